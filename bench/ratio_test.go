@@ -1,0 +1,79 @@
+// Package bench measures whyopt beside its peers. Each benchmark runs both sides in one go and
+// prints their ratio with its target; make bench runs them all once.
+package bench
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A cost is what one run of a command took, its children included.
+type cost struct {
+	wall, cpu time.Duration
+	peakBytes int64
+}
+
+// measure runs a command in dir, which must succeed.
+func measure(b *testing.B, dir string, command ...string) cost {
+	b.Helper()
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir = dir
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%q: %v", command, err)
+	}
+	state := cmd.ProcessState
+	return cost{time.Since(start), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss << 10}
+}
+
+// compare runs the commands in turn, rounds times, so that drift in the machine's speed falls on
+// all alike. It returns the median cost of each.
+func compare(b *testing.B, dir string, rounds int, commands ...[]string) []cost {
+	b.Helper()
+	runs := make([][]cost, len(commands))
+	for range rounds {
+		for i, command := range commands {
+			runs[i] = append(runs[i], measure(b, dir, command...))
+		}
+	}
+	medians := make([]cost, len(commands))
+	for i, costs := range runs {
+		medians[i] = cost{
+			wall:      median(costs, func(c cost) time.Duration { return c.wall }),
+			cpu:       median(costs, func(c cost) time.Duration { return c.cpu }),
+			peakBytes: median(costs, func(c cost) int64 { return c.peakBytes }),
+		}
+	}
+	return medians
+}
+
+func median[T ~int64](costs []cost, field func(cost) T) T {
+	values := make([]T, len(costs))
+	for i, c := range costs {
+		values[i] = field(c)
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func ratio[T ~int | ~int64](numerator, denominator T) float64 {
+	return float64(numerator) / float64(denominator)
+}
+
+func atMost(name string, value, limit float64)  { show(name, value, "at most", limit, value <= limit) }
+func atLeast(name string, value, limit float64) { show(name, value, "at least", limit, value >= limit) }
+
+func show(name string, value float64, bound string, limit float64, met bool) {
+	verdict := "met"
+	if !met {
+		verdict = "MISSED"
+	}
+	fmt.Printf("%-72s %9.3f  %s %g: %s\n", name, value, bound, limit, verdict)
+}
+
+// figure prints a measurement that has no target.
+func figure(name string, value float64) { fmt.Printf("%-72s %9.3f\n", name, value) }

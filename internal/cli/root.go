@@ -1,0 +1,49 @@
+// Package cli turns flags into calls. It holds no analysis and no rendering.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+// An exitStatus ends the command with that status and no further message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+const (
+	checkFailed exitStatus = 1
+	badUse      exitStatus = 2
+)
+
+// Main runs the command line args, whose first is the program's name, and returns the exit status.
+func Main(args []string) int {
+	root := newRoot()
+	root.SetArgs(args[1:])
+	err := root.ExecuteContext(context.Background())
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "whyopt:", err)
+	return int(badUse)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "whyopt",
+		Short:         "Explain what the optimizer did to the hottest code of a program, and why",
+		Example:       "  whyopt run clang -O2 app.c -- input.txt",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(slices.Concat(reportCommands(), buildCommands(), profileCommands(), recordCommands(), catalogCommands(), codeCommands(), viewCommands(), changeCommands(), engineerCommands())...)
+	return root
+}
