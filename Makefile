@@ -1,0 +1,38 @@
+# make demo   build whyopt and explain a small program
+# make test   every check that CI runs
+# make bench  speed and size, as ratios from one run
+# make dist   a tarball and a .deb in dist/
+
+LLVM_VERSIONS := 19 22
+TEST_FLAGS := -count=1 -timeout 60m
+
+.PHONY: demo build test lint check-generated generate bench dist test-packages
+
+demo: build
+	@scripts/install-packages.sh demo
+	bin/whyopt run clang-22 -O2 examples/histogram.c
+
+build:
+	CGO_ENABLED=0 go build -o bin/whyopt ./cmd/whyopt
+
+test-packages:
+	@scripts/install-packages.sh test
+
+test: test-packages lint check-generated build
+	@for version in $(LLVM_VERSIONS); do bin/whyopt plugin-path clang-$$version >/dev/null || exit; done
+	go test $(TEST_FLAGS) ./...
+
+lint: test-packages
+	scripts/lint.sh $(LLVM_VERSIONS)
+
+generate:
+	go generate ./...
+
+check-generated: test-packages
+	scripts/check-generated.sh
+
+bench: test-packages build
+	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 120m
+
+dist: test-packages
+	scripts/dist.sh
