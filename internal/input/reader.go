@@ -1,0 +1,163 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"os"
+
+	"github.com/whyopt/whyopt/internal/format"
+	"github.com/whyopt/whyopt/internal/format/llvmyaml"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Warning is a flaw in a file that reading got past.
+type Warning struct {
+	Path string
+	format.Problem
+}
+
+// String returns PATH:LINE: MESSAGE, less the line in a file that has none.
+func (w Warning) String() string {
+	if w.Line == 0 {
+		return fmt.Sprintf("%s: %s", displayPath(w.Path), w.Message)
+	}
+	return fmt.Sprintf("%s:%d: %s", displayPath(w.Path), w.Line, w.Message)
+}
+
+// Options adjust a Reader.
+type Options struct {
+	// Warn, if set, hears of each flaw as Scan passes it.
+	Warn func(Warning)
+}
+
+// A Reader streams the records of files, one file after the other, in the manner of bufio.Scanner.
+// The record and its slices are reused by the next Scan, so keep a Clone; its strings stay valid.
+// A pipe can be read by one Reader only.
+type Reader struct {
+	files   []File
+	options Options
+	units   map[uint64]bool
+	lost    int
+	err     error
+
+	file    File
+	current format.Reader
+	release func()
+}
+
+// NewReader returns a reader of files that Find gave. Close it if Scan is not run to its end.
+func NewReader(files []File, options Options) *Reader {
+	return &Reader{files: files, options: options, units: map[uint64]bool{}}
+}
+
+// ReadAll returns all records of the files and folders that the paths name.
+func ReadAll(paths []string, options Options) ([]*remark.Record, error) {
+	files, err := Find(paths)
+	if err != nil {
+		return nil, err
+	}
+	var records []*remark.Record
+	reader := NewReader(files, options)
+	for reader.Scan() {
+		records = append(records, reader.Record().Clone())
+	}
+	return records, reader.Err()
+}
+
+// Scan advances to the next record, and reports whether there is one.
+func (r *Reader) Scan() bool {
+	for r.err == nil {
+		if r.current != nil {
+			if r.current.Scan() {
+				return true
+			}
+			r.finish(r.current.Err())
+		} else if len(r.files) == 0 {
+			break
+		} else {
+			r.file, r.files = r.files[0], r.files[1:]
+			if err := r.open(); err != nil {
+				r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), err)
+				r.Close()
+			}
+		}
+	}
+	return false
+}
+
+// Record returns the record that Scan found.
+func (r *Reader) Record() *remark.Record { return r.current.Record() }
+
+// File returns the file that the record came from.
+func (r *Reader) File() File { return r.file }
+
+// Err returns the error that ended the scan.
+func (r *Reader) Err() error { return r.err }
+
+// Lost returns the number of records that are known to have been lost to damage so far.
+func (r *Reader) Lost() int { return r.lost }
+
+// Close releases the file that is being read.
+func (r *Reader) Close() {
+	if r.release != nil {
+		r.release()
+	}
+	r.current, r.release = nil, nil
+}
+
+// finish ends the current file. A compressed stream that breaks off is damage like any other: it
+// costs the rest of that file and no more.
+func (r *Reader) finish(err error) {
+	r.Close()
+	if _, system := errors.AsType[*os.PathError](err); system || errors.Is(err, errTooLarge) {
+		r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), err)
+	} else if err != nil {
+		r.warn(format.Problem{Message: "the rest of the file is lost: " + err.Error()})
+	}
+}
+
+func (r *Reader) warn(problem format.Problem) {
+	r.lost += problem.Lost
+	if r.options.Warn != nil {
+		r.options.Warn(Warning{r.file.Path, problem})
+	}
+}
+
+func (r *Reader) open() error {
+	if !r.file.Format.IsSideFile() {
+		return fmt.Errorf("reading a %s is not supported", r.file.Format)
+	}
+	c := r.file.stream
+	if c == nil {
+		source, err := os.Open(r.file.Path)
+		if err != nil {
+			return err
+		}
+		if c, err = openContent(source); err != nil {
+			return errors.Join(err, source.Close())
+		}
+		r.release = func() { c.release(); source.Close() }
+	}
+	options := format.Options{Unit: r.newUnit(c.head), Warn: r.warn}
+	switch r.file.Format {
+	case YAML, Empty:
+		r.current = llvmyaml.NewReader(c, options)
+	default:
+		return fmt.Errorf("reading a %s is not supported", r.file.Format)
+	}
+	return nil
+}
+
+// newUnit derives a unit from the start of a file, so that IDs do not depend on its name or its
+// compression. Files that start alike get the next free unit.
+func (r *Reader) newUnit(head []byte) uint64 {
+	hash := fnv.New64a()
+	hash.Write(head)
+	unit := hash.Sum64()
+	for r.units[unit] {
+		unit++
+	}
+	r.units[unit] = true
+	return unit
+}
