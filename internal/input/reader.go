@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/whyopt/whyopt/internal/format"
+	"github.com/whyopt/whyopt/internal/format/gccjson"
+	"github.com/whyopt/whyopt/internal/format/golog"
 	"github.com/whyopt/whyopt/internal/format/llvmyaml"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -143,6 +145,10 @@ func (r *Reader) open() error {
 	switch r.file.Format {
 	case YAML, Empty:
 		r.current = llvmyaml.NewReader(c, options)
+	case GCC:
+		r.current = gccjson.NewReader(c, options)
+	case GoLog:
+		r.current = golog.NewReader(c, options)
 	default:
 		return fmt.Errorf("reading a %s is not supported", r.file.Format)
 	}
