@@ -1,0 +1,130 @@
+// Package profile says where a program spent its time. It samples a run, and reads the profiles of
+// other tools, into one model. It knows files and addresses, but no symbols.
+package profile
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// A Profile is the samples of one event.
+type Profile struct {
+	// Event is what was counted, such as "cpu-clock", "cycles" or "Ir".
+	Event string
+	// Period is how many of Unit ("nanoseconds" or "count") one sample stands for, on average.
+	Unit   string
+	Period int64
+	// CPU is the processor time of the run, or zero if the profile does not tell.
+	CPU time.Duration
+	// Taken is a moment at which the profiled files had been built already.
+	Taken   time.Time
+	Modules []Module
+	// Samples holds each distinct stack once, in a fixed order.
+	Samples []Sample
+	// Warnings say, one sentence each, what a user should know before trusting the profile.
+	Warnings []string
+}
+
+// A Module is a file of code, or one of the buckets for samples that have none.
+type Module struct {
+	Path string
+	// BuildID is the GNU build id in hexadecimal, if the file has one and the profile kept it.
+	BuildID string
+	// Digest stands in for a missing build id: a hash of the file's executable segments.
+	Digest string
+}
+
+// The buckets, as a Module's Path.
+const (
+	Kernel  = "[kernel]"
+	VDSO    = "[vdso]"
+	JIT     = "[jit]"     // executable memory that belongs to no file
+	Lost    = "[lost]"    // time that passed without a sample being delivered
+	Unknown = "[unknown]" // an address outside every known mapping
+)
+
+// IsBucket reports whether the module is no file.
+func (m Module) IsBucket() bool {
+	switch m.Path {
+	case Kernel, VDSO, JIT, Lost, Unknown:
+		return true
+	}
+	return false
+}
+
+// Name returns the file's name without its folder, or the bucket's.
+func (m Module) Name() string { return filepath.Base(m.Path) }
+
+// A Sample is a stack and how often it was seen.
+type Sample struct {
+	// Stack starts at the leaf and is never empty. It may stop short, but has no gap among its frames
+	// in user space. A caller's position lies within its call instruction. Stacks that whyopt unwinds
+	// end at the first caller in the process's executable.
+	Stack []Frame
+	Count int64
+}
+
+// A Frame is a place in a module.
+type Frame struct {
+	// Module is an index into Profile.Modules.
+	Module int
+	// Position is nil in a bucket.
+	Position Position
+}
+
+// A Position is a FileOffset or an Address, whichever the profile's format holds.
+type Position interface{ position() }
+
+type (
+	// A FileOffset counts bytes from the start of a module's file.
+	FileOffset uint64
+	// An Address is a link-time address, as in the module's symbol table.
+	Address uint64
+	// A runAddress is an address in a running process.
+	runAddress uint64
+)
+
+func (FileOffset) position() {}
+func (Address) position()    {}
+
+// Address returns the frame's link-time address, given the layout of its module, for which
+// Binary.Address will do.
+func (f Frame) Address(layout func(FileOffset) (Address, bool)) (Address, bool) {
+	switch position := f.Position.(type) {
+	case Address:
+		return position, true
+	case FileOffset:
+		return layout(position)
+	}
+	return 0, false
+}
+
+// Total returns the number of samples, buckets included.
+func (p *Profile) Total() int64 {
+	var total int64
+	for _, sample := range p.Samples {
+		total += sample.Count
+	}
+	return total
+}
+
+// A Share is the number of samples whose leaf is in a module.
+type Share struct {
+	Module Module
+	Count  int64
+}
+
+// Shares returns the share of every module, largest first.
+func (p *Profile) Shares() []Share {
+	shares := make([]Share, len(p.Modules))
+	for i, module := range p.Modules {
+		shares[i].Module = module
+	}
+	for _, sample := range p.Samples {
+		shares[sample.Stack[0].Module].Count += sample.Count
+	}
+	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Count, a.Count) })
+	return shares
+}
