@@ -18,6 +18,8 @@ type Copy struct {
 	Section string `json:"section,omitempty"`
 	// InlinedAt lists the call sites that lead to this copy, from the innermost outward.
 	InlinedAt []Location `json:"inlined_at"`
+	// Discarded says that the linker dropped the definition which held this copy.
+	Discarded bool `json:"discarded,omitempty"`
 	// SupersededBy names the later record of the same decision family that overturned this
 	// record on this copy.
 	SupersededBy ID `json:"superseded_by,omitzero"`
