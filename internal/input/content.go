@@ -133,6 +133,11 @@ var (
 // errUnknownFormat says that a file is none of the formats.
 var errUnknownFormat = errors.New("not a binary, an object, an archive, LLVM IR or a remark file (LLVM YAML or bitstream, GCC or Go JSON, whyopt JSON lines)")
 
+var (
+	errNotELF = errors.New("only ELF binaries are read: give the remark files that the compiler wrote with -fsave-optimization-record")
+	errMachO  = errors.New("a Mach-O file")
+)
+
 func (c *content) format() (Format, error) {
 	has := func(magic string) bool { return bytes.HasPrefix(c.head, []byte(magic)) }
 	text := bytes.TrimSpace(c.head)
@@ -153,8 +158,10 @@ func (c *content) format() (Format, error) {
 		return Bitstream, nil
 	case has("\xfd7zXZ"), has("\x04\x22\x4d\x18"), has("PK\x03\x04"), len(c.head) > 262 && string(c.head[257:262]) == "ustar":
 		return "", errors.New("xz, lz4, zip and tar are not read: unpack it first (gzip, zstd and bzip2 are read as they are)")
-	case has("\xcf\xfa\xed\xfe"), has("MZ"):
-		return "", errors.New("only ELF binaries are read: give the remark files that the compiler wrote with -fsave-optimization-record")
+	case has("\xcf\xfa\xed\xfe"), has("\xce\xfa\xed\xfe"):
+		return "", errMachO
+	case has("MZ"):
+		return "", errNotELF
 	case has("--- !") && bytes.Contains(c.head, []byte("\nPass:")):
 		return YAML, nil
 	case gccStart.Match(text):

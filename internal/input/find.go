@@ -20,6 +20,9 @@ type File struct {
 	Format Format
 	// stream holds what has been opened of a file that cannot be opened twice, such as a pipe.
 	stream *content
+	// strings is the table of a bitstream that was named through its object.
+	strings  []string
+	inFolder bool
 }
 
 // Find classifies the files that the paths name, in their order. A file that is named twice counts
@@ -83,6 +86,9 @@ func (f *finder) add(path string) error {
 		}
 	}
 	file, err := classify(path)
+	if errors.Is(err, errMachO) {
+		file, err = bitstreamOf(path)
+	}
 	if err == nil {
 		f.keep(file)
 	}
@@ -108,6 +114,7 @@ func (f *finder) addFolder(root string) error {
 		}
 		if err == nil && file.Format.IsSideFile() && (file.Format != Empty || hasRemarkName(path)) {
 			sideFiles++
+			file.inFolder = true
 			f.keep(file)
 		}
 		return nil

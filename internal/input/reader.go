@@ -112,11 +112,17 @@ func (r *Reader) Close() {
 // costs the rest of that file and no more.
 func (r *Reader) finish(err error) {
 	r.Close()
-	if _, system := errors.AsType[*os.PathError](err); system || errors.Is(err, errTooLarge) {
+	if isFatal(err) {
 		r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), err)
 	} else if err != nil {
 		r.warn(format.Problem{Message: "the rest of the file is lost: " + err.Error()})
 	}
+}
+
+// isFatal tells a failure of the system, or a limit, from damage.
+func isFatal(err error) bool {
+	_, system := errors.AsType[*os.PathError](err)
+	return system || errors.Is(err, errTooLarge)
 }
 
 func (r *Reader) warn(problem format.Problem) {
@@ -126,33 +132,43 @@ func (r *Reader) warn(problem format.Problem) {
 	}
 }
 
-func (r *Reader) open() error {
+func (r *Reader) open() (err error) {
+	r.Close()
 	if !r.file.Format.IsSideFile() {
 		return fmt.Errorf("reading a %s is not supported", r.file.Format)
 	}
 	c := r.file.stream
 	if c == nil {
-		source, err := os.Open(r.file.Path)
-		if err != nil {
+		if c, err = r.openPath(r.file.Path); err != nil {
 			return err
 		}
-		if c, err = openContent(source); err != nil {
-			return errors.Join(err, source.Close())
-		}
-		r.release = func() { c.release(); source.Close() }
 	}
 	options := format.Options{Unit: r.newUnit(c.head), Warn: r.warn}
 	switch r.file.Format {
-	case YAML, Empty:
-		r.current = llvmyaml.NewReader(c, options)
 	case GCC:
 		r.current = gccjson.NewReader(c, options)
 	case GoLog:
 		r.current = golog.NewReader(c, options)
+	case Bitstream:
+		r.current, err = r.openBitstream(c, options)
 	default:
-		return fmt.Errorf("reading a %s is not supported", r.file.Format)
+		r.current = llvmyaml.NewReader(c, options)
 	}
-	return nil
+	return err
+}
+
+// openPath opens a file until the next Close.
+func (r *Reader) openPath(path string) (*content, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := openContent(source)
+	if err != nil {
+		return nil, errors.Join(err, source.Close())
+	}
+	r.release = func() { c.release(); source.Close() }
+	return c, nil
 }
 
 // newUnit derives a unit from the start of a file, so that IDs do not depend on its name or its

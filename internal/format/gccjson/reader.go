@@ -8,7 +8,6 @@
 package gccjson
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -24,8 +23,7 @@ import (
 // A Reader is a format.Reader. It holds one top-level record and those nested in it at a time,
 // since GCC may write a record's own fields after its children.
 type Reader struct {
-	decoder *jsontext.Decoder
-	source  *guardedSource
+	lexer   lexer
 	options format.Options
 	strings *format.Strings
 	passes  map[string]pass
@@ -35,9 +33,7 @@ type Reader struct {
 	chains     memo[chain]
 	counts     memo[count]
 	unescaped  []byte
-	inRecords  bool
-	ended      bool
-	err        error
+	state      state
 	tree       []remark.Record // in the order of the file, parents first
 	args       []remark.Arg
 	extra      []remark.Field
@@ -45,13 +41,21 @@ type Reader struct {
 	treeOffset uint32 // the records before the tree
 }
 
+type state uint8
+
+const (
+	beforeFile state = iota
+	inRecords
+	// afterDamage no longer knows the nesting, and takes whatever starts like a record.
+	afterDamage
+	ended
+)
+
 type pass struct{ name, groups string }
 
 // NewReader returns a reader of one decompressed file, or of several that were joined.
 func NewReader(source io.Reader, options format.Options) *Reader {
-	guarded := &guardedSource{source: source}
-	guarded.decoder = jsontext.NewDecoder(guarded, lenient())
-	return &Reader{decoder: guarded.decoder, source: guarded, options: options, strings: format.NewStrings()}
+	return &Reader{lexer: lexer{source: source}, options: options, strings: format.NewStrings()}
 }
 
 func lenient() json.Options {
@@ -62,7 +66,12 @@ func lenient() json.Options {
 func (r *Reader) Record() *remark.Record { return &r.tree[r.next-1] }
 
 // Err returns the failure to read, if any, that ended the scan.
-func (r *Reader) Err() error { return r.err }
+func (r *Reader) Err() error {
+	if r.lexer.err == io.EOF {
+		return nil
+	}
+	return r.lexer.err
+}
 
 // Scan advances to the next record, and reports whether there is one.
 func (r *Reader) Scan() bool {
@@ -73,50 +82,57 @@ func (r *Reader) Scan() bool {
 				return true
 			}
 		}
-		if r.ended {
+		if r.state == ended {
 			return false
 		}
 		r.treeOffset += uint32(len(r.tree))
 		r.tree, r.args, r.extra, r.next = r.tree[:0], r.args[:0], r.extra[:0], 0
 		if err := r.readTree(); err != nil {
-			r.end(err)
+			r.recover(err)
 		}
 	}
 }
 
-// end stops at the end of the file, or at broken JSON, in which there is no safe place to go on.
-func (r *Reader) end(err error) {
-	r.ended = true
-	if r.err = r.source.err; r.err != nil || err == io.EOF && r.decoder.StackDepth() == 0 {
-		return
+// recover reports broken JSON, and moves past its first byte.
+func (r *Reader) recover(err error) {
+	if r.state = afterDamage; errors.Is(err, errEarlyEnd) && r.Err() != nil {
+		return // the failure to read says it all
 	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		err = syntax.Err
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the file ends too soon")
-	}
-	r.warn(fmt.Sprintf("the records from here on are lost: %v", err))
+	r.warn("skipped a damaged remark: " + err.Error())
+	r.lexer.at = min(r.lexer.at+1, len(r.lexer.window))
 }
 
 func (r *Reader) warn(message string) {
-	line := 1 + r.source.lines - bytes.Count(r.decoder.UnreadBuffer(), []byte("\n"))
-	r.options.Warn(format.Problem{Line: line, Message: fmt.Sprintf("at byte %d: %s", r.decoder.InputOffset(), message), Lost: 1})
+	line := r.lexer.line()
+	r.options.Warn(format.Problem{Line: line, Message: fmt.Sprintf("at byte %d: %s", r.lexer.offset, message), Lost: 1})
 }
 
 func (r *Reader) readTree() error {
-	if !r.inRecords {
-		r.inRecords = true
+	switch r.state {
+	case beforeFile:
+		if r.lexer.peek(); r.lexer.at == len(r.lexer.window) {
+			r.state = ended
+			return nil
+		}
+		r.state = inRecords
 		return r.readPreamble()
+	case afterDamage:
+		if !r.lexer.seek(`{"kind":`, `{"impl_location":`, `{"children":`) {
+			r.state = ended
+			return nil
+		}
+	case inRecords:
+		if r.lexer.take(']') {
+			r.state = beforeFile
+			for !r.lexer.take(']') { // a later format may add parts
+				if _, err := r.lexer.value(); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
 	}
-	if r.decoder.PeekKind() != ']' {
-		return r.readRecord(remark.ID{}, 0)
-	}
-	r.inRecords = false
-	if err := r.expect(']'); err != nil {
-		return err
-	}
-	return r.each(']', r.decoder.SkipValue) // a later format may add parts
+	return r.readRecord(remark.ID{}, 0)
 }
 
 type passEntry struct {
@@ -131,11 +147,11 @@ func (r *Reader) readPreamble() error {
 		Format string `json:"format"`
 	}
 	var passes []passEntry
-	if err := r.expect('['); err != nil {
+	if err := r.lexer.expect('['); err != nil {
 		return err
 	}
 	for _, part := range []any{&header, &passes} {
-		raw, err := r.decoder.ReadValue()
+		raw, err := r.lexer.value()
 		if err == nil {
 			err = json.Unmarshal(raw, part, lenient())
 		}
@@ -152,46 +168,5 @@ func (r *Reader) readPreamble() error {
 		r.passes[entry.ID] = pass{entry.Name, strings.Join(entry.OptGroups, ",")}
 		passes = append(passes[1:], entry.Children...)
 	}
-	return r.expect('[')
-}
-
-func (r *Reader) expect(kind jsontext.Kind) error {
-	token, err := r.decoder.ReadToken()
-	if err == nil && token.Kind() != kind {
-		err = fmt.Errorf("found %v where %v is expected", token.Kind(), kind)
-	}
-	return err
-}
-
-// each calls read up to the end of the open array or object, and closes it.
-func (r *Reader) each(end jsontext.Kind, read func() error) error {
-	for r.decoder.PeekKind() != end {
-		if err := read(); err != nil {
-			return err
-		}
-	}
-	return r.expect(end)
-}
-
-// A guardedSource keeps the decoder from buffering a value of any length. It also counts lines,
-// and tells a failure to read from bad JSON.
-type guardedSource struct {
-	source  io.Reader
-	decoder *jsontext.Decoder
-	read    int64
-	lines   int
-	err     error
-}
-
-func (s *guardedSource) Read(p []byte) (int, error) {
-	if s.read-s.decoder.InputOffset() > format.MaxRecordBytes {
-		return 0, fmt.Errorf("a value is longer than the limit of %d MiB", format.MaxRecordBytes>>20)
-	}
-	n, err := s.source.Read(p)
-	s.read += int64(n)
-	s.lines += bytes.Count(p[:n], []byte("\n"))
-	if err != io.EOF {
-		s.err = err
-	}
-	return n, err
+	return r.lexer.expect('[')
 }

@@ -27,8 +27,6 @@ type draft struct {
 	chain   chain
 	count   count
 	unknown []remark.Field
-	// flaw is a field of the wrong shape in sound JSON. It costs this record alone.
-	flaw error
 }
 
 // readRecord appends a record and those nested in it to the tree.
@@ -36,119 +34,90 @@ func (r *Reader) readRecord(parent remark.ID, depth int) error {
 	if depth > format.MaxNesting || len(r.tree) >= maxTree {
 		return fmt.Errorf("past the limit of %d levels of nesting or %d records in one scope", format.MaxNesting, maxTree)
 	}
-	if r.decoder.PeekKind() != '{' {
-		err := r.decoder.SkipValue()
-		if err == nil {
-			r.warn("skipped a damaged remark: it is not an object")
-		}
+	if err := r.lexer.expect('{'); err != nil {
 		return err
 	}
 	slot := len(r.tree)
 	r.tree = append(r.tree, remark.Record{})
 	var d draft
 	d.ID, d.Parent = remark.ID{Unit: r.options.Unit, Index: r.treeOffset + uint32(slot) + 1}, parent
-	err := r.expect('{')
-	if err == nil {
-		err = r.each('}', func() error { return r.readField(&d, depth) })
+	for !r.lexer.take('}') {
+		if err := r.readField(&d, depth); err != nil {
+			return err
+		}
 	}
-	switch {
-	case err != nil:
-		return err
-	case d.flaw != nil:
-		r.warn("skipped a damaged remark: " + d.flaw.Error())
-	case d.kind == "":
-		r.warn("skipped a damaged remark: it has no kind")
-	default:
-		r.finish(&d)
-		r.tree[slot] = d.Record
+	if d.kind == "" {
+		return errors.New("it has no kind")
 	}
+	r.finish(&d)
+	r.tree[slot] = d.Record
 	return nil
 }
 
 func (r *Reader) readField(d *draft, depth int) error {
-	quoted, err := r.decoder.ReadValue()
+	quoted, err := r.lexer.key()
 	if err != nil {
 		return err
 	}
-	key := r.key(quoted)
-	if (key == "children" || key == "message") && r.decoder.PeekKind() == '[' {
-		if err := r.expect('['); err != nil {
-			return err
-		}
-		if key == "children" {
-			id := d.ID
-			return r.each(']', func() error { return r.readRecord(id, depth+1) })
-		}
+	switch string(quoted) {
+	case `"kind"`:
+		d.kind, err = r.readText()
+	case `"function"`:
+		d.Function, err = r.readText()
+		d.Function = strings.TrimPrefix(d.Function, "*") // the mark of a name given by asm
+	case `"pass"`:
+		var id string
+		id, err = r.readText()
+		d.pass = r.passes[id]
+	case `"location"`:
+		d.Location, err = r.locations.read(&r.lexer, '}', parseLocation)
+	case `"impl_location"`:
+		d.origin, err = r.origins.read(&r.lexer, '}', parseOrigin)
+	case `"inlining_chain"`:
+		d.chain, err = r.chains.read(&r.lexer, ']', parseChain)
+	case `"count"`:
+		d.count, err = r.counts.read(&r.lexer, '}', parseCount)
+	case `"message"`:
 		first := len(r.args)
-		err := r.each(']', func() error { return r.readPiece(d) })
+		for err = r.lexer.expect('['); err == nil && !r.lexer.take(']'); {
+			err = r.readPiece(d)
+		}
 		d.Args = r.args[first:len(r.args):len(r.args)]
-		return err
-	}
-	raw, err := r.decoder.ReadValue()
-	if err != nil {
-		return err
-	}
-	var flaw error
-	switch key {
-	case "kind":
-		d.kind = r.text(raw)
-	case "function":
-		d.Function = strings.TrimPrefix(r.text(raw), "*") // the mark of a name given by asm
-	case "pass":
-		d.pass = r.passes[r.text(raw)]
-	case "location":
-		d.Location, flaw = r.locations.get(raw, parseLocation)
-	case "impl_location":
-		d.origin, flaw = r.origins.get(raw, parseOrigin)
-	case "inlining_chain":
-		d.chain, flaw = r.chains.get(raw, parseChain)
-	case "count":
-		d.count, flaw = r.counts.get(raw, parseCount)
-	case "children", "message":
-		flaw = errors.New("not an array")
+	case `"children"`:
+		for err = r.lexer.expect('['); err == nil && !r.lexer.take(']'); {
+			err = r.readRecord(d.ID, depth+1)
+		}
 	default:
-		d.unknown = append(d.unknown, remark.Field{Key: key, Value: r.text(raw)})
+		field := remark.Field{Key: r.text(quoted)}
+		field.Value, err = r.readText()
+		d.unknown = append(d.unknown, field)
 	}
-	if flaw != nil {
-		d.flaw = fmt.Errorf("%s: %w", key, flaw)
-	}
-	return nil
+	return err
 }
 
 // readPiece reads one element of a message: wording, or an object with a value and its location.
-func (r *Reader) readPiece(d *draft) error {
-	if r.decoder.PeekKind() != '{' {
-		raw, err := r.decoder.ReadValue()
-		if err == nil {
-			r.args = append(r.args, remark.Arg{Key: remark.TextKey, Value: r.text(raw)})
-		}
-		return err
-	}
-	if err := r.expect('{'); err != nil {
-		return err
-	}
+func (r *Reader) readPiece(d *draft) (err error) {
 	arg := remark.Arg{Key: remark.TextKey}
-	err := r.each('}', func() error {
-		quoted, err := r.decoder.ReadValue()
-		if err != nil {
-			return err
-		}
-		key := r.key(quoted)
-		raw, err := r.decoder.ReadValue()
-		switch {
-		case err != nil:
-		case key == "location":
-			var flaw error
-			if arg.Location, flaw = r.locations.get(raw, parseLocation); flaw != nil {
-				d.flaw = fmt.Errorf("message: %w", flaw)
-			}
-		case arg.Key == remark.TextKey:
-			arg.Key, arg.Value = key, r.text(raw)
-		default:
-			d.unknown = append(d.unknown, remark.Field{Key: arg.Key + "." + key, Value: r.text(raw)})
-		}
+	if r.lexer.peek() == '"' {
+		arg.Value, err = r.readText()
+		r.args = append(r.args, arg)
 		return err
-	})
+	}
+	for err = r.lexer.expect('{'); err == nil && !r.lexer.take('}'); {
+		var quoted []byte
+		switch quoted, err = r.lexer.key(); {
+		case err != nil:
+		case string(quoted) == `"location"`:
+			arg.Location, err = r.locations.read(&r.lexer, '}', parseLocation)
+		case arg.Key == remark.TextKey:
+			arg.Key = r.text(quoted)
+			arg.Value, err = r.readText()
+		default:
+			field := remark.Field{Key: arg.Key + "." + r.text(quoted)}
+			field.Value, err = r.readText()
+			d.unknown = append(d.unknown, field)
+		}
+	}
 	r.args = append(r.args, arg)
 	return err
 }
@@ -182,14 +151,12 @@ func (r *Reader) finish(d *draft) {
 	d.Extra = r.extra[first:len(r.extra):len(r.extra)]
 }
 
-// key is text, but quicker for the keys that every record has.
-func (r *Reader) key(quoted jsontext.Value) string {
-	for _, known := range [...]string{"kind", "pass", "count", "message", "location", "function", "impl_location", "inlining_chain", "expr", "stmt"} {
-		if string(quoted[1:len(quoted)-1]) == known {
-			return known
-		}
+func (r *Reader) readText() (string, error) {
+	raw, err := r.lexer.value()
+	if err != nil {
+		return "", err
 	}
-	return r.text(quoted)
+	return r.text(raw), nil
 }
 
 func (r *Reader) text(raw jsontext.Value) string {
@@ -209,19 +176,28 @@ type memo[T any] struct {
 	bytes  int
 }
 
-func (m *memo[T]) get(raw []byte, parse func([]byte) (T, error)) (T, error) {
+// read consumes a value, which mostly stops at its first byte end.
+func (m *memo[T]) read(l *lexer, end byte, parse func([]byte) (T, error)) (T, error) {
 	const mostBytes = 2 << 20
-	if value, ok := m.values[string(raw)]; ok {
+	guess := l.upTo(end)
+	value, ok := m.values[string(guess)]
+	if ok {
+		l.at += len(guess)
 		return value, nil
 	}
-	value, err := parse(raw)
-	if err == nil {
-		if m.bytes += len(raw); m.values == nil || m.bytes > mostBytes {
-			m.values, m.bytes = map[string]T{}, 0
-		}
-		m.values[string(raw)] = value
+	raw, err := l.value()
+	if value, ok = m.values[string(raw)]; ok || err != nil {
+		return value, err
 	}
-	return value, err
+	if value, err = parse(raw); err != nil {
+		l.at -= len(raw) // a damaged value may have run on into sound records
+		return value, err
+	}
+	if m.bytes += len(raw); m.values == nil || m.bytes > mostBytes {
+		m.values, m.bytes = map[string]T{}, 0
+	}
+	m.values[string(raw)] = value
+	return value, nil
 }
 
 func parseLocation(raw []byte) (l remark.Location, err error) {
