@@ -1,0 +1,129 @@
+// Package tablegen reads catalogs through llvm-tblgen, and checks them.
+package tablegen
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/whyopt/whyopt/catalog"
+)
+
+// A Declaration is a kind, and where it was written.
+type Declaration struct {
+	catalog.Kind
+	// Def is the name of the TableGen record, or empty if that is anonymous.
+	Def      string
+	Position Position
+}
+
+// A Position is a line of a catalog file.
+type Position struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// A SyntaxError holds what llvm-tblgen said of a file that it could not read.
+type SyntaxError struct{ Diagnostics string }
+
+func (e *SyntaxError) Error() string { return e.Diagnostics }
+
+// Load returns the kinds that a file and its includes declare, in their order and unchecked. Kinds
+// that name no namespace are put in the given one or, if that is empty, in one named after the file.
+func Load(ctx context.Context, path, namespace string) ([]Declaration, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name a .td file", path)
+	}
+	output, err := run(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	declarations, err := decode(output, path, namespace)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(declarations) == 0 {
+		return nil, fmt.Errorf("%s declares no remark: include %q and write a def of class OptRemark", path, catalog.SchemaPath)
+	}
+	return declarations, nil
+}
+
+// Extend returns base with the kinds of the files, which must pass Check.
+func Extend(ctx context.Context, base *catalog.Catalog, paths ...string) (*catalog.Catalog, error) {
+	for _, path := range paths {
+		declarations, err := Load(ctx, path, "")
+		if err != nil {
+			return nil, err
+		}
+		if problems := Check(declarations); len(problems) > 0 {
+			return nil, problems
+		}
+		if base, err = base.With(Kinds(declarations)...); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return base, nil
+}
+
+// Kinds returns the declared kinds.
+func Kinds(declarations []Declaration) []catalog.Kind {
+	kinds := make([]catalog.Kind, len(declarations))
+	for i, d := range declarations {
+		kinds[i] = d.Kind
+	}
+	return kinds
+}
+
+func run(ctx context.Context, path string) ([]byte, error) {
+	program, err := findProgram()
+	if err != nil {
+		return nil, err
+	}
+	include, err := os.MkdirTemp("", "whyopt-schema")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(include)
+	schema := filepath.Join(include, catalog.SchemaPath)
+	if err := errors.Join(os.Mkdir(filepath.Dir(schema), 0o700), os.WriteFile(schema, []byte(catalog.Schema()), 0o600)); err != nil {
+		return nil, err
+	}
+	// Such a name would be read as an option or a response file.
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		path = "./" + path
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, "--dump-json", "-I", include, "-I", filepath.Dir(path), path)
+	cmd.Stderr = &stderr
+	output, err := cmd.Output()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited && stderr.Len() > 0 {
+		return nil, &SyntaxError{strings.TrimSpace(strings.ReplaceAll(stderr.String(), include+"/", ""))}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", program, err)
+	}
+	return output, nil
+}
+
+// findProgram prefers a versioned llvm-tblgen, since the plain one may be too old to give lines.
+func findProgram() (string, error) {
+	const newest, oldest = 30, 19
+	for version := newest; version >= oldest; version-- {
+		if path, err := exec.LookPath(fmt.Sprintf("llvm-tblgen-%d", version)); err == nil {
+			return path, nil
+		}
+	}
+	if path, err := exec.LookPath("llvm-tblgen"); err == nil {
+		return path, nil
+	}
+	return "", errors.New("reading a .td file needs llvm-tblgen, 19 or later, on PATH (on Debian: apt install llvm-22)")
+}
