@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func buildCommands() []*cobra.Command { return nil }
+func buildCommands() []*cobra.Command {
+	return []*cobra.Command{buildCommand(), pluginPathCommand(), doctorCommand()}
+}

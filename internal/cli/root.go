@@ -23,9 +23,7 @@ const (
 
 // Main runs the command line args, whose first is the program's name, and returns the exit status.
 func Main(args []string) int {
-	root := newRoot()
-	root.SetArgs(args[1:])
-	err := root.ExecuteContext(context.Background())
+	err := execute(context.Background(), args)
 	if err == nil {
 		return 0
 	}
@@ -36,11 +34,21 @@ func Main(args []string) int {
 	return int(badUse)
 }
 
+func execute(ctx context.Context, args []string) error {
+	if called, err := calledBack(ctx, args); called {
+		return err
+	}
+	root := newRoot()
+	root.SetArgs(args[1:])
+	return root.ExecuteContext(ctx)
+}
+
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "whyopt",
 		Short:         "Explain what the optimizer did to the hottest code of a program, and why",
 		Example:       "  whyopt run clang -O2 app.c -- input.txt",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -1,0 +1,168 @@
+// Package plugins finds the pass plugin for an LLVM version, and builds it on first use.
+//
+// A plugin's path holds the hash of its sources, because ccache and the ThinLTO cache see the path
+// and never the file.
+package plugins
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/whyopt/whyopt"
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+)
+
+const (
+	fileName = "whyopt.so"
+	// The flags are constant so that Go's build cache keeps the C++ between versions of the plugin.
+	cxxFlags = "-std=c++17 -O1 -g0 -fno-exceptions"
+	// LLVM's symbols come from the program that loads the plugin.
+	linkFlags = "-Wl,--unresolved-symbols=ignore-all"
+	// retryAfter is how long a failed build stands, so that it is not repeated for every file.
+	retryAfter = 10 * time.Minute
+)
+
+// Majors returns the LLVM versions that have a plugin, newest first.
+func Majors() []int { return []int{22, 19} }
+
+func tag(major int) string { return "llvm" + strconv.Itoa(major) }
+
+// A Request asks for the plugin of one LLVM version.
+type Request struct {
+	Major int
+	// Prefix is the folder that the compiler is installed under, the first place to look for headers.
+	Prefix string
+	// Retry builds even if a build failed a moment ago.
+	Retry bool
+	// Progress is told before a wait of more than a moment.
+	Progress func(message string)
+}
+
+// Path returns the plugin's absolute path. It takes the one that was installed with the command,
+// or else the one in the cache, which it builds if need be. An error is one line that says what to do.
+func (r Request) Path() (string, error) {
+	if !slices.Contains(Majors(), r.Major) {
+		return "", fmt.Errorf("there is no plugin for LLVM %d, only for 19 and 22", r.Major)
+	}
+	sources, err := neededSources(whyopt.PluginSources(), r.Major)
+	if err != nil {
+		return "", err
+	}
+	folder := tag(r.Major) + "-" + sources.hash()
+	if self, err := os.Executable(); err == nil {
+		if installed := filepath.Join(self, "../../lib/whyopt", folder, fileName); exists(installed) {
+			return installed, nil
+		}
+	}
+	dir, err := cache.Dir("plugins", folder)
+	if err != nil {
+		return "", err
+	}
+	plugin := filepath.Join(dir, fileName)
+	if exists(plugin) {
+		return plugin, nil
+	}
+	if err := r.build(sources, plugin); err != nil {
+		return "", err
+	}
+	return plugin, nil
+}
+
+func (r Request) build(sources sourceSet, plugin string) error {
+	command, err := r.buildCommand()
+	if err != nil {
+		return err
+	}
+	work, err := cache.Dir("build", tag(r.Major))
+	if err != nil {
+		return err
+	}
+	progress := fmt.Sprintf("building the plugin for LLVM %d, once; this takes about a minute", r.Major)
+	waited := false
+	lock, err := cache.Lock(work, func() { waited = true; r.Progress(progress) })
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if exists(plugin) {
+		return nil
+	}
+	log := filepath.Join(filepath.Dir(plugin), "failed.log")
+	failed := fmt.Errorf("the plugin for LLVM %d did not build (see %s; whyopt doctor tries again)", r.Major, log)
+	if info, err := os.Stat(log); err == nil && !r.Retry && time.Since(info.ModTime()) < retryAfter {
+		return failed
+	}
+	if !waited {
+		r.Progress(progress)
+	}
+	command.Dir = filepath.Join(work, "src")
+	if err := sources.extract(command.Dir); err != nil {
+		return err
+	}
+	if output, err := command.CombinedOutput(); err != nil {
+		if err := os.WriteFile(log, fmt.Appendln(output, err), 0o666); err != nil {
+			return err
+		}
+		return failed
+	}
+	os.Remove(log)
+	return os.Rename(filepath.Join(command.Dir, fileName), plugin)
+}
+
+// buildCommand returns the build, in an environment that the user's own build cannot steer.
+func (r Request) buildCommand() (*exec.Cmd, error) {
+	headers, err := r.headers()
+	if err != nil {
+		return nil, err
+	}
+	goTool, err := firstInstalled("go", "/usr/local/go/bin/go")
+	if err != nil {
+		return nil, errors.New("building the plugin needs Go 1.26; install it, or a whyopt package with prebuilt plugins")
+	}
+	cc, ccErr := firstInstalled("gcc", fmt.Sprint("clang-", r.Major), "clang")
+	cxx, cxxErr := firstInstalled("g++", fmt.Sprint("clang++-", r.Major), "clang++")
+	if ccErr != nil || cxxErr != nil {
+		return nil, errors.New("building the plugin needs a C++ compiler; install g++")
+	}
+	command := exec.Command(goTool, "build", "-trimpath", "-buildmode=c-shared", "-tags="+tag(r.Major), "-o", fileName, "./plugin")
+	command.Env = append(os.Environ(),
+		"GOENV=off", "GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH=", "GOAMD64=", "GOEXPERIMENT=",
+		"CGO_ENABLED=1", "CC="+cc, "CXX="+cxx, "CGO_CFLAGS=-O1 -g0", "CGO_CXXFLAGS="+cxxFlags, "CGO_LDFLAGS="+linkFlags,
+		"CGO_CPPFLAGS='-I"+headers+"'", compiler.WrappedVariable+"=1")
+	return command, nil
+}
+
+// headers returns the folder that holds the headers of the LLVM version.
+func (r Request) headers() (string, error) {
+	major := strconv.Itoa(r.Major)
+	for _, prefix := range []string{r.Prefix, "/usr/lib/llvm-" + major, "/usr/lib64/llvm" + major, "/usr/lib/llvm" + major, "/usr/lib/llvm/" + major, "/usr/local", "/usr"} {
+		dir := filepath.Join(prefix, "include")
+		config, err := os.ReadFile(filepath.Join(dir, "llvm/Config/llvm-config.h"))
+		if err == nil && filepath.IsAbs(dir) && strings.Contains(string(config), "#define LLVM_VERSION_MAJOR "+major+"\n") {
+			return dir, nil
+		}
+	}
+	return "", fmt.Errorf("building the plugin needs LLVM %s's headers; install llvm-%s-dev", major, major)
+}
+
+func firstInstalled(names ...string) (string, error) {
+	for _, name := range names {
+		if _, err := exec.LookPath(name); err == nil {
+			return name, nil
+		}
+	}
+	return "", exec.ErrNotFound
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,266 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/plugins"
+	"github.com/whyopt/whyopt/internal/toolchain/wrap"
+)
+
+// A Language is what a recipe's sources are written in.
+type Language string
+
+// The languages.
+const (
+	C    Language = "c"
+	CXX  Language = "c++"
+	Rust Language = "rust"
+	Go   Language = "go"
+)
+
+// A Recipe says how to build one program.
+type Recipe struct {
+	// Compiler is the compiler as the user named it, or the default, after any launchers.
+	Compiler []string
+	// Args are the compiler's flags and inputs, with folders listed. Build adds the output.
+	Args     []string
+	Language Language
+	// Sources are the source files, spelt as in Args.
+	Sources []string
+	// Unoptimized is set if the flags leave the optimizer off.
+	Unoptimized bool
+	// Output is the file that the user named with -o, or empty. It is not in Args.
+	Output string
+	// folder is the Go package or cargo project that is built, if one was named.
+	folder string
+}
+
+// A BuildError reports a build that ran and failed. The compiler has said why.
+type BuildError struct {
+	Compiler string
+	Status   int
+}
+
+func (e *BuildError) Error() string {
+	return fmt.Sprintf("%s failed with exit status %d; mend the errors above", e.Compiler, e.Status)
+}
+
+// ParseRecipe reads [COMPILER] FLAGS SOURCES, where a source may be a folder, as typed in the
+// current folder. Without a compiler it picks one, and optimizes unless the flags name a level.
+func ParseRecipe(words []string) (*Recipe, error) {
+	r := &Recipe{}
+	if wrap.IsCall(words) || len(words) > 0 && words[0] == "cargo" {
+		n := 1 + slices.IndexFunc(words, func(word string) bool { return !compiler.IsLauncher(word) })
+		r.Compiler, words = words[:n], words[n:]
+		if _, err := compiler.Find(r.Compiler[n-1], ""); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(words); i++ {
+		if words[i] == "-o" && i+1 < len(words) {
+			i++
+			r.Output = words[i]
+		} else if i > 0 || r.Compiler == nil || words[i] != "build" && words[i] != "run" {
+			r.Args = append(r.Args, words[i])
+		}
+	}
+	if err := r.readSources(); err != nil {
+		return nil, err
+	}
+	if r.Compiler == nil {
+		if err := r.chooseCompiler(); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case r.Language == Go:
+		r.Unoptimized = slices.ContainsFunc(r.Args, func(arg string) bool {
+			return slices.Contains(strings.FieldsFunc(arg, func(c rune) bool { return c == '=' || c == ' ' }), "-N")
+		})
+	case r.Language == Rust:
+		r.Unoptimized = !r.isCargo() && !compiler.ParseRust(r.Args, "").Optimizes()
+	default:
+		call := compiler.ParseC(r.Args, "")
+		r.Unoptimized = call.OptLevel() == "0"
+		if call.Stop != compiler.AtLink {
+			return nil, errors.New("these flags make no program to run; drop -c, -S or -E, or use whyopt build")
+		}
+	}
+	return r, nil
+}
+
+func (r *Recipe) tool() string {
+	if r.Compiler == nil {
+		return ""
+	}
+	return filepath.Base(r.Compiler[len(r.Compiler)-1])
+}
+
+func (r *Recipe) isCargo() bool { return r.Language == Rust && r.folder != "" }
+
+// readSources finds the sources among Args, and their language.
+func (r *Recipe) readSources() error {
+	var inputs []string
+	switch r.tool() {
+	case "rustc":
+		inputs = []string{compiler.ParseRust(r.Args, "").Source}
+	case "go", "cargo":
+		if len(r.Args) == 0 || strings.HasPrefix(r.Args[len(r.Args)-1], "-") {
+			r.Args = append(r.Args, ".")
+		}
+		inputs = slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return filepath.Ext(arg) != ".go" && !isFolder(arg) })
+	default:
+		for _, in := range compiler.ParseC(r.Args, "").Inputs {
+			inputs = append(inputs, in.Path)
+			if in.IsSource() {
+				r.addSource(in.Path, map[bool]Language{false: C, true: CXX}[in.Language == compiler.CXX])
+			}
+		}
+	}
+	for _, input := range inputs {
+		language := languageOf(input)
+		if _, err := os.Stat(input); err != nil && language != "" {
+			return fmt.Errorf("%s: no such source file", input)
+		}
+		if isFolder(input) {
+			r.readFolder(input)
+		} else if language == Rust || language == Go {
+			r.addSource(input, language)
+		}
+	}
+	if len(r.Sources) == 0 {
+		return errors.New("no sources to build: name .c, .cpp, .rs or .go files or their folder, after the compiler and its flags if any")
+	}
+	return nil
+}
+
+func (r *Recipe) addSource(path string, language Language) {
+	r.Sources = append(r.Sources, path)
+	if r.Language == "" || r.Language == C {
+		r.Language = language
+	}
+}
+
+// readFolder takes a folder among Args as a cargo project, a Go package, or a list of its sources.
+func (r *Recipe) readFolder(folder string) {
+	listed := folder
+	if _, err := os.Stat(filepath.Join(folder, "Cargo.toml")); err == nil {
+		r.folder, listed = folder, filepath.Join(folder, "src")
+	}
+	var files []string
+	entries, _ := os.ReadDir(listed)
+	for _, entry := range entries {
+		path := filepath.Join(listed, entry.Name())
+		language := languageOf(path)
+		if language == "" || strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		r.addSource(path, language)
+		if language == Go {
+			r.folder = folder
+		} else if language != Rust || entry.Name() == "main.rs" || len(entries) == 1 {
+			files = append(files, path)
+		}
+	}
+	if r.folder != "" {
+		files = nil
+	}
+	if i := slices.Index(r.Args, folder); i >= 0 {
+		r.Args = slices.Replace(r.Args, i, i+1, files...)
+	}
+}
+
+func languageOf(path string) Language {
+	switch language := compiler.LanguageOfFile(path); {
+	case language == compiler.C:
+		return C
+	case language == compiler.CXX:
+		return CXX
+	case filepath.Ext(path) == ".rs":
+		return Rust
+	case filepath.Ext(path) == ".go":
+		return Go
+	}
+	return ""
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (r *Recipe) chooseCompiler() error {
+	var names []string
+	switch {
+	case r.isCargo():
+		names = []string{"cargo"}
+	case r.Language == Go:
+		names = []string{"go"}
+	case r.Language == Rust:
+		names = []string{"rustc"}
+		call := compiler.ParseRust(r.Args, "")
+		if !call.Has("-Copt-level") {
+			r.Args = append(r.Args, "-Copt-level=3")
+		}
+		if !call.Has("--edition") {
+			r.Args = append(r.Args, "--edition=2021")
+		}
+	default:
+		names = cCompilers(r.Language)
+		if compiler.ParseC(r.Args, "").Last("-O") == "" {
+			r.Args = slices.Insert(r.Args, 0, "-O2")
+		}
+		r.Args = append(r.Args, "-lm")
+	}
+	for _, name := range names {
+		if _, err := compiler.Find(name, ""); err == nil {
+			r.Compiler = []string{name}
+			return nil
+		}
+	}
+	return fmt.Errorf("no compiler for %s is on PATH; install %s", r.Sources[0], names[0])
+}
+
+// cCompilers returns the names to try for C or C++, best first.
+func cCompilers(language Language) []string {
+	clang, others := "clang", []string{"gcc", "cc"}
+	if language == CXX {
+		clang, others = "clang++", []string{"g++", "c++"}
+	}
+	var names []string
+	for _, major := range plugins.Majors() {
+		names = append(names, fmt.Sprint(clang, "-", major))
+	}
+	return slices.Concat(names, []string{clang}, others)
+}
+
+// Build builds the program at output, which should be absolute. The recipe's relative paths are
+// taken from options.Dir, so a copy of the sources builds there. A failure is a *BuildError.
+func (r *Recipe) Build(ctx context.Context, output string, options Options) error {
+	output = compiler.Absolute(output, options.Dir)
+	if r.folder != "" {
+		options.Dir = compiler.Absolute(r.folder, options.Dir)
+	}
+	switch {
+	case r.isCargo():
+		return r.buildWithCargo(ctx, output, options)
+	case r.Language == Go:
+		return r.run(ctx, slices.Concat([]string{"build", "-o", output}, r.Args), options)
+	}
+	return r.run(ctx, slices.Concat(r.Args, []string{"-o", output}), options)
+}
+
+func (r *Recipe) run(ctx context.Context, args []string, options Options) error {
+	outcome, err := Run(ctx, slices.Concat(r.Compiler, args), options)
+	if err == nil && outcome.Status != 0 {
+		return &BuildError{r.tool(), outcome.Status}
+	}
+	return err
+}

@@ -1,0 +1,254 @@
+// Package wrap runs one compiler call so that its output carries its remarks.
+//
+// The user's build stays as it was. A call is tried with whyopt's flags while its diagnostics are
+// held back; if that fails for any reason, the plain call runs in its place and has the last word.
+package wrap
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/process"
+)
+
+// A Call is one call of a compiler.
+type Call struct {
+	// Command is the compiler and its arguments, after any launchers such as ccache.
+	Command []string
+	// Flags are added to the call as if the user had written them last.
+	Flags []string
+	process.Setting
+	Observer Observer
+}
+
+// An Observer hears what happens to calls.
+type Observer interface {
+	// Notice is given one line for the user: progress, or what is missing from the output and why.
+	Notice(message string)
+	// Compiled is told that a call made code.
+	Compiled()
+}
+
+// IsCall reports whether a command is a compiler call, as opposed to a whole build.
+func IsCall(command []string) bool {
+	for _, word := range command {
+		if !compiler.IsLauncher(word) {
+			return compiler.IsCompiler(word)
+		}
+	}
+	return false
+}
+
+// A job is a call whose programs have been found.
+type job struct {
+	Call
+	// launchers are the paths of the programs that come before the compiler.
+	launchers []string
+	compiler  compiler.Compiler
+	// spelling is how to name the compiler to a launcher: as the user did, where that finds it.
+	spelling string
+	args      []string
+	// scratch is the job's own temporary folder, made on demand.
+	scratch string
+	// plugin is held open while a flag may name it by its descriptor.
+	plugin *os.File
+}
+
+// A plan says how to get the remarks of a call. The zero plan leaves the call alone.
+type plan struct {
+	// before and after go around the user's arguments.
+	before, after []string
+	env           []string
+	// makesCode is set when the call optimizes something.
+	makesCode bool
+	// readsStdin is set when the source comes from standard input, which each try then needs.
+	readsStdin bool
+	// collect moves side files into the output. A plan that has it cannot be run by a launcher.
+	collect func() error
+	// litter returns the side files to remove, beyond those in the scratch folder.
+	litter func() []string
+	// shortfall says what the output lacks although the plan works.
+	shortfall string
+}
+
+// Run runs the call and returns the compiler's exit status. An error means that it did not start.
+func (c Call) Run(ctx context.Context) (int, error) {
+	j, err := c.resolve()
+	if err != nil {
+		return 0, err
+	}
+	defer j.cleanUp()
+	if os.Getenv(compiler.WrappedVariable) != "" || !IsCall(c.Command) {
+		return j.runPlain(ctx)
+	}
+	if filepath.Base(j.compiler.Path) == "go" {
+		return j.runGo(ctx)
+	}
+	p, err := j.plan()
+	if err != nil {
+		status, runErr := j.runPlain(ctx)
+		if runErr == nil && status == 0 {
+			j.Observer.Notice("compiled without remarks: " + err.Error())
+		}
+		return status, runErr
+	}
+	if p.makesCode {
+		j.Observer.Compiled()
+	}
+	switch {
+	case len(p.before)+len(p.after) == 0:
+		return j.runPlain(ctx)
+	case p.collect != nil && len(j.launchers) > 0 && filepath.Base(j.launchers[0]) == "ccache":
+		return j.runInsideCcache(ctx)
+	}
+	return j.try(ctx, p)
+}
+
+// resolve finds the programs of the call, past whyopt's shims.
+func (c Call) resolve() (*job, error) {
+	j := &job{Call: c}
+	words := c.Command
+	for IsCall(words) && compiler.IsLauncher(words[0]) {
+		path, err := compiler.Find(words[0], c.Dir)
+		if err != nil {
+			return nil, err
+		}
+		j.launchers, words = append(j.launchers, path), words[1:]
+	}
+	path, err := compiler.Find(words[0], c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	j.spelling = path
+	if named := words[0]; len(j.launchers) > 0 && !strings.Contains(named, "/") || strings.Contains(named, "/") && compiler.Absolute(named, c.Dir) == path {
+		j.spelling = named
+	}
+	if launcher := compiler.Masquerader(path); launcher != "" && compiler.IsCompiler(path) {
+		if path, err = compiler.FindBehind(path, c.Dir); err != nil {
+			return nil, err
+		}
+		j.spelling = path
+		if !slices.ContainsFunc(j.launchers, func(l string) bool { return filepath.Base(l) == filepath.Base(launcher) }) {
+			j.launchers = append(j.launchers, launcher)
+		}
+	}
+	j.compiler.Path, j.args = path, words[1:]
+	if filepath.Base(path) != "go" && IsCall(words) && forRust(c.Flags) == (filepath.Base(path) == "rustc") {
+		j.args = slices.Concat(j.args, c.Flags)
+	}
+	return j, nil
+}
+
+func (j *job) cleanUp() {
+	os.RemoveAll(j.scratch)
+	j.plugin.Close()
+}
+
+func (j *job) plan() (plan, error) {
+	if filepath.Base(j.compiler.Path) == "rustc" {
+		return j.planRust()
+	}
+	return j.planC()
+}
+
+func (j *job) identify() (err error) {
+	if j.compiler, err = compiler.Identify(j.compiler.Path, j.Dir); err != nil {
+		return err
+	}
+	return j.compiler.CheckAge()
+}
+
+func (j *job) scratchDir() (dir string, err error) {
+	if j.scratch == "" {
+		j.scratch, err = os.MkdirTemp("", "whyopt-")
+	}
+	return compiler.Absolute(j.scratch, ""), err
+}
+
+// setting returns the call's setting, marked so that nothing below wraps the call again.
+func (j *job) setting(env ...string) process.Setting {
+	return j.With(compiler.WrappedVariable+"=1", "PATH="+compiler.PathWithoutShims()).With(env...)
+}
+
+func (j *job) runPlain(ctx context.Context) (int, error) {
+	return j.setting().Run(ctx, slices.Concat(j.launchers, []string{j.spelling}, j.args))
+}
+
+// try runs the call by the plan, and plainly if that fails.
+func (j *job) try(ctx context.Context, p plan) (int, error) {
+	setting := j.setting(p.env...)
+	if p.readsStdin && j.Stdin != nil {
+		source, err := io.ReadAll(j.Stdin)
+		if err != nil {
+			return 0, fmt.Errorf("reading the source: %w", err)
+		}
+		setting.Stdin, j.Stdin = bytes.NewReader(source), bytes.NewReader(source)
+	}
+	program := slices.Concat(j.launchers, []string{j.spelling})
+	if p.collect != nil && len(j.launchers) > 0 {
+		program = []string{j.compiler.Path}
+	}
+	held, err := setting.RunHeld(ctx, slices.Concat(program, p.before, j.args, p.after))
+	if err == nil && held.Status == 0 && p.collect != nil {
+		if err := p.collect(); err != nil {
+			p.shortfall = "compiled without remarks: " + err.Error()
+		}
+	}
+	if p.litter != nil {
+		for _, file := range p.litter() {
+			os.Remove(file)
+		}
+	}
+	if err == nil && (held.Status == 0 || held.Interrupted) {
+		err := held.Release()
+		if p.shortfall != "" && !held.Interrupted {
+			j.Observer.Notice(p.shortfall)
+		}
+		return held.Status, err
+	}
+	if errors.Is(err, context.Canceled) {
+		return 0, err
+	}
+	status, plainErr := j.runPlain(ctx)
+	if plainErr == nil && status == 0 {
+		j.Observer.Notice(fmt.Sprintf("compiled without remarks: %s failed with whyopt's flags (%s)", filepath.Base(j.compiler.Path), cause(held, err)))
+	}
+	return status, plainErr
+}
+
+// cause returns the line that best says why a try failed.
+func cause(held *process.Held, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	for line := range strings.Lines(held.Stderr.String()) {
+		if strings.Contains(line, "error") || strings.Contains(line, "panic") || strings.Contains(line, "failed") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return fmt.Sprint("exit status ", held.Status)
+}
+
+// runInsideCcache has ccache call whyopt on a miss, so that what it stores already holds the
+// remarks. It knows nothing of side files.
+func (j *job) runInsideCcache(ctx context.Context) (int, error) {
+	setting := j.With(
+		"PATH="+compiler.PathWithoutShims(), FlagsVariable+"=",
+		// ccache splits its prefix at spaces, which this name for whyopt lacks.
+		fmt.Sprintf("CCACHE_PREFIX=/proc/%d/exe build", os.Getpid()),
+		"CCACHE_NAMESPACE="+os.Getenv("CCACHE_NAMESPACE")+"whyopt-"+cache.Key(cache.SelfStamp()),
+	)
+	return setting.Run(ctx, slices.Concat([]string{j.launchers[0], j.compiler.Path}, j.args))
+}
+
+// FlagsVariable holds, as a JSON array, the Flags of the calls that a build makes.
+const FlagsVariable = "WHYOPT_FLAGS"

@@ -1,0 +1,73 @@
+package wrap
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+)
+
+// planC plans a call of clang or gcc.
+func (j *job) planC() (plan, error) {
+	call := compiler.ParseC(j.args, j.Dir)
+	compiles, links := len(call.Sources()) > 0, call.Stop == compiler.AtLink
+	if call.Stop == compiler.AtQuery || !compiles && !links && !call.HasInput(compiler.Header) || !j.canRepeat(call) {
+		return plan{}, nil
+	}
+	if err := j.identify(); err != nil {
+		return plan{}, err
+	}
+	p := plan{
+		makesCode:  compiles || links && call.LTO(),
+		readsStdin: slices.ContainsFunc(call.Inputs, func(in compiler.Input) bool { return in.Path == "-" }),
+	}
+	planFamily := j.planGCC
+	if j.compiler.Family == compiler.Clang {
+		planFamily = j.planClang
+	}
+	if err := planFamily(call, &p); err != nil {
+		return plan{}, err
+	}
+	if links && j.linksForLinux(call) {
+		// First, so that the user's own choice wins. A profile finds its binary by this id.
+		p.before = append(p.before, "-Wl,--build-id")
+	}
+	if links && strips(call) {
+		p.shortfall = "the link strips the remarks with the debug information; link without -s, and strip a copy"
+	}
+	if end := slices.Index(j.args, "--"); end >= 0 && len(p.after) > 0 {
+		// Only inputs follow --.
+		p.before, p.after = append(p.before, p.after...), nil
+	}
+	return p, nil
+}
+
+// canRepeat reports whether the call reads and writes only what a second try could too. The
+// others are probes of /dev/null, or read from pipes.
+func (j *job) canRepeat(call compiler.CCall) bool {
+	for _, path := range append(call.Sources(), call.Output) {
+		info, err := os.Stat(compiler.Absolute(path, j.Dir))
+		if path != "" && path != "-" && err == nil && !info.Mode().IsRegular() {
+			return false
+		}
+	}
+	return true
+}
+
+// linksForLinux reports whether the link makes an ordinary Linux program or library, as opposed to
+// an object or an image whose layout is the user's own.
+func (j *job) linksForLinux(call compiler.CCall) bool {
+	ownLayout := func(arg string) bool {
+		return arg == "-r" || arg == "-nostdlib" || strings.HasPrefix(arg, "-T") || strings.HasPrefix(arg, "--script")
+	}
+	target := cmp.Or(call.Value("--target=", "-target="), j.compiler.Target)
+	return strings.Contains(target, "linux") && !slices.ContainsFunc(slices.Concat(call.Flags, call.LinkerArgs()), ownLayout)
+}
+
+func strips(call compiler.CCall) bool {
+	return slices.Contains(call.Flags, "-s") || slices.ContainsFunc(call.LinkerArgs(), func(arg string) bool {
+		return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, arg)
+	})
+}

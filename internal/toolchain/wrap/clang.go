@@ -1,0 +1,111 @@
+package wrap
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/plugins"
+)
+
+func (j *job) planClang(call compiler.CCall, p *plan) error {
+	compiles, links := len(call.Sources()) > 0, call.Stop == compiler.AtLink
+	lld := links && j.linksWithOwnLLD(call)
+	if !compiles && !lld && !(links && call.LTO()) {
+		return nil
+	}
+	if compiles && !call.HasDebugInfo() {
+		p.after = append(p.after, "-gline-tables-only")
+	}
+	plugin, err := plugins.For(j.compiler, false, j.Observer.Notice)
+	if err != nil {
+		if p.makesCode {
+			p.shortfall = "remarks are tied by source location only: " + err.Error()
+		}
+		return j.planClangSideFiles(call, p, compiles)
+	}
+	if compiles {
+		p.after = append(p.after, "-fpass-plugin="+plugin, "-fno-crash-diagnostics")
+	}
+	switch {
+	case lld:
+		// Even without -flto, since lld optimizes whatever bitcode it is given.
+		p.after = append(p.after, "-Xlinker", "--load-pass-plugin="+plugin)
+		if dir := thinLTOCache(call); dir != "" {
+			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+filepath.Base(filepath.Dir(plugin))))
+		}
+	case links && call.LTO():
+		p.shortfall = fmt.Sprintf("link-time remarks are tied by source location only; link with -fuse-ld=lld-%d for exact ties", j.compiler.LLVM)
+		return j.planClangSideFiles(call, p, false)
+	}
+	return nil
+}
+
+// linksWithOwnLLD reports whether the linker is an lld of the compiler's LLVM version, the only
+// one that can load its plugin.
+func (j *job) linksWithOwnLLD(call compiler.CCall) bool {
+	linker := call.Value("--ld-path=")
+	if linker == "" {
+		linker = call.Value("-fuse-ld=")
+		if linker != "" && !strings.Contains(linker, "/") {
+			linker = "ld." + linker
+		}
+	}
+	linker = cmp.Or(linker, "ld")
+	if !strings.Contains(linker, "/") {
+		answer, _ := compiler.Ask(true, j.Dir, j.compiler.Path, "-print-prog-name="+linker)
+		linker = strings.TrimSpace(answer)
+	}
+	path, err := compiler.Find(linker, j.Dir)
+	if err != nil {
+		return false
+	}
+	version, _ := compiler.Ask(true, j.Dir, path, "--version")
+	return strings.Contains(version, fmt.Sprintf("LLD %d.", j.compiler.LLVM))
+}
+
+// thinLTOCache returns the folder of the link's ThinLTO cache, whose keys ignore plugins.
+func thinLTOCache(call compiler.CCall) (dir string) {
+	args := call.LinkerArgs()
+	for i, arg := range args {
+		switch name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "="); {
+		case name == "thinlto-cache-dir" && joined:
+			dir = value
+		case name == "thinlto-cache-dir" && i+1 < len(args):
+			dir = args[i+1]
+		}
+	}
+	return dir
+}
+
+// planClangSideFiles has clang write record files: of its compiles if asked, and of an LTO link.
+func (j *job) planClangSideFiles(call compiler.CCall, p *plan, ofCompiles bool) error {
+	atLink := call.Stop == compiler.AtLink && call.LTO()
+	toBitcode := call.Stop != compiler.AtLink && (call.LTO() || slices.Contains(call.Flags, "-emit-llvm"))
+	if call.Stop == compiler.AtAssembly || toBitcode || !ofCompiles && !atLink {
+		return nil
+	}
+	scratch, err := j.scratchDir()
+	if err != nil {
+		return err
+	}
+	last := call.Last("-fsave-optimization-record", "-foptimization-record-", "-fno-save-optimization-record")
+	if last != "" && !strings.HasPrefix(last, "-fno-") {
+		return j.collectNamed(call, p, true)
+	}
+	if ofCompiles && len(call.Sources()) > 1 {
+		// One named file would be overwritten by each source.
+		p.after = append(p.after, "-fsave-optimization-record")
+		return j.collectNamed(call, p, false)
+	}
+	if ofCompiles {
+		p.after = append(p.after, "-fsave-optimization-record", "-foptimization-record-file="+filepath.Join(scratch, "records"))
+	} else {
+		p.after = append(p.after, "-Xlinker", "-plugin-opt=opt-remarks-filename="+filepath.Join(scratch, "records.opt.ld.yaml"))
+	}
+	j.collectScratch(call, p)
+	return nil
+}

@@ -1,0 +1,16 @@
+// Package whyopt holds the sources of the pass plugin, which the command builds on first use. It
+// is at the module's root only because go:embed cannot reach upward. Programs that read remarks
+// want the packages remark and catalog.
+package whyopt
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed catalog remark p* internal
+var pluginSources embed.FS
+
+// PluginSources returns the folders that the plugin is built from. Their layout may change in any
+// release.
+func PluginSources() fs.FS { return pluginSources }
