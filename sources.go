@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed catalog remark p* internal
+//go:embed [cpr]* internal
 var pluginSources embed.FS
 
 // PluginSources returns the folders that the plugin is built from. Their layout may change in any
