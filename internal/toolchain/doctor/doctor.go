@@ -102,7 +102,9 @@ func (c *Checkup) examineCompilers(progress func(string)) {
 		slices.SortStableFunc(entry.Names, func(a, b string) int { return rank(a) - rank(b) })
 		entry.Path, _ = compiler.FindReal(entry.Names[0])
 	}
-	if !slices.ContainsFunc(c.Compilers, func(entry Compiler) bool { return entry.Family == compiler.Clang && slices.Contains(plugins.Majors(), entry.LLVM) }) {
+	if !slices.ContainsFunc(c.Compilers, func(entry Compiler) bool {
+		return entry.Family == compiler.Clang && slices.Contains(plugins.Majors(), entry.LLVM)
+	}) {
 		c.advise(fmt.Sprintf("for exact ties in C and C++, install clang-%d and llvm-%[1]d-dev", plugins.Majors()[0]))
 	}
 }

@@ -39,7 +39,7 @@ func neededSources(tree fs.FS, major int) (sourceSet, error) {
 	for i := 0; i < len(queue); i++ {
 		pkg, err := context.ImportDir(queue[i], 0)
 		if err != nil {
-			return nil, fmt.Errorf("the embedded sources lack %s: %w", queue[i], err)
+			return nil, fmt.Errorf("the embedded sources lack %s: %s", queue[i], strings.Join(strings.Fields(err.Error()), " "))
 		}
 		if err := set.addPackage(tree, pkg); err != nil {
 			return nil, err

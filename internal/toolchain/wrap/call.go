@@ -56,7 +56,7 @@ type job struct {
 	compiler  compiler.Compiler
 	// spelling is how to name the compiler to a launcher: as the user did, where that finds it.
 	spelling string
-	args      []string
+	args     []string
 	// scratch is the job's own temporary folder, made on demand.
 	scratch string
 	// plugin is held open while a flag may name it by its descriptor.
@@ -199,7 +199,7 @@ func (j *job) try(ctx context.Context, p plan) (int, error) {
 	}
 	held, err := setting.RunHeld(ctx, slices.Concat(program, p.before, j.args, p.after))
 	if err == nil && held.Status == 0 && p.collect != nil {
-		if err := p.collect(); err != nil {
+		if err := contained(p.collect); err != nil {
 			p.shortfall = "compiled without remarks: " + err.Error()
 		}
 	}
@@ -223,6 +223,16 @@ func (j *job) try(ctx context.Context, p plan) (int, error) {
 		j.Observer.Notice(fmt.Sprintf("compiled without remarks: %s failed with whyopt's flags (%s)", filepath.Base(j.compiler.Path), cause(held, err)))
 	}
 	return status, plainErr
+}
+
+// contained runs a step that follows a good compile, so that not even a bug in it fails the build.
+func contained(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return step()
 }
 
 // cause returns the line that best says why a try failed.

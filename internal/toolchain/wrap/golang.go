@@ -2,8 +2,8 @@ package wrap
 
 import (
 	"context"
-	"fmt"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -89,7 +89,7 @@ func RunGoTool(ctx context.Context, command []string, setting process.Setting, o
 	}
 	status, err := setting.Run(ctx, command)
 	if err == nil && status == 0 && finish != nil {
-		if err := finish(); err != nil {
+		if err := contained(finish); err != nil {
 			observer.Notice("compiled without remarks: " + err.Error())
 		}
 	}
