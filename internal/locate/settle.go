@@ -1,0 +1,112 @@
+package locate
+
+import (
+	"slices"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/code"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A decision is one family's question about one piece of code.
+type decision struct {
+	family   string
+	instance *code.Instance
+	code     remark.Range
+}
+
+// A history holds the copies that a decision's records have had and are not yet superseded on.
+type history struct {
+	// settled ends with the last verdict, and pending holds the reasons given since.
+	settled, pending []*remark.Copy
+}
+
+// settle turns subjects into copies, and lets later verdicts supersede earlier ones. The claims are
+// in the order in which the compiler made them.
+func (t *tying) settle(claims []*claim) {
+	roles, refused := map[*code.Loop]remark.Role{}, map[*code.Loop]bool{}
+	for _, c := range claims {
+		for _, s := range c.subjects {
+			for _, loop := range s.loops {
+				if saysVectorized(c) {
+					roles[loop] = roleOf(loop, s.loops)
+				} else if c.isVectorizeVerdict() {
+					refused[loop] = true
+				}
+			}
+		}
+	}
+	histories := map[decision]*history{}
+	chains := map[*code.Instance][]remark.Location{}
+	for _, c := range claims {
+		var instances []*code.Instance
+		for _, s := range c.subjects {
+			if _, known := chains[s.instance]; !known {
+				chains[s.instance] = s.instance.InlinedAt()
+			}
+			for _, copied := range copiesOf(c, s, roles, refused) {
+				copied.InlinedAt = chains[s.instance]
+				c.copies, instances = append(c.copies, copied), append(instances, s.instance)
+			}
+		}
+		for i := range c.copies {
+			if key := (decision{c.Family, instances[i], c.copies[i].Ranges[0]}); c.Family != "" {
+				if histories[key] == nil {
+					histories[key] = &history{}
+				}
+				histories[key].add(c, &c.copies[i])
+			}
+		}
+	}
+	for _, c := range claims {
+		if c.Anchor == catalog.AnchorCall && c.Outcome != remark.Passed {
+			// A refusal belongs on inlined code only as the history of a later success.
+			c.copies = slices.DeleteFunc(c.copies, func(copied remark.Copy) bool {
+				return copied.Fate == remark.FateTransformed && copied.SupersededBy.IsZero()
+			})
+		}
+	}
+}
+
+func (h *history) add(c *claim, copied *remark.Copy) {
+	if !c.Decides {
+		// GCC reports why each vector width failed until one works.
+		if c.verdict != nil && saysVectorized(c.verdict) && c.Outcome == remark.Missed && c.Producer == remark.GCC {
+			copied.SupersededBy = c.verdict.ID
+		} else {
+			h.pending = append(h.pending, copied)
+		}
+		return
+	}
+	// GCC's second success is that of the remainder, with narrower vectors.
+	if c.Producer != remark.GCC || !saysVectorized(c) {
+		for _, earlier := range h.settled {
+			earlier.SupersededBy = c.ID
+		}
+		h.settled = nil
+	}
+	h.settled, h.pending = append(append(h.settled, h.pending...), copied), nil
+}
+
+// copiesOf returns a copy for each machine loop of a subject, or else one. Where the compiler split
+// a loop in two and vectorized only one, each verdict gets its own.
+func copiesOf(c *claim, s *subject, roles map[*code.Loop]remark.Role, refused map[*code.Loop]bool) []remark.Copy {
+	if s.loops == nil {
+		return []remark.Copy{{Tie: remark.TieLocated, Fate: s.fate, Ranges: s.ranges}}
+	}
+	verdict := c
+	if c.verdict != nil {
+		verdict = c.verdict
+	}
+	var copies []remark.Copy
+	for _, loop := range s.loops {
+		role, vectorized := roles[loop]
+		if !vectorized || role == remark.RoleFallback && refused[loop] {
+			role = remark.RoleScalar
+		}
+		if !verdict.isVectorizeVerdict() || saysVectorized(verdict) == (role != remark.RoleScalar) {
+			copies = append(copies, remark.Copy{Tie: remark.TieLocated, Fate: s.fate, Role: role, Ranges: loop.Ranges})
+		}
+	}
+	return copies
+}
