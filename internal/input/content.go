@@ -148,7 +148,7 @@ func (c *content) format() (Format, error) {
 			return Object, nil
 		}
 		return Binary, nil
-	case has("!<arch>\n"), has("!<thin>\n"):
+	case has(archiveMagic), has(thinArchiveMagic):
 		return Archive, nil
 	case has("\x00asm"):
 		return Wasm, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/whyopt/whyopt/internal/format"
 	"github.com/whyopt/whyopt/internal/format/gccjson"
 	"github.com/whyopt/whyopt/internal/format/golog"
+	"github.com/whyopt/whyopt/internal/format/jsonl"
 	"github.com/whyopt/whyopt/internal/format/llvmyaml"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -31,6 +32,8 @@ func (w Warning) String() string {
 type Options struct {
 	// Warn, if set, hears of each flaw as Scan passes it.
 	Warn func(Warning)
+	// DebugFile names the separate debug file of a stripped binary.
+	DebugFile string
 }
 
 // A Reader streams the records of files, one file after the other, in the manner of bufio.Scanner.
@@ -41,7 +44,9 @@ type Reader struct {
 	options Options
 	units   map[uint64]bool
 	lost    int
-	err     error
+	// hasSideFiles excuses code that carries no remarks.
+	hasSideFiles bool
+	err          error
 
 	file    File
 	current format.Reader
@@ -50,7 +55,7 @@ type Reader struct {
 
 // NewReader returns a reader of files that Find gave. Close it if Scan is not run to its end.
 func NewReader(files []File, options Options) *Reader {
-	return &Reader{files: files, options: options, units: map[uint64]bool{}}
+	return &Reader{files: files, options: options, units: map[uint64]bool{}, hasSideFiles: len(SideFiles(files)) > 0}
 }
 
 // ReadAll returns all records of the files and folders that the paths name.
@@ -80,8 +85,7 @@ func (r *Reader) Scan() bool {
 		} else {
 			r.file, r.files = r.files[0], r.files[1:]
 			if err := r.open(); err != nil {
-				r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), err)
-				r.Close()
+				r.fail(err)
 			}
 		}
 	}
@@ -112,11 +116,16 @@ func (r *Reader) Close() {
 // costs the rest of that file and no more.
 func (r *Reader) finish(err error) {
 	r.Close()
-	if isFatal(err) {
-		r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), err)
+	if isFatal(err) || err != nil && !r.file.Format.IsSideFile() {
+		r.fail(err)
 	} else if err != nil {
 		r.warn(format.Problem{Message: "the rest of the file is lost: " + err.Error()})
 	}
+}
+
+func (r *Reader) fail(err error) {
+	r.Close()
+	r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), advise(err))
 }
 
 // isFatal tells a failure of the system, or a limit, from damage.
@@ -135,7 +144,8 @@ func (r *Reader) warn(problem format.Problem) {
 func (r *Reader) open() (err error) {
 	r.Close()
 	if !r.file.Format.IsSideFile() {
-		return fmt.Errorf("reading a %s is not supported", r.file.Format)
+		r.current, err = r.openEmbedded()
+		return err
 	}
 	c := r.file.stream
 	if c == nil {
@@ -149,6 +159,8 @@ func (r *Reader) open() (err error) {
 		r.current = gccjson.NewReader(c, options)
 	case GoLog:
 		r.current = golog.NewReader(c, options)
+	case JSONL:
+		r.current = jsonl.NewReader(c, options)
 	case Bitstream:
 		r.current, err = r.openBitstream(c, options)
 	default:

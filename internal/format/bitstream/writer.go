@@ -20,6 +20,14 @@ const (
 	TableLast
 )
 
+// LayoutOf returns the layout that a major version of LLVM reads.
+func LayoutOf(version int) Layout {
+	if version < 22 {
+		return TableFirst
+	}
+	return TableLast
+}
+
 // A Writer is a format.Writer.
 type Writer struct {
 	out     io.Writer
