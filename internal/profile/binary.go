@@ -35,6 +35,10 @@ func Identify(path string) (*Binary, error) {
 	}
 	defer file.Close()
 	b := &Binary{Module: Module{Path: path, BuildID: buildID(file)}, modified: info.ModTime(), code: codeSegments(file)}
+	if len(b.code) > 0 {
+		first := b.code[0]
+		b.CodeStart = FileOffset(first.Off - first.Off%max(first.Align, 1))
+	}
 	if b.BuildID == "" {
 		if b.Digest, err = digest(file); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)

@@ -48,8 +48,8 @@ type process struct {
 	executable *image
 }
 
-// maxMappings is the kernel's default limit for one process.
-const maxMappings = 65530
+// maxMappings bounds the executable mappings of a process. Samples in further ones are unknown.
+const maxMappings = 4096
 
 func newCollector() *collector {
 	return &collector{builder: newBuilder(), processes: map[uint32]*process{}, images: map[mappedFile]*image{}}
@@ -92,7 +92,7 @@ func (c *collector) fileImage(m Module, onDisk bool) *image {
 
 // mmap adds an executable mapping, which replaces what it overlaps.
 func (p *process) mmap(m mapping) {
-	if m.end <= m.start || len(p.mappings) >= maxMappings {
+	if m.end <= m.start {
 		return
 	}
 	if p.executable == nil && !m.image.bucket {
@@ -112,7 +112,12 @@ func (p *process) mmap(m mapping) {
 			pieces = append(pieces, right)
 		}
 	}
-	p.mappings = slices.Concat(old[:first], pieces, old[after:])
+	if len(old)-(after-first)+len(pieces) > maxMappings {
+		pieces = nil
+	}
+	if first < after || pieces != nil {
+		p.mappings = slices.Concat(old[:first], pieces, old[after:])
+	}
 }
 
 // find returns the image that holds an address, or nil, and the place in it.

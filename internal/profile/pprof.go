@@ -39,8 +39,7 @@ func (p *Profile) Write(w io.Writer) error {
 	}
 	for i, module := range p.Modules {
 		id := uint64(i + 1)
-		mapping := &pprof.Mapping{ID: id, Start: id * moduleSpan, File: module.Path, BuildID: module.BuildID}
-		mapping.Limit = mapping.Start + 1
+		mapping := &pprof.Mapping{ID: id, Start: id * moduleSpan, Offset: uint64(module.CodeStart), File: module.Path, BuildID: module.BuildID}
 		if module.Digest != "" {
 			comment(digestKey, fmt.Sprintf("%d %s", id, module.Digest))
 		}
@@ -54,32 +53,24 @@ func (p *Profile) Write(w io.Writer) error {
 				mapping := out.Mapping[frame.Module]
 				locations[frame] = &pprof.Location{ID: uint64(len(locations) + 1), Mapping: mapping, Address: mapping.Start + frame.number()}
 				out.Location = append(out.Location, locations[frame])
-				if _, linked := frame.Position.(Address); linked && mapping.Limit == mapping.Start+1 {
+				if _, linked := frame.Position.(Address); linked && mapping.Limit == 0 {
 					comment(linkedKey, strconv.FormatUint(mapping.ID, 10))
 				}
+				mapping.Offset = min(mapping.Offset, frame.number())
 				mapping.Limit = max(mapping.Limit, locations[frame].Address+1)
 			}
 			written.Location = append(written.Location, locations[frame])
 		}
 		out.Sample = append(out.Sample, written)
 	}
-	fitMappings(out)
+	for _, mapping := range out.Mapping {
+		mapping.Start += mapping.Offset
+		mapping.Limit = max(mapping.Limit, mapping.Start+1)
+	}
 	return out.Write(w)
 }
 
-// fitMappings starts each mapping at its first sampled byte. The pprof tool takes a mapping for one
-// segment of the file, and cannot tell which if it spans several.
-func fitMappings(out *pprof.Profile) {
-	lowest := map[*pprof.Mapping]uint64{}
-	for _, location := range out.Location {
-		lowest[location.Mapping] = min(location.Address, cmp.Or(lowest[location.Mapping], location.Address))
-	}
-	for mapping, address := range lowest {
-		mapping.Start, mapping.Offset = address, address-mapping.Start
-	}
-}
-
-func readPprof(data []byte, options ReadOptions) (*Profile, error) {
+func readPprof(data []byte, p *Profile, options ReadOptions) (*Profile, error) {
 	in, err := pprof.ParseUncompressed(data)
 	if err == nil {
 		err = in.CheckValid()
@@ -87,7 +78,6 @@ func readPprof(data []byte, options ReadOptions) (*Profile, error) {
 	if err != nil || len(in.SampleType) == 0 {
 		return nil, errUnknownFormat
 	}
-	p := &Profile{}
 	if in.TimeNanos > 0 {
 		p.Taken = time.Unix(0, in.TimeNanos)
 	}
@@ -101,7 +91,7 @@ func readPprof(data []byte, options ReadOptions) (*Profile, error) {
 	for _, mapping := range in.Mapping {
 		module := Module{Path: bucketOf(mapping.File)}
 		if module.Path == "" {
-			module = Module{Path: mapping.File, BuildID: strings.ToLower(mapping.BuildID), Digest: digests[mapping.ID]}
+			module = Module{Path: mapping.File, BuildID: strings.ToLower(mapping.BuildID), Digest: digests[mapping.ID], CodeStart: FileOffset(mapping.Offset)}
 		}
 		modules[mapping] = b.module(module)
 	}

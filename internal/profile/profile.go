@@ -34,6 +34,8 @@ type Module struct {
 	BuildID string
 	// Digest stands in for a missing build id: a hash of the file's executable segments.
 	Digest string
+	// CodeStart is where the mapping of its code starts, if known. The pprof tool needs it to find symbols.
+	CodeStart FileOffset
 }
 
 // The buckets, as a Module's Path.

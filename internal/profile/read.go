@@ -19,8 +19,8 @@ type ReadOptions struct {
 	Event string
 }
 
-// maxPprofBytes limits a pprof file, uncompressed. The other formats are streamed.
-const maxPprofBytes = 256 << 20
+// maxUnzippedBytes limits a pprof file and any gzipped one. Plain perf.data and callgrind files are streamed.
+const maxUnzippedBytes = 256 << 20
 
 const nanoseconds = "nanoseconds"
 
@@ -37,22 +37,21 @@ func Read(path string, options ReadOptions) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := decode(file, options)
+	taken, whole := time.Now(), (*io.SectionReader)(nil)
+	if info.Mode().IsRegular() {
+		taken, whole = info.ModTime(), io.NewSectionReader(file, 0, info.Size())
+	}
+	p, err := decode(file, whole, &Profile{Taken: taken}, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if p.Taken.IsZero() {
-		p.Taken = info.ModTime()
-		if !info.Mode().IsRegular() {
-			p.Taken = time.Now()
-		}
 	}
 	return p, nil
 }
 
-func decode(source io.ReadSeeker, options ReadOptions) (*Profile, error) {
-	const sniffed = 1 << 10
-	r := bufio.NewReaderSize(source, 1<<18)
+// decode reads a stream into p. If the stream is a file, whole gives access to any part of it.
+func decode(stream io.Reader, whole *io.SectionReader, p *Profile, options ReadOptions) (*Profile, error) {
+	const buffered, sniffed = 1 << 16, 1 << 10
+	r := bufio.NewReaderSize(stream, buffered)
 	head, err := r.Peek(sniffed)
 	if len(head) == 0 {
 		if err == io.EOF {
@@ -63,18 +62,55 @@ func decode(source io.ReadSeeker, options ReadOptions) (*Profile, error) {
 	if bytes.HasPrefix(head, []byte("\x1f\x8b")) {
 		unzipped, err := gzip.NewReader(r)
 		if err != nil {
-			return nil, fmt.Errorf("the profile is damaged: %w", err)
+			return nil, fmt.Errorf("the profile is damaged or cut short: %w", err)
 		}
-		r = bufio.NewReaderSize(unzipped, 1<<18)
+		r, whole = bufio.NewReaderSize(&boundedReader{unzipped, maxUnzippedBytes}, buffered), nil
+		if head, err = r.Peek(sniffed); err != nil && err != io.EOF {
+			return nil, fmt.Errorf("cannot read the profile: %w", err)
+		}
 	}
-	data, err := io.ReadAll(io.LimitReader(r, maxPprofBytes+1))
+	isPerf := bytes.HasPrefix(head, []byte(perfMagic))
+	switch {
+	case bytes.HasPrefix(head, []byte(perfPipeHeader)):
+		return readPerfPipe(r, p, options)
+	case isPerf && whole != nil:
+		return readPerfFile(whole, p, options)
+	case bytes.HasPrefix(head, []byte(perfMagicBigEndian)):
+		return nil, errors.New("this perf.data is from a big-endian machine; whyopt reads those of x86-64 and arm64")
+	case isCallgrind(head):
+		return readCallgrind(r, p, options)
+	case !isPerf && !mayBePprof(head):
+		return nil, errUnknownFormat
+	}
+	data, err := io.ReadAll(&boundedReader{r, maxUnzippedBytes})
 	if err != nil {
-		return nil, fmt.Errorf("the profile is damaged or cut short: %w", err)
+		return nil, fmt.Errorf("cannot read the profile: %w", err)
 	}
-	if len(data) > maxPprofBytes {
-		return nil, fmt.Errorf("not perf.data or callgrind, and larger than the limit of %d MB for pprof", maxPprofBytes>>20)
+	if isPerf {
+		return readPerfFile(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), p, options)
 	}
-	return readPprof(data, options)
+	return readPprof(data, p, options)
+}
+
+// mayBePprof looks for the tag of a field of pprof's message, so that other files are refused unread.
+func mayBePprof(head []byte) bool {
+	const varint, lengthDelimited = 0, 2
+	return len(head) > 0 && head[0]>>3 != 0 && (head[0]&7 == varint || head[0]&7 == lengthDelimited)
+}
+
+// A boundedReader fails once it has given more than a number of bytes.
+type boundedReader struct {
+	io.Reader
+	left int
+}
+
+func (r *boundedReader) Read(buffer []byte) (int, error) {
+	if r.left < 0 {
+		return 0, fmt.Errorf("it is over the limit of %d MB for pprof and for gzipped profiles; unzip it, or profile a shorter run", maxUnzippedBytes>>20)
+	}
+	n, err := r.Reader.Read(buffer)
+	r.left -= n
+	return n, err
 }
 
 // chooseEvent returns the index of the wanted event. Without a wish it prefers a measure of time,

@@ -1,0 +1,280 @@
+package profile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/whyopt/whyopt/internal/testenv"
+)
+
+func read(t *testing.T, path, event string) *Profile {
+	t.Helper()
+	p, err := Read(path, ReadOptions{Event: event})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func decodeBytes(data []byte, event string) (*Profile, error) {
+	r := bytes.NewReader(data)
+	return decode(r, io.NewSectionReader(r, 0, r.Size()), &Profile{}, ReadOptions{Event: event})
+}
+
+func gzipped(data []byte) []byte {
+	var out bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
+	w.Write(data)
+	w.Close()
+	return out.Bytes()
+}
+
+// perfRecordFile runs perf record, with the given words before the program, into dir/perf.data.
+func perfRecordFile(t testing.TB, dir, flags string, program ...string) string {
+	t.Helper()
+	needPerf(t)
+	script := `perf --buildid-dir cache record -q --no-bpf-event -o perf.data ` + flags + ` "$@"`
+	testenv.Tool(t, "perf")
+	testenv.Run(t, dir, append([]string{"sh", "-c", script, "sh"}, program...)...)
+	return filepath.Join(dir, "perf.data")
+}
+
+func TestPerfDataAgreesWithPerfScript(t *testing.T) {
+	program := compile(t, t.TempDir(), "work.c", "work")
+	for name, test := range map[string]struct{ flags, event string }{
+		"plain":      {"-e cpu-clock:u", "cpu-clock"},
+		"compressed": {"-e cpu-clock:u -z -m 4", "cpu-clock"},
+		"pipe":       {"-e cpu-clock:u -o - >perf.data", "cpu-clock"},
+		"pipe -z":    {"-e cpu-clock:u -z -o - >perf.data", "cpu-clock"},
+		"build ids":  {"-e cpu-clock:u --buildid-mmap -g -d --sample-cpu", "cpu-clock"},
+		"two events": {"-e task-clock/period=700000/u -e cpu-clock/period=300000/u", "task-clock"},
+		"two shapes": {"-e cpu-clock/call-graph=fp/u -e task-clock:u -o - >perf.data", "task-clock"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			p := read(t, perfRecordFile(t, dir, test.flags, program, "thread", "child"), test.event)
+			want := map[string]int64{}
+			var total int64
+			// Each line is "EVENT: ADDRESS SYMBOL (FILE)".
+			for line := range strings.Lines(testenv.Run(t, dir, "perf", "--buildid-dir", "cache", "script", "-i", "perf.data", "-G", "-F", "event,ip,sym,dso")) {
+				if words := strings.Fields(line); len(words) > 0 && strings.HasPrefix(words[0], test.event) {
+					total++
+					if strings.Contains(line, program) && strings.HasPrefix(words[2], "in_") {
+						want[words[2]]++
+					}
+				}
+			}
+			got := byFunction(t, p, program)
+			if len(want) != 2 || got["in_thread"] != want["in_thread"] || got["in_child"] != want["in_child"] || p.Total()-got[Lost] != total {
+				t.Errorf("got %v, want %v of %d", got, want, total)
+			}
+			if !strings.HasPrefix(p.Event, test.event) || p.CPU < 100*time.Millisecond || got[Lost] == 0 && len(p.Warnings) > 0 {
+				t.Errorf("got %s, warnings %q", p.Summary(), p.Warnings)
+			}
+		})
+	}
+}
+
+func TestPerfDataWithStacksIsUnwound(t *testing.T) {
+	dir := t.TempDir()
+	program := compile(t, dir, "work.c", "work")
+	p := read(t, perfRecordFile(t, dir, "-e cpu-clock:u -F 500 -z --call-graph dwarf", program, "libraries"), "")
+	if counts := byFunction(t, p, program); counts["libc.so.6 < copy"] < 20 || counts["libc.so.6 < format"] < 20 || counts["libc.so.6"] > 3 {
+		t.Errorf("got %v", counts)
+	}
+}
+
+func TestPerfDataChoicesAndDamage(t *testing.T) {
+	dir := t.TempDir()
+	program := compile(t, dir, "work.c", "work")
+	path := perfRecordFile(t, dir, "-e page-faults:u -e cpu-clock:u", program, "spin")
+	whole := read(t, path, "")
+	if whole.Event != "cpu-clock:u" || len(whole.Warnings) != 1 || !strings.Contains(whole.Warnings[0], "page-faults") {
+		t.Errorf("got %s, warnings %q", whole.Event, whole.Warnings)
+	}
+	if _, err := Read(path, ReadOptions{Event: "cycles"}); err == nil || !strings.Contains(err.Error(), `it has ["page-faults:u" "cpu-clock:u"]`) {
+		t.Errorf("got %v", err)
+	}
+	data, _ := os.ReadFile(path)
+	if p, err := decodeBytes(gzipped(data), ""); err != nil || p.Total() != whole.Total() {
+		t.Errorf("gzipped: got %v, %v", p, err)
+	}
+	p, err := decodeBytes(data[:len(data)/2+3], "")
+	if err != nil || p.Total() == 0 || p.Total() >= whole.Total() || !strings.Contains(p.Warnings[0], "cut short") {
+		t.Errorf("cut in half: got %v, %v", p, err)
+	}
+	wantMatch(t, whole, compile(t, dir, "work.c", "work", "-O0"), "build id")
+}
+
+func TestCallgrindAgreesWithItsAnnotator(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "loop.c", `#include <stdlib.h>
+volatile int n = 1000;
+__attribute__((noinline)) void leaf(void) { for (int i = 0; i < n; i++) n; }
+int main(void) { for (int i = 0; i < 50; i++) { leaf(); n = atoi(i % 2 ? "7" : "900"); } }`)
+	testenv.Run(t, dir, testenv.Tool(t, "gcc"), "-O1", "-o", "loop", "loop.c")
+	program := filepath.Join(dir, "loop")
+	testenv.Run(t, dir, testenv.Tool(t, "valgrind"), "--tool=callgrind", "--dump-instr=yes", "--collect-jumps=yes", "--callgrind-out-file=out", program)
+	p := read(t, filepath.Join(dir, "out"), "")
+	annotated := strings.ReplaceAll(testenv.Run(t, dir, "callgrind_annotate", "--threshold=100", "out"), ",", "")
+	counts := byFunction(t, p, program)
+	for pattern, got := range map[string]int64{"PROGRAM TOTALS": p.Total(), ":leaf ": counts["leaf"], `\?:main `: counts["main"]} {
+		if !regexp.MustCompile(fmt.Sprintf(`(?m)^ *%d .*%s`, got, pattern)).MatchString(annotated) {
+			t.Errorf("%s: got %d, but callgrind_annotate says:\n%.2000s", pattern, got, annotated)
+		}
+	}
+	listing := testenv.Run(t, dir, testenv.Tool(t, "objdump"), "-d", program)
+	for _, sample := range p.Samples {
+		if leaf := sample.Stack[0]; p.Modules[leaf.Module].Path == program && !strings.Contains(listing, " "+strconv.FormatUint(leaf.number(), 16)+":\t") {
+			t.Errorf("%#x is not an instruction", leaf.Position)
+		}
+	}
+	later := time.Now().Add(time.Second)
+	if err := os.Chtimes(program, later, later); err != nil {
+		t.Fatal(err)
+	}
+	wantMatch(t, p, program, "newer than the profile")
+}
+
+const callgrindText = `# callgrind format
+positions: instr line
+events: Ir Dr
+ob=(1) /bin/app
+0x10 1 5 2
+cob=(2) /lib/libm.so
+calls=1 0x80 3
++4 * 100 50
++2 * 7
+-6 1 oops oops
+ob=(2)
+0x80 3 100 50
+totals: 112 52
+`
+
+func TestCallgrindText(t *testing.T) {
+	saved := byteOrderMark + strings.ReplaceAll(callgrindText, "\n", "\r\n")
+	for event, want := range map[string][]Sample{
+		"Ir": {{[]Frame{{1, Address(0x10)}}, 5}, {[]Frame{{1, Address(0x16)}}, 7}, {[]Frame{{2, Address(0x80)}}, 100}},
+		"Dr": {{[]Frame{{1, Address(0x10)}}, 2}, {[]Frame{{2, Address(0x80)}}, 50}},
+	} {
+		p, err := decodeBytes([]byte(saved), event)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, p.Samples); diff != "" || len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "line 10") {
+			t.Errorf("%s: warnings %q\n%s", event, p.Warnings, diff)
+		}
+	}
+}
+
+func TestGoProfile(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "main.go", `package main
+import ("os"; "runtime/pprof")
+var sum int
+//go:noinline
+func hot() { for i := range 200_000_000 { sum ^= i } }
+func main() { pprof.StartCPUProfile(os.Stdout); hot(); pprof.StopCPUProfile() }`)
+	testenv.Run(t, dir, "go", "build", "-o", "app", "main.go")
+	p := read(t, testenv.WriteFile(t, dir, "cpu.pprof", testenv.Run(t, dir, "./app")), "")
+	wantShare(t, p, byFunction(t, p, filepath.Join(dir, "app")), "main.hot", 1)
+	if p.Event != "cpu" || p.CPU != time.Duration(p.Total())*10*time.Millisecond {
+		t.Errorf("got %s", p.Summary())
+	}
+}
+
+func TestBadInputIsNamed(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"is empty":         nil,
+		"not a profile":    []byte("\x7fELF"),
+		"cannot read":      gzipped(bytes.Repeat([]byte("\x0a\x00"), 99))[:20],
+		"header of this":   []byte(perfMagic + "h"),
+		"big-endian":       []byte(perfMagicBigEndian),
+		"no sampled event": []byte(perfPipeHeader),
+		"--dump-instr=yes": []byte("version: 1\npositions: line\nevents: Ir\n1 2\n"),
+		"longer than":      []byte("version: 1\n" + strings.Repeat("x", maxCallgrindLine+1)),
+		"over the limit":   bytes.Repeat(gzipped(bytes.Repeat([]byte{10}, 1<<20)), maxUnzippedBytes>>20+1),
+	} {
+		if _, err := decodeBytes(data, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestWriteThenReadLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		b := newBuilder()
+		b.module(Module{Path: "/a b/é", BuildID: "01ab", CodeStart: 0x1000})
+		b.module(Module{Path: "/linked", Digest: "ff"})
+		b.bucket(Kernel)
+		frames := rapid.Custom(func(t *rapid.T) Frame {
+			number := rapid.Uint64Range(0x1000, 1<<32).Draw(t, "number")
+			return rapid.SampledFrom([]Frame{{0, FileOffset(number)}, {1, Address(number)}, {Module: 2}}).Draw(t, "frame")
+		})
+		for _, stack := range rapid.SliceOf(rapid.SliceOfN(frames, 1, 5)).Draw(t, "stacks") {
+			b.add(rapid.Int64Range(1, 1<<30).Draw(t, "count"), stack...)
+		}
+		want := b.finish(&Profile{Event: "cycles", Unit: "count", Period: 7, CPU: time.Second, Taken: time.Unix(9, 9), Warnings: []string{"a b"}})
+		var file bytes.Buffer
+		if err := want.Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		got, err := decodeBytes(file.Bytes(), "")
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Fatalf("%v\n%s", err, diff)
+		}
+	})
+}
+
+func fuzzRead(f *testing.F, seeds ...[]byte) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := decodeBytes(data, "")
+		if err != nil {
+			return
+		}
+		for _, sample := range p.Samples {
+			for _, frame := range sample.Stack {
+				if p.Modules[frame.Module].IsBucket() != (frame.Position == nil) {
+					t.Fatalf("%v is in %v", frame, p.Modules[frame.Module])
+				}
+			}
+		}
+		p.Summary()
+		if err := p.Write(io.Discard); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+func FuzzCallgrindAndPprof(f *testing.F) {
+	p, _ := decodeBytes([]byte(callgrindText), "")
+	var file bytes.Buffer
+	p.Write(&file)
+	unzipped, _ := gzip.NewReader(&file)
+	plain, _ := io.ReadAll(unzipped)
+	fuzzRead(f, []byte(callgrindText), plain)
+}
+
+func FuzzPerfData(f *testing.F) {
+	var seeds [][]byte
+	for _, flags := range []string{"-g", "-z", "-e task-clock:u --call-graph dwarf,256 -o - >perf.data"} {
+		seed, _ := os.ReadFile(perfRecordFile(f, f.TempDir(), "-e cpu-clock:u -F 20000 "+flags, "true"))
+		seeds = append(seeds, seed)
+	}
+	fuzzRead(f, seeds...)
+}
