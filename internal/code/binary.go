@@ -164,8 +164,8 @@ func (b *Binary) bytesOf(r remark.Range) []byte {
 	return data[:min(uint64(len(data)), uint64(r.End()-r.Start()))]
 }
 
-// codeRanges returns the ranges of the executable sections.
-func (b *Binary) codeRanges() []remark.Range {
+// CodeRanges returns the ranges of the executable sections.
+func (b *Binary) CodeRanges() []remark.Range {
 	var ranges []remark.Range
 	for _, s := range b.program.Sections {
 		if s.Flags&elf.SHF_EXECINSTR != 0 {

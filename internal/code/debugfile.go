@@ -99,7 +99,7 @@ func differenceFrom(program, debug *elfFile) string {
 }
 
 func (b *Binary) readDebugInfo() *debuginfo.Data {
-	code := b.codeRanges()
+	code := b.CodeRanges()
 	program := debuginfo.Program{
 		IsCode:     func(address uint64) bool { return Contains(code, remark.Address(address)) },
 		SplitFiles: b.splitFiles,

@@ -127,7 +127,7 @@ func (b *Binary) readDefinitions() []definition {
 
 func (b *Binary) readSymbols() *symbolTable {
 	var functions []*Function
-	code := b.codeRanges()
+	code := b.CodeRanges()
 	stubs := b.stubSections()
 	for _, d := range b.readDefinitions() {
 		start := remark.Address(d.Value)

@@ -160,10 +160,13 @@ func directOffset(c *claim) (uint32, bool) {
 func (t *tying) fromThisUnit(positions []int32) []int32 {
 	source := baseName(t.unit.Name)
 	ours := slices.DeleteFunc(slices.Clone(positions), func(position int32) bool {
-		r := t.index.records[position]
-		return r.Stage != remark.StageLink && !t.index.sources[unitSource{r.ID.Unit, source}]
+		stage, unit := t.index.store.origin(position)
+		return stage != remark.StageLink && stage != remark.StageCodegen && !t.index.sources[unitSource{unit, source}]
 	})
-	if len(ours) == 0 {
+	if !slices.ContainsFunc(ours, func(position int32) bool {
+		_, unit := t.index.store.origin(position)
+		return t.index.sources[unitSource{unit, source}]
+	}) {
 		return positions
 	}
 	return ours

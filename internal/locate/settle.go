@@ -46,22 +46,22 @@ func (t *tying) settle(claims []*claim) {
 			}
 			for _, copied := range copiesOf(c, s, roles, refused) {
 				copied.InlinedAt = chains[s.instance]
-				c.copies, instances = append(c.copies, copied), append(instances, s.instance)
+				c.Copies, instances = append(c.Copies, copied), append(instances, s.instance)
 			}
 		}
-		for i := range c.copies {
-			if key := (decision{c.Family, instances[i], c.copies[i].Ranges[0]}); c.Family != "" {
+		for i := range c.Copies {
+			if key := (decision{c.Family, instances[i], c.Copies[i].Ranges[0]}); c.Family != "" {
 				if histories[key] == nil {
 					histories[key] = &history{}
 				}
-				histories[key].add(c, &c.copies[i])
+				histories[key].add(c, &c.Copies[i])
 			}
 		}
 	}
 	for _, c := range claims {
 		if c.Anchor == catalog.AnchorCall && c.Outcome != remark.Passed {
 			// A refusal belongs on inlined code only as the history of a later success.
-			c.copies = slices.DeleteFunc(c.copies, func(copied remark.Copy) bool {
+			c.Copies = slices.DeleteFunc(c.Copies, func(copied remark.Copy) bool {
 				return copied.Fate == remark.FateTransformed && copied.SupersededBy.IsZero()
 			})
 		}
