@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func reportCommands() []*cobra.Command { return nil }
+func reportCommands() []*cobra.Command { return []*cobra.Command{runCommand(), reportCommand()} }

@@ -20,7 +20,9 @@ type Report struct {
 	// Profile is the path of the profile, if there is one.
 	Profile  string    `json:"profile,omitempty"`
 	Hotspots []Hotspot `json:"hotspots"`
-	Omitted  Omitted   `json:"omitted"`
+	// Selected counts the hotspots that the query selects, on all of its pages.
+	Selected int     `json:"selected"`
+	Omitted  Omitted `json:"omitted"`
 	// Warnings say what limits the report's worth, and what to do about it.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -81,8 +83,9 @@ type Hotspot struct {
 	// is the user's own.
 	UserLine *Place         `json:"user_line,omitempty"`
 	Ranges   []remark.Range `json:"ranges"`
-	// LoopDepth is 0 for straight-line code.
-	LoopDepth int `json:"loop_depth"`
+	// Loop is false for straight-line code. LoopDepth counts the loops around the code, its own too.
+	Loop      bool `json:"loop"`
+	LoopDepth int  `json:"loop_depth"`
 	// Parts split a loop by role, hottest first.
 	Parts    []Part           `json:"parts,omitempty"`
 	Findings []advice.Finding `json:"findings"`

@@ -1,0 +1,121 @@
+// What a report reads off a hotspot's instructions and samples. No compiler makes these records.
+
+include "whyopt/OptRemarks.td"
+
+defvar Percent = RemarkArg<"Percent", "u8", "the part of the hotspot's time">;
+defvar Count = RemarkArg<"Count", "u32", "the number of such instructions in the hotspot">;
+
+let Namespace = "whyopt", Pass = "whyopt-report", Layer = Machine, Weight = Cause in {
+
+class ColdBody<string name, string explanation, list<Remedy> remedies>
+    : OptRemark<"VectorBodyCold/" # name, Missed,
+        "vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})",
+        [RemarkArg<"Width", "u32", "the lanes of a vector">, Percent,
+         RemarkArg<"Rest", "string", "the shares of the loop's other parts">]> {
+  let Scope = Region;
+  let Tags = ["loop", "vectorize"];
+  let Explanation = explanation;
+  let Remedies = remedies;
+}
+
+defvar StayScalar = Remedy<"keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup",
+  "the loop is this short on your other inputs too", [], "loop-pragma:vectorize(disable)">;
+
+def ColdBodyChecks : ColdBody<"Checks", [{
+  The compiler could not prove that the loop's arrays are apart, so it compares their bounds each
+  time the loop starts. That pays for a long loop. This one runs a few iterations at a time, and
+  the comparisons cost as much as the work.}],
+  [Remedy<"declare the loop's pointers `restrict`, or load what it reads into locals before it stores, so that no check is needed",
+          "the arrays do not overlap", [], "restrict">, StayScalar]>;
+
+def ColdBodyFallback : ColdBody<"Fallback", [{
+  The loop has a vector body, but the scalar copy runs instead: either the run-time checks find that
+  its arrays overlap, or that a stride is not 1, or it has fewer iterations than one pass of the
+  vector body does.}],
+  [Remedy<"make the loop longer by merging it with the loop around it, or write its results to a separate array",
+          "the loop is short, or works in place">, StayScalar]>;
+
+def ColdBodyShort : ColdBody<"Short", [{
+  The loop runs few iterations at a time. The vector body does width times interleave count at once,
+  and whatever is left over, with the setup before it, takes most of the time.}],
+  [Remedy<"make the vector body shorter with `#pragma clang loop interleave_count(1)`",
+          "the loop is this short on your other inputs too", [], "loop-pragma:interleave_count(1)">,
+   Remedy<"give the loop a constant trip count, or merge it with the loop around it",
+          "the count takes few values, or the rows are contiguous">, StayScalar]>;
+
+def MostlyShuffles : OptRemark<"MostlyShuffles", Missed,
+    "vectorized%[ x%{Width}%], but %{Count} of the body's %{Total} vector instructions only move values between lanes",
+    [RemarkArg<"Width", "u32">, Count, RemarkArg<"Total", "u32", "the vector instructions in the body">]> {
+  let Scope = Region;
+  let Tags = ["loop", "vectorize"];
+  let Explanation = [{
+  The data is not laid out as the vectors need it: its elements are strided, interleaved or of mixed
+  widths, so each vector is assembled and taken apart a piece at a time. Most processors do one or
+  two shuffles a cycle, and such a loop can be slower than the scalar one.}];
+  let Remedies = [
+    Remedy<"keep each field in an array of its own, so that the loop reads and writes neighbouring elements",
+           "the layout is yours to change">,
+    Remedy<"compare with the scalar loop: `#pragma clang loop vectorize(disable)`", "", [], "loop-pragma:vectorize(disable)">];
+}
+
+def IntegerDivision : OptRemark<"HotDivision/Integer", Missed,
+    "the divisor is not a constant, so this is a division instruction%[, which takes %{Percent}%% of the time%]", [Percent]> {
+  let Tags = ["division"];
+  let Explanation = [{
+  Division by a constant becomes a multiplication. By a variable it takes 10 to 90 cycles, the most
+  for 64-bit operands on older x86 processors, and neither x86 nor NEON has a vector form of it.}];
+  let Remedies = [
+    Remedy<"make the divisor a constant, or a power of two applied as a mask or a shift", "the divisor is known, or is yours to choose">,
+    Remedy<"replace a remainder that wraps an index by a compare and reset", "the dividend grows by less than the divisor at each step">];
+}
+
+def FloatDivision : OptRemark<"HotDivision/Float", Missed,
+    "floating-point division or square root%[ takes %{Percent}%% of the time%]", [Percent]> {
+  let Tags = ["division", "float"];
+  let Explanation = [{
+  A division or a square root takes several times as long as a multiplication, and fewer run at
+  once. The compiler may not multiply by the reciprocal instead, since that rounds differently.}];
+  let Remedies = [Remedy<"if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)",
+                         "results may differ in their last bit", ["-freciprocal-math"]>];
+}
+
+def Spills : OptRemark<"HotSpills", Missed,
+    "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of its time%]",
+    [Count, RemarkArg<"Total", "u32", "the instructions in the loop">, Percent]> {
+  let Scope = Region;
+  let Tags = ["spill", "loop"];
+  let Explanation = [{
+  The register allocator reports spills or reloads in this loop, and a large part of its
+  instructions access the stack. The count can include accesses to local arrays.}];
+  let Remedies = [
+    Remedy<"move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers", "the loop has a call">,
+    Remedy<"split the loop so that each part uses fewer values, or unroll it less", "its statements do not all depend on each other">];
+}
+
+def BlockCopy : OptRemark<"HotBlockCopy", Missed, "copying or filling a block of memory takes %{Percent}%% of the time", [Percent]> {
+  let Tags = ["copy", "memory"];
+  let Explanation = [{
+  A string instruction such as rep movs is hot. The compiler uses one for a large struct or array
+  that is passed by value, returned, assigned or zeroed.}];
+  let Remedies = [Remedy<"pass or keep a pointer or a reference in place of the copy", "nothing changes the original while the copy is in use">];
+}
+
+def Atomic : OptRemark<"HotAtomic", Missed, "atomic operations take %{Percent}%% of the time", [Percent]> {
+  let Tags = ["memory", "atomic"];
+  let Explanation = [{
+  An atomic read-modify-write takes about 20 cycles when no other core wants the cache line, and far
+  more when one does. Copying a shared pointer does two.}];
+  let Remedies = [Remedy<"count in a local variable and add it once after the loop, or pass shared pointers by reference",
+                         "no other thread needs each step as it happens">];
+}
+
+def LibraryTime : OptRemark<"LibraryTime", Analysis, "%{Percent}%% of the time is inside the library call%[ to %{Callee}%]",
+    [Percent, RemarkArg<"Callee", "function">]> {
+  let Anchor = AnchorCall;
+  let Tags = ["call"];
+  let Explanation = [{
+  The samples fell in a shared library or the kernel, and their stacks lead back to this call. The
+  compiler cannot see into the callee, so the gain is in calling it less often.}];
+}
+
+}

@@ -1,0 +1,123 @@
+package advice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/builder"
+	"github.com/whyopt/whyopt/internal/code"
+	"github.com/whyopt/whyopt/internal/join"
+	"github.com/whyopt/whyopt/remark"
+)
+
+const (
+	// healthyBody is the least part of its time that a loop should spend in its vector body.
+	healthyBody = 0.6
+	// leastSamples is the fewest from which a hotspot's parts are told apart.
+	leastSamples = 20
+)
+
+// anatomy makes the findings of a vectorized loop, and reports whether it is one.
+func (s *study) anatomy() bool {
+	verdict, told := s.vectorVerdict()
+	body := s.hotspot.Part(remark.RoleVector)
+	var vector, shuffles uint32
+	for in := range s.hotspot.Instructions(body.Ranges) {
+		if in.Class.Has(code.Vector) {
+			vector++
+		}
+		if in.Class.Has(code.Shuffle) {
+			shuffles++
+		}
+	}
+	if vector == 0 {
+		return false // only interleaved
+	}
+	var width *uint32
+	if told {
+		if value, ok := s.Catalog.Match(verdict.Record).Value("VectorizationFactor"); ok {
+			width = new(uint32(value.Uint()))
+		}
+	}
+
+	var found []candidate
+	share := 1.0
+	if s.hotspot.Samples >= leastSamples {
+		share = float64(body.Samples) / float64(s.hotspot.Samples)
+	}
+	if share < healthyBody {
+		found = append(found, candidate{s.coldBody(width, share), 1 - share})
+	}
+	if 2*shuffles > vector && share > notable {
+		record := builder.MostlyShuffles{Width: width, Count: shuffles, Total: vector}.Record()
+		found = append(found, candidate{s.observe(record, s.hotspot.Frame.Location), share * float64(shuffles) / float64(vector)})
+	}
+	if told {
+		if len(found) == 0 {
+			found = append(found, candidate{s.describe(verdict.Record), 0.06})
+			found[0].Minor = true
+		}
+		taken := s.take(func(it *item) bool { return it.record == verdict.Record })
+		if len(taken) == 0 && s.hidden.Cold > 0 {
+			s.hidden.Cold--
+		}
+		found[0].absorb(&item{record: verdict.Record, kind: verdict.Kind})
+	}
+	s.candidates = append(s.candidates, found...)
+	return true
+}
+
+// coldBody says where a vectorized loop's time goes instead of its vector body.
+func (s *study) coldBody(width *uint32, share float64) Finding {
+	h := s.hotspot
+	shareOf := func(role remark.Role) float64 { return float64(h.Part(role).Samples) / float64(h.Samples) }
+	names := map[remark.Role]string{remark.RoleChecks: "run-time checks", remark.RoleFallback: "scalar fallback", remark.RoleRemainder: "remainder"}
+	var rest []string
+	for _, part := range h.Parts {
+		if part.Role != remark.RoleVector && percent(shareOf(part.Role)) > 0 {
+			name := names[part.Role]
+			if name == "" {
+				name = string(part.Role)
+			}
+			rest = append(rest, fmt.Sprintf("%s %d%%", name, percent(shareOf(part.Role))))
+		}
+	}
+	values := builder.ColdBodyShort{Width: width, Percent: percent(share), Rest: strings.Join(rest, ", ")}
+	record := values.Record()
+	switch checks, fallback := shareOf(remark.RoleChecks), shareOf(remark.RoleFallback); {
+	case checks >= notable && checks >= fallback/2:
+		record = builder.ColdBodyChecks(values).Record()
+	case fallback > shareOf(remark.RoleRemainder)+shareOf(join.RoleSetup):
+		record = builder.ColdBodyFallback(values).Record()
+	}
+	f := s.observe(record, h.Frame.Location)
+	if len(h.Part(remark.RoleChecks).Ranges) > 0 {
+		s.addChecks(&f)
+	}
+	return f
+}
+
+// addChecks adds what the records say of the accesses that the run-time checks compare.
+func (s *study) addChecks(f *Finding) {
+	var seen []*remark.Record
+	for _, tie := range s.ties {
+		if tie.Kind == nil || !slices.Contains(tie.Kind.Tags, "checks") || slices.Contains(seen, tie.Record) {
+			continue
+		}
+		seen = append(seen, tie.Record)
+		s.take(func(it *item) bool { return it.record == tie.Record })
+		other := s.describe(tie.Record)
+		f.note(Note{other.Message, other.Location, other.Excerpt})
+		for _, note := range other.Notes {
+			f.note(note)
+		}
+		for _, suggestion := range other.Suggestions {
+			f.suggest(suggestion)
+		}
+		f.absorb(&item{record: tie.Record, kind: tie.Kind})
+	}
+}
+
+func percent(share float64) uint8 { return uint8(math.Round(100 * min(share, 1))) }

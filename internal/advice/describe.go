@@ -1,0 +1,110 @@
+package advice
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/source"
+	"github.com/whyopt/whyopt/internal/symname"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// describe words one record as the catalog says. The finding lists no record yet: see absorb.
+func (a *Advisor) describe(record *remark.Record) Finding {
+	match := a.Catalog.Match(record).MapValues(func(value catalog.Value) string {
+		if value.Type.Class() == catalog.ClassFunction || strings.HasPrefix(value.Text, "_Z") {
+			return symname.Short(value.Text)
+		}
+		return value.Text
+	})
+	location := a.Sources.Locate(userLocation(record))
+	f := Finding{
+		Kind: record.Kind(), Outcome: record.Outcome, Message: strings.Join(strings.Fields(match.Headline()), " "),
+		Location: location, Excerpt: a.Sources.Excerpt(location),
+		Tags: []string{}, Passes: []string{record.Pass}, Records: []remark.ID{}, Notes: []Note{}, Suggestions: []Suggestion{},
+	}
+	if match.Kind != nil {
+		f.Kind, f.Tags = match.Kind.Name, append(f.Tags, match.Kind.Tags...)
+	}
+	for _, note := range match.Notes() {
+		if !note.Location.IsZero() {
+			f.note(a.note(note.Message, note.Location))
+		}
+	}
+	for _, remedy := range match.Remedies() {
+		f.suggest(Suggestion{
+			Message: remedy.Message, Assumes: remedy.Assumes, Flags: append([]string{}, remedy.Flags...),
+			Status: Untried, Action: remedy.Action, Subjects: []*remark.Record{a.resolved(record)},
+		})
+	}
+	return f
+}
+
+// userLocation returns a record's location, or if that is in the standard library, the call that
+// leads there.
+func userLocation(record *remark.Record) remark.Location {
+	if !record.Location.IsZero() && source.OwnerOf(record.Location.File) != source.Standard {
+		return record.Location
+	}
+	for _, site := range record.InlinedAt {
+		if !site.IsZero() && source.OwnerOf(site.File) != source.Standard {
+			return site
+		}
+	}
+	return record.Location
+}
+
+func (a *Advisor) note(message string, location remark.Location) Note {
+	location = a.Sources.Locate(location)
+	return Note{message, location, a.Sources.Excerpt(location)}
+}
+
+// resolved returns a copy of the record whose locations name files on this machine.
+func (a *Advisor) resolved(record *remark.Record) *remark.Record {
+	clone := record.Clone()
+	clone.Location = a.Sources.Locate(clone.Location)
+	for i := range clone.Args {
+		clone.Args[i].Location = a.Sources.Locate(clone.Args[i].Location)
+	}
+	for i := range clone.InlinedAt {
+		clone.InlinedAt[i] = a.Sources.Locate(clone.InlinedAt[i])
+	}
+	return clone
+}
+
+// absorb lists a record as one of those that the finding stands for.
+func (f *Finding) absorb(it *item) {
+	f.Records = append(f.Records, it.record.ID)
+	f.Passes = appendNew(f.Passes, it.record.Pass)
+	if it.kind != nil {
+		f.Tags = appendNew(f.Tags, it.kind.Tags...)
+	}
+}
+
+func appendNew(list []string, values ...string) []string {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}
+
+// note adds a note, unless the finding has it.
+func (f *Finding) note(note Note) {
+	if !slices.Contains(f.Notes, note) {
+		f.Notes = append(f.Notes, note)
+	}
+}
+
+// suggest adds a suggestion. One change that answers several records is listed once.
+func (f *Finding) suggest(s Suggestion) {
+	for i := range f.Suggestions {
+		if known := &f.Suggestions[i]; known.Message == s.Message || s.Action != "" && known.Action == s.Action {
+			known.Subjects = append(known.Subjects, s.Subjects...)
+			return
+		}
+	}
+	f.Suggestions = append(f.Suggestions, s)
+}

@@ -1,0 +1,136 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/code"
+	"github.com/whyopt/whyopt/internal/join"
+	"github.com/whyopt/whyopt/remark"
+)
+
+const (
+	vectorizeFamily = "vectorize"
+	scalarPrefix    = "not vectorized: "
+)
+
+// vectorization says of a loop either why it is scalar, or how well its vector body serves.
+func (s *study) vectorization() {
+	h := s.hotspot
+	if len(h.Loops) == 0 {
+		return
+	}
+	scalar := h.Part(remark.RoleScalar)
+	if len(h.Part(remark.RoleVector).Ranges) > 0 && 2*scalar.Samples <= h.Samples && s.anatomy() {
+		return
+	}
+	s.notVectorized()
+}
+
+// isOurs reports whether a record comes from whyopt's own analysis. That names every blocker, where
+// the compiler names the first, and at times a wrong one.
+func (it *item) isOurs() bool { return strings.HasPrefix(it.record.Name, "whyopt/") }
+
+// notVectorized folds the verdict on a scalar loop with its causes and symptoms.
+func (s *study) notVectorized() {
+	isRefusal := func(it *item) bool {
+		return it.inFamily(vectorizeFamily) && it.weight() != catalog.WeightInfo && it.record.Outcome != remark.Passed
+	}
+	if !slices.ContainsFunc(s.items, func(it *item) bool { return !it.used && isRefusal(it) }) {
+		return
+	}
+	items := s.take(func(it *item) bool {
+		return it.inFamily(vectorizeFamily) || it.has("alias") || it.has("vectorize") && it.isLoop()
+	})
+	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.leadRank(), a.leadRank()) })
+
+	lead := items[0]
+	f := s.describe(lead.record)
+	f.Outcome = remark.Missed
+	switch {
+	case strings.Contains(f.Message, "not vectorized"):
+	case lead.has("vectorize"):
+		f.Message = scalarPrefix + f.Message
+	default:
+		f.Message = "not vectorized, and " + f.Message
+	}
+	for _, it := range items {
+		f.absorb(it)
+		if it.record.Outcome == remark.Failed {
+			f.Outcome = remark.Failed
+		}
+		switch {
+		case it == lead:
+		case it.weight() == catalog.WeightCause && it.isOurs() == lead.isOurs():
+			s.addCause(&f, it)
+		case !lead.isOurs() && it.weight() == catalog.WeightSymptom && it.isLoop() && len(f.Notes) == 0:
+			s.addCause(&f, it)
+		}
+	}
+	s.candidates = append(s.candidates, candidate{f, s.vectorImpact(lead)})
+}
+
+// leadRank orders the records of a scalar loop by how well they say why it is so.
+func (it *item) leadRank() int {
+	rank := 2 * it.weight().Rank()
+	if it.isOurs() {
+		rank++
+	}
+	return rank
+}
+
+// addCause adds a further blocker to a finding, as a note, with its own notes and remedies.
+func (s *study) addCause(f *Finding, it *item) {
+	other := s.describe(it.record)
+	message := strings.TrimPrefix(other.Message, scalarPrefix)
+	if strings.HasSuffix(f.Message, message) && other.Location == f.Location {
+		return
+	}
+	f.note(Note{"also, " + message, other.Location, other.Excerpt})
+	for _, note := range other.Notes {
+		f.note(note)
+	}
+	for _, suggestion := range other.Suggestions {
+		f.suggest(suggestion)
+	}
+}
+
+// vectorImpact guesses what part of a loop's time vectorizing it could win. A loop around calls
+// spends its time on them, whatever else keeps it scalar.
+func (s *study) vectorImpact(lead *item) float64 {
+	impact := 1.0
+	if s.hotspot != nil {
+		impact = max(s.unexplained(), notable)
+		h := s.hotspot
+		inCallees := h.LibrarySamples
+		if s.measured() {
+			for in := range h.Instructions(h.Ranges) {
+				inCallees += h.Program.Heat.Callee[in.Address]
+			}
+		}
+		if inCallees > h.Samples && !lead.has("call") {
+			impact = min(impact, 0.3)
+		}
+	}
+	if lead.weight() != catalog.WeightCause {
+		impact /= 2
+	}
+	return impact
+}
+
+// vectorVerdict returns the record that says that the loop was vectorized, hot or not.
+func (s *study) vectorVerdict() (join.Tie, bool) {
+	at := slices.IndexFunc(s.ties, func(tie join.Tie) bool {
+		return tie.Kind != nil && tie.Kind.Family == vectorizeFamily && tie.Record.Outcome == remark.Passed && tie.Role == remark.RoleVector
+	})
+	if at < 0 {
+		return join.Tie{}, false
+	}
+	return s.ties[at], true
+}
+
+func isClass(traits code.Class) func(*code.Instruction) bool {
+	return func(in *code.Instruction) bool { return in.Class.Has(traits) }
+}
