@@ -94,7 +94,7 @@ func newFolder(parent string) (string, error) {
 // Notes returns what a reader of the report should know of the run.
 func (r *Result) Notes() []string {
 	if failure := r.Run.Failure(); failure != "" {
-		return []string{failure + "; the report covers what it did until then"}
+		return []string{"the program " + failure + "; the report covers what it did until then"}
 	}
 	return nil
 }

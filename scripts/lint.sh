@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs every formatter and linter. The arguments are the LLVM versions to check the plugin for.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+unformatted=$(go tool gofumpt -l .)
+if [[ -n $unformatted ]]; then
+  printf 'Not formatted; run go tool gofumpt -w on:\n%s\n' "$unformatted" >&2
+  exit 1
+fi
+git ls-files -z '*.cpp' '*.h' ':!*testdata/*' | xargs -0 clang-format-22 --dry-run --Werror
+shellcheck scripts/*.sh .ci/run
+
+go vet ./...
+go tool staticcheck ./...
+GOARCH=arm64 CGO_ENABLED=0 go vet ./cmd/...
+
+# These are the flags with which whyopt builds the plugin, so the C++ is compiled only once.
+export CGO_CFLAGS='-O1 -g0' CGO_CXXFLAGS='-O1 -g0'
+GOFLAGS="$(go env GOFLAGS) -trimpath"
+export GOFLAGS
+for version in "$@"; do
+  CGO_CPPFLAGS="-isystem $("llvm-config-$version" --includedir)"
+  export CGO_CPPFLAGS
+  go vet -tags "llvm$version" ./plugin/... ./internal/llvm/...
+  go tool staticcheck -tags "llvm$version" ./plugin/... ./internal/llvm/...
+done
+
+scripts/lint-web.sh
