@@ -118,7 +118,14 @@ func (r *Reader) readPiece(d *draft) (err error) {
 			d.unknown = append(d.unknown, field)
 		}
 	}
-	r.args = append(r.args, arg)
+	if slash := strings.LastIndexByte(arg.Value, '/'); arg.Key == "symtab_node" && slash > 0 {
+		// The number after a symbol's name is no part of it.
+		order := remark.Arg{Key: remark.TextKey, Value: arg.Value[slash:]}
+		arg.Value = arg.Value[:slash]
+		r.args = append(r.args, arg, order)
+	} else {
+		r.args = append(r.args, arg)
+	}
 	return err
 }
 
