@@ -58,6 +58,6 @@ The exit status is the program's.`,
 
 // addSamplingFlags gives a command that runs a program the flags that say how to sample it.
 func addSamplingFlags(cmd *cobra.Command, options *profile.RecordOptions) {
-	cmd.Flags().IntVar(&options.Frequency, "frequency", 0, "take `N` samples for each second of CPU time (default about 2000, or 1000 with ptrace)")
+	cmd.Flags().IntVar(&options.Frequency, "frequency", 0, "take `N` samples for each second of CPU time (default about 1000, or 500 with ptrace)")
 	cmd.Flags().StringVar((*string)(&options.Method), "method", string(profile.Auto), "sample by `METHOD`: auto, perf or ptrace")
 }

@@ -46,8 +46,8 @@ type RecordOptions struct {
 
 // The default frequencies keep the overhead low, and are prime so as not to beat with a program's timers.
 const (
-	perfFrequency   = 1999
-	ptraceFrequency = 997
+	perfFrequency   = 997
+	ptraceFrequency = 499
 	maxFrequency    = 20000
 )
 
