@@ -14,6 +14,7 @@ import (
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/input"
 	"github.com/whyopt/whyopt/internal/join"
+	"github.com/whyopt/whyopt/internal/locate"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/source"
 	"github.com/whyopt/whyopt/remark"
@@ -102,38 +103,28 @@ func (s *Session) addProgram(path, debugFile string, sides []input.File) (err er
 			binary.Close()
 		}
 	}()
-	data, err := binary.Section(section.Name)
+	carried, err := locate.OpenSection(binary)
 	if err != nil {
 		return err
 	}
-	var carried *section.Section
-	switch {
-	case data != nil:
-		if carried, err = section.Open(data, section.Layout{Code: codeOf(binary)}); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	case len(sides) == 0:
+	if carried == nil && len(sides) == 0 {
 		return fmt.Errorf("%s carries no remarks: build it with `whyopt build COMMAND`, or name its remark files after it; if it was stripped, name its debug file with --debug-file", path)
 	}
 	if err := binary.CheckLines(); err != nil {
 		return err
 	}
-	records, err := recordsOf(binary, carried, s.catalog, sides, warnInto(&s.warnings))
-	if err != nil {
+	records := locate.NewIndex(binary, carried, s.catalog)
+	reader := input.NewReader(sides, warnInto(&s.warnings))
+	defer reader.Close()
+	for reader.Scan() {
+		records.Add(reader.Record())
+	}
+	if err := reader.Err(); err != nil {
 		return err
 	}
 	program := &join.Program{Binary: binary, Records: records, Catalog: s.catalog}
 	s.programs, s.sections[program] = append(s.programs, program), carried
 	return nil
-}
-
-// codeOf returns the span of a binary's functions.
-func codeOf(binary *code.Binary) []remark.Range {
-	functions := binary.Functions()
-	if len(functions) == 0 {
-		return nil
-	}
-	return []remark.Range{{functions[0].Range.Start(), functions[len(functions)-1].Range.End()}}
 }
 
 // maxWarnings is the most flaws in remark files that are listed one by one.
