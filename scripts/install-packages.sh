@@ -15,6 +15,7 @@ if [[ ${1:?usage: install-packages.sh demo|test} == test ]]; then
   )
   # Debian's plain rustc is too old to write remark files.
   command -v cargo >/dev/null || packages+=(rustc-web cargo-web)
+  command -v npm >/dev/null || packages+=(nodejs npm)
 fi
 
 if ! command -v dpkg-query >/dev/null; then

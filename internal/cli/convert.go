@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,9 +21,12 @@ type convertFlags struct {
 	recordFlags
 	to, output string
 	llvm       int
+	// joined has the flags of the formats that join records with samples and sources.
+	joined inputFlags
+	roots  rootsFlag
 }
 
-const convertFormats = "yaml, bitstream or jsonl"
+const convertFormats = "yaml, bitstream, jsonl or html"
 
 func convertCommand() *cobra.Command {
 	var f convertFlags
@@ -33,14 +37,20 @@ func convertCommand() *cobra.Command {
 
   yaml, bitstream  for LLVM's tools; whyopt reads all of it back
   jsonl            the lines of list --json, with what it takes to read them back exactly
+  html             the viewer of whyopt serve as one file, with the sources that it shows
 
 FILE appears whole or not at all, and is compressed if its name ends in .gz or .zst.`,
 		Example: `  whyopt convert ./app --to yaml -o app.opt.yaml
-  whyopt convert build/ --outcome missed --to jsonl -o missed.jsonl.zst`,
+  whyopt convert build/ --outcome missed --to jsonl -o missed.jsonl.zst
+  whyopt convert ./app --profile whyopt.pprof --to html -o app.html`,
 		Args: needsInput,
 		RunE: f.run,
 	}
 	f.register(cmd)
+	var joined cobra.Command
+	f.joined.register(&joined, true)
+	cmd.Flags().AddFlagSet(joined.Flags()) // all but --catalog and --debug-file, which it has
+	f.roots.register(cmd)
 	cmd.Flags().StringVar(&f.to, "to", "", "the `FORMAT`: "+convertFormats)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "-", "the `FILE` to write, or - for standard output")
 	cmd.Flags().IntVar(&f.llvm, "llvm", 22, "the major `VERSION` of the LLVM that is to read a bitstream")
@@ -52,7 +62,8 @@ func (f *convertFlags) run(cmd *cobra.Command, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	write, err := f.writer(source)
+	f.joined.catalog, f.joined.inputs.DebugFile = f.catalog, f.debugFile
+	write, err := f.writer(cmd, inputs, source)
 	if err != nil {
 		return err
 	}
@@ -62,7 +73,7 @@ func (f *convertFlags) run(cmd *cobra.Command, inputs []string) error {
 		}
 		return write(cmd.OutOrStdout())
 	}
-	kept := append([]string{f.debugFile}, f.catalog.paths...)
+	kept := append([]string{f.debugFile, f.joined.inputs.Profile}, f.catalog.paths...)
 	for _, file := range source.Files {
 		kept = append(kept, file.Path)
 	}
@@ -72,8 +83,13 @@ func (f *convertFlags) run(cmd *cobra.Command, inputs []string) error {
 	return export.WriteFile(f.output, export.Compressed(f.output, write))
 }
 
-func (f *convertFlags) writer(source *listing.Source) (func(io.Writer) error, error) {
+func (f *convertFlags) writer(cmd *cobra.Command, inputs []string, source *listing.Source) (func(io.Writer) error, error) {
 	switch f.to {
+	case "html":
+		if !reflect.ValueOf(source.Filter).IsZero() {
+			return nil, errors.New("--to html takes no filter, since the page has its own")
+		}
+		return func(out io.Writer) error { return f.roots.writeHTML(cmd.Context(), out, &f.joined, inputs) }, nil
 	case "yaml":
 		return func(out io.Writer) error { return f.copy(llvmyaml.NewWriter(out), source) }, nil
 	case "bitstream":
