@@ -13,8 +13,9 @@ func blend(out, front, back []uint8, width, row int) {
 	}
 }
 
+var width, height = 512, 64
+
 func main() {
-	const width, height = 512, 64
 	front, back, out := make([]uint8, width*height), make([]uint8, width*height), make([]uint8, width*height)
 	for i := range front {
 		front[i], back[i] = uint8(i), uint8(i>>3)

@@ -81,6 +81,7 @@ func (a *Advisor) Advise(h *join.Hotspot) ([]Finding, Hidden, error) {
 	s.instructions()
 	s.vectorization()
 	s.calls()
+	s.neverInlined()
 	if err := s.callers(); err != nil {
 		return nil, Hidden{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/join"
@@ -50,7 +51,9 @@ func (s *study) anatomy() bool {
 	if share < healthyBody {
 		found = append(found, candidate{s.coldBody(width, share), 1 - share})
 	}
-	if 2*shuffles > vector && share > notable {
+	// A sum that is kept in order takes its vectors apart, whatever the layout of the data.
+	inOrder := slices.ContainsFunc(s.items, func(it *item) bool { return it.has("float") && it.weight() == catalog.WeightCause })
+	if 2*shuffles > vector && share > notable && !inOrder {
 		record := builder.MostlyShuffles{Width: width, Count: shuffles, Total: vector}.Record()
 		found = append(found, candidate{s.observe(record, s.hotspot.Frame.Location), share * float64(shuffles) / float64(vector)})
 	}

@@ -67,6 +67,21 @@ func (s *study) calls() {
 	}
 }
 
+// neverInlined weighs what a compiler says of inlining the hotspot's function as a whole, as Go's does.
+func (s *study) neverInlined() {
+	items := s.take(func(it *item) bool {
+		return it.has("inline") && it.kind.Scope == catalog.ScopeFunction && it.record.Outcome == remark.Missed
+	})
+	if len(items) == 0 {
+		return
+	}
+	if !gainsByInlining(s.hotspot.Program, s.hotspot.Body.Function) {
+		s.hidden.Routine += len(items)
+		return
+	}
+	s.candidates = append(s.candidates, candidate{s.fold(items).Finding, 0.5 * s.unexplained()})
+}
+
 // gainsByInlining reports whether a function is small, and does not spend its time in loops.
 func gainsByInlining(program *join.Program, function *code.Function) bool {
 	body := program.Binary.Disassemble(function)

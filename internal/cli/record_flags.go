@@ -47,13 +47,21 @@ func needsInput(cmd *cobra.Command, inputs []string) error {
 	return nil
 }
 
+func parseOutcomes(words []string) (outcomes []remark.Outcome, _ error) {
+	for _, word := range words {
+		outcome := remark.Outcome(strings.ToLower(word))
+		if !slices.Contains([]remark.Outcome{remark.Passed, remark.Missed, remark.Failed, remark.Analysis}, outcome) {
+			return nil, fmt.Errorf("--outcome %q: use passed, missed, failed or analysis", word)
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes, nil
+}
+
 func (f *recordFlags) parseFilter() (filter listing.Filter, err error) {
 	filter = f.filter
-	for _, outcome := range f.outcomes {
-		filter.Outcomes = append(filter.Outcomes, remark.Outcome(strings.ToLower(outcome)))
-		if !slices.Contains([]remark.Outcome{remark.Passed, remark.Missed, remark.Failed, remark.Analysis}, filter.Outcomes[len(filter.Outcomes)-1]) {
-			return filter, fmt.Errorf("--outcome %q: use passed, missed, failed or analysis", outcome)
-		}
+	if filter.Outcomes, err = parseOutcomes(f.outcomes); err != nil {
+		return filter, err
 	}
 	for _, arg := range f.args {
 		key, value, ok := strings.Cut(arg, "=")

@@ -10,7 +10,6 @@ import (
 	"github.com/whyopt/whyopt/internal/report"
 	"github.com/whyopt/whyopt/internal/source"
 	"github.com/whyopt/whyopt/internal/view/terminal"
-	"github.com/whyopt/whyopt/remark"
 )
 
 // inputFlags say how a command opens its inputs.
@@ -97,8 +96,8 @@ func (f *reportFlags) parse(cmd *cobra.Command) (query report.Query, err error) 
 			query.MinShare = leastShare
 		}
 	}
-	for _, outcome := range f.outcomes {
-		query.Outcomes = append(query.Outcomes, remark.Outcome(outcome))
+	if query.Outcomes, err = parseOutcomes(f.outcomes); err != nil {
+		return query, err
 	}
 	if f.at != "" {
 		query.At, err = listing.ParsePlace(f.at)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/pattern"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -108,7 +109,7 @@ func (c *Counter) appendValues(values []string, property string) []string {
 		values = appendOfCopies(values, r, func(c *remark.Copy) string { return string(c.Role) })
 	case "arg":
 		for _, arg := range r.Args {
-			if arg.Key != remark.TextKey && (c.sum == "" || fits(c.sum, arg.Key)) {
+			if arg.Key != remark.TextKey && (c.sum == "" || pattern.Fits(c.sum, arg.Key)) {
 				values = append(values, arg.Key)
 			}
 		}
@@ -145,13 +146,13 @@ func (c *Counter) count() {
 
 // amount adds up the record's numbers that belong in the current row.
 func (c *Counter) amount() (sum float64) {
-	pattern := c.sum
+	wanted := c.sum
 	if i := slices.Index(c.by, "arg"); i >= 0 {
-		pattern = c.values[i]
+		wanted = c.values[i]
 	}
 	found := false
 	add := func(key, text string) {
-		if fits(pattern, key) {
+		if pattern.Fits(wanted, key) {
 			found = true
 			if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) && math.Abs(n) < math.MaxUint64 {
 				sum += n

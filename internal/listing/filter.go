@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/pattern"
 	"github.com/whyopt/whyopt/internal/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -43,7 +44,7 @@ func ParsePlace(text string) (remark.Location, error) {
 		place = remark.Location{File: place.File[:colon], Line: uint32(n), Column: place.Line}
 	}
 	// A colon that is left may follow a drive letter.
-	if place.File == "" || strings.Contains(path.Base(slashed(place.File)), ":") {
+	if place.File == "" || strings.Contains(path.Base(strings.ReplaceAll(place.File, `\`, "/")), ":") {
 		return place, fmt.Errorf("%q is not FILE, FILE:LINE or FILE:LINE:COLUMN", text)
 	}
 	return place, nil
@@ -67,8 +68,8 @@ func (f Filter) Selector(kinds *catalog.Catalog) *Selector {
 func (s *Selector) Selects(r *remark.Record) bool {
 	f := &s.filter
 	if len(f.Outcomes) > 0 && !slices.Contains(f.Outcomes, r.Outcome) ||
-		len(f.Passes) > 0 && !slices.ContainsFunc(f.Passes, func(pass string) bool { return fits(pass, r.Pass) }) ||
-		f.At.File != "" && !isAt(f.At, r.Location) ||
+		len(f.Passes) > 0 && !slices.ContainsFunc(f.Passes, func(pass string) bool { return pattern.Fits(pass, r.Pass) }) ||
+		f.At.File != "" && !pattern.IsAt(f.At, r.Location) ||
 		f.InlinedAt.File != "" && !isInlinedAt(f.InlinedAt, r) ||
 		f.Function != "" && !s.isFunction(r.Function) {
 		return false
@@ -78,12 +79,12 @@ func (s *Selector) Selects(r *remark.Record) bool {
 	}
 	kind := s.kinds.KindOf(r)
 	name := kindName(kind, r)
-	if len(f.Kinds) > 0 && !slices.ContainsFunc(f.Kinds, func(want string) bool { return isKind(want, name) || want == r.Name }) ||
+	if len(f.Kinds) > 0 && !slices.ContainsFunc(f.Kinds, func(want string) bool { return pattern.IsKind(want, name) || want == r.Name }) ||
 		len(f.Tags) > 0 && (kind == nil || !slices.ContainsFunc(f.Tags, func(tag string) bool { return slices.Contains(kind.Tags, tag) })) {
 		return false
 	}
 	for _, want := range f.Args {
-		if value, ok := argument(s.kinds, r, want.Key); !ok || !fits(want.Value, value) {
+		if value, ok := argument(s.kinds, r, want.Key); !ok || !pattern.Fits(want.Value, value) {
 			return false
 		}
 	}
@@ -98,7 +99,7 @@ func (s *Selector) isFunction(symbol string) bool {
 			clear(s.functions)
 		}
 		want := s.filter.Function
-		is = s.query.Match(symbol) != symname.NoMatch || fits(want, symbol) || fits(want, symname.Short(symbol)) || fits(want, symname.Qualified(symbol))
+		is = s.query.Match(symbol) != symname.NoMatch || pattern.Fits(want, symbol) || pattern.Fits(want, symname.Short(symbol)) || pattern.Fits(want, symname.Qualified(symbol))
 		s.functions[symbol] = is
 	}
 	return is
@@ -120,40 +121,8 @@ func argument(kinds *catalog.Catalog, r *remark.Record, key string) (string, boo
 	return value.Text, ok
 }
 
-func fits(pattern, name string) bool {
-	if pattern == name {
-		return true
-	}
-	matched, _ := path.Match(pattern, name) // a malformed pattern is a plain name
-	return matched
-}
-
-// isKind reports whether want fits a run of the name's parts that starts at its first or second.
-func isKind(want, name string) bool {
-	_, local, _ := strings.Cut(name, "/")
-	for _, name := range [...]string{name, local} {
-		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-			if fits(want, name[:end]) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func slashed(file string) string { return strings.ReplaceAll(file, `\`, "/") }
-
-func isAt(want, location remark.Location) bool {
-	if location.IsZero() || want.Line != 0 && want.Line != location.Line || want.Column != 0 && want.Column != location.Column {
-		return false
-	}
-	// The compiler may have been given a shorter path than the user gives, or a longer one.
-	wanted, file := path.Clean("/"+slashed(want.File)), path.Clean("/"+slashed(location.File))
-	return strings.HasSuffix(file, wanted) || !path.IsAbs(location.File) && strings.HasSuffix(wanted, file)
-}
-
 func isInlinedAt(want remark.Location, r *remark.Record) bool {
-	isSite := func(site remark.Location) bool { return isAt(want, site) }
+	isSite := func(site remark.Location) bool { return pattern.IsAt(want, site) }
 	return slices.ContainsFunc(r.InlinedAt, isSite) ||
 		slices.ContainsFunc(r.Copies, func(c remark.Copy) bool { return slices.ContainsFunc(c.InlinedAt, isSite) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/pattern"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -32,7 +33,8 @@ func (q *Query) filtersFindings() bool {
 
 func (q *Query) selects(h *Hotspot, f *advice.Finding) bool {
 	text := strings.Join([]string{f.Message, f.Kind, f.Location.String(), h.Location.String(), h.Display, h.Frame}, "\n")
-	return anyOf(q.Kinds, f.Kind) && anyOf(q.Tags, f.Tags...) && anyOf(q.Passes, f.Passes...) &&
+	isKind := len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(want string) bool { return pattern.IsKind(want, f.Kind) })
+	return isKind && anyOf(q.Tags, f.Tags...) && anyOf(q.Passes, f.Passes...) &&
 		anyOf(q.Outcomes, f.Outcome) && strings.Contains(strings.ToLower(text), strings.ToLower(q.Text))
 }
 
@@ -41,6 +43,4 @@ func anyOf[T comparable](wanted []T, values ...T) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(values, func(v T) bool { return slices.Contains(wanted, v) })
 }
 
-func (q *Query) isAt(location remark.Location) bool {
-	return (q.At.Line == 0 || q.At.Line == location.Line) && strings.HasSuffix("/"+location.File, "/"+strings.TrimPrefix(strings.TrimPrefix(q.At.File, "./"), "/"))
-}
+func (q *Query) isAt(location remark.Location) bool { return pattern.IsAt(q.At, location) }

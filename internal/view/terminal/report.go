@@ -231,9 +231,12 @@ func (p *reportPage) rest(h *report.Hotspot, findings int) {
 				share += part.Share
 			}
 		}
-		text := counted(h.Hidden.Cold, "remark") + " only for the " + strings.Join(roles, " and ")
-		if h.Samples > 0 {
-			text += " (" + percent(share) + " of its time)"
+		text := counted(h.Hidden.Cold, "remark") + " only for cold paths"
+		if len(roles) > 0 && !slices.Contains(h.Hidden.ColdRoles, remark.RoleScalar) {
+			text = counted(h.Hidden.Cold, "remark") + " only for the " + strings.Join(roles, " and ")
+			if h.Samples > 0 {
+				text += " (" + percent(share) + " of its time)"
+			}
 		}
 		rest = append(rest, text)
 	}
