@@ -29,7 +29,7 @@ type partition struct {
 	hotspots []*Hotspot
 }
 
-func (p *Program) partition(body *code.Body) ([]*Hotspot, error) {
+func (p *Program) newPartition(body *code.Body) (*partition, error) {
 	n := len(body.Instructions)
 	d := &partition{Program: p, body: body, frames: make([]Frame, n), owners: make([]*Hotspot, n), roles: make([]remark.Role, n)}
 	if len(body.Loops) > 0 || p.Heat == nil {
@@ -40,6 +40,14 @@ func (p *Program) partition(body *code.Body) ([]*Hotspot, error) {
 	}
 	for i := range body.Instructions {
 		d.frames[i] = p.frameAt(body.Instructions[i].Address)
+	}
+	return d, nil
+}
+
+func (p *Program) partition(body *code.Body) ([]*Hotspot, error) {
+	d, err := p.newPartition(body)
+	if err != nil {
+		return nil, err
 	}
 	d.claimLoops()
 	d.claimFrames()
