@@ -186,7 +186,7 @@ func (b *Builder) operand(arg *remark.Arg) uint32 {
 // Finish returns the unit as a framed chunk, and its id, which is a hash of its content.
 func (b *Builder) Finish(module Module) (chunk []byte, unit uint64) {
 	const idSize, sumSize = 8, 4
-	payload := make([]byte, idSize+sumSize, len(b.records)+len(b.strings.encoded))
+	payload := make([]byte, idSize+sumSize, idSize+sumSize+len(b.records)+len(b.strings.encoded))
 	payload = appendUint(payload, b.count)
 	payload = appendBytes(payload, module.appendTo(nil))
 
