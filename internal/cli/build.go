@@ -22,7 +22,7 @@ added where there is no -g. Everything from COMMAND on is passed as it is.`,
   whyopt build make -j8
   whyopt build cmake --build out
   whyopt build cargo build --release
-  cmake -B out -DCMAKE_CXX_COMPILER_LAUNCHER='whyopt;build'`,
+  cmake -B out -DCMAKE_CXX_COMPILER_LAUNCHER=whyopt`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name the build to run, as in: whyopt build make")

@@ -65,8 +65,8 @@ func Run(ctx context.Context, command []string, options Options) (Outcome, error
 	return Outcome{status, log.compiled}, err
 }
 
-// CalledBack runs the program's command line if a build made it: under a compiler's name, or as
-// the go command's tool runner. Otherwise called is false.
+// CalledBack runs the program's command line if a build made it: under a compiler's name, as a
+// launcher of one word, or as the go command's tool runner. Otherwise called is false.
 func CalledBack(ctx context.Context, args []string, options Options) (status int, called bool, err error) {
 	switch {
 	case len(args) > 2 && args[1] == wrap.GoToolFlag:
@@ -74,6 +74,9 @@ func CalledBack(ctx context.Context, args []string, options Options) (status int
 		return status, true, err
 	case compiler.IsCompiler(args[0]) || compiler.IsLauncher(args[0]):
 		outcome, err := Run(ctx, args, options)
+		return outcome.Status, true, err
+	case wrap.IsCall(args[1:]):
+		outcome, err := Run(ctx, args[1:], options)
 		return outcome.Status, true, err
 	}
 	return 0, false, nil

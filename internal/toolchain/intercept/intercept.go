@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +28,11 @@ import (
 func Run(ctx context.Context, build wrap.Call) (int, error) {
 	program, err := compiler.Find(build.Command[0], build.Dir)
 	if err != nil {
-		program = build.Command[0] // whyopt itself, or a program that will be reported missing
+		program = build.Command[0]
+		// Find passes over whyopt itself, which a nested build names.
+		if _, missing := exec.LookPath(program); missing != nil {
+			return 0, err
+		}
 	}
 	command := slices.Concat([]string{program}, build.Command[1:])
 	if !strings.Contains(build.Command[0], "/") {
@@ -54,14 +59,18 @@ func Run(ctx context.Context, build wrap.Call) (int, error) {
 	}
 	status, err := trace(ctx, setting, command, self)
 	if errors.Is(err, errNotTraced) {
-		return untraced(setting).Run(ctx, command)
+		return untraced(setting, journal).Run(ctx, command)
 	}
 	return status, err
 }
 
 // untraced returns the setting for a build in which ccache may start without whyopt before it.
 // It then takes a shim for the compiler, and must learn of the real one and of the extra flags.
-func untraced(setting process.Setting) process.Setting {
+func untraced(setting process.Setting, j *journal) process.Setting {
+	if os.Getenv("CCACHE_STATSLOG") == "" {
+		// A hit starts no compiler, so only ccache can tell the journal of it.
+		setting = setting.With("CCACHE_STATSLOG=" + j.file.Name())
+	}
 	stamps := slices.Clone(setting.Env)
 	stamps = slices.DeleteFunc(stamps, func(pair string) bool { return !strings.HasPrefix(pair, wrap.FlagsVariable+"=") })
 	for _, name := range compiler.OnPath() {

@@ -105,7 +105,7 @@ func (c Call) Run(ctx context.Context) (int, error) {
 		j.Observer.Compiled()
 	}
 	switch {
-	case len(p.before)+len(p.after) == 0:
+	case len(p.before)+len(p.after) == 0 && p.collect == nil:
 		return j.runPlain(ctx)
 	case p.collect != nil && len(j.launchers) > 0 && filepath.Base(j.launchers[0]) == "ccache":
 		return j.runInsideCcache(ctx)
@@ -253,8 +253,8 @@ func cause(held *process.Held, err error) string {
 func (j *job) runInsideCcache(ctx context.Context) (int, error) {
 	setting := j.With(
 		"PATH="+compiler.PathWithoutShims(), FlagsVariable+"=",
-		// ccache splits its prefix at spaces, which this name for whyopt lacks.
-		fmt.Sprintf("CCACHE_PREFIX=/proc/%d/exe build", os.Getpid()),
+		// ccache takes each word of its prefix for a program, so this is one word with no space.
+		fmt.Sprintf("CCACHE_PREFIX=/proc/%d/exe", os.Getpid()),
 		"CCACHE_NAMESPACE="+os.Getenv("CCACHE_NAMESPACE")+"whyopt-"+cache.Key(cache.SelfStamp()),
 	)
 	return setting.Run(ctx, slices.Concat([]string{j.launchers[0], j.compiler.Path}, j.args))
