@@ -1,6 +1,7 @@
 package code
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,12 +122,20 @@ func formatX86(in *Instruction, data []byte) string {
 			known.Args[i] = memory
 		}
 	}
-	text := x86asm.GNUSyntax(known, uint64(in.Address), nil)
+	if e.escape != 0 { // it takes the bytes of a VEX prefix for prefixes of their own
+		clear(known.Prefix[bytes.IndexByte(data, e.escape):])
+	}
+	text := strings.Replace(x86asm.GNUSyntax(known, uint64(in.Address), nil), ",%eiz)", ")", 1)
 	switch mnemonic, operands, _ := strings.Cut(text, " "); {
 	case in.Class&Nop != 0:
 		return "nop"
 	case mnemonic == "callq", mnemonic == "jmpq", mnemonic == "retq", mnemonic == "leaveq":
 		return strings.TrimSpace(strings.TrimSuffix(mnemonic, "q") + " " + operands)
+	case strings.HasPrefix(operands, "{sae},$"):
+		immediate, rest, _ := strings.Cut(strings.TrimPrefix(operands, "{sae},"), ",")
+		return mnemonic + " " + immediate + ",{sae}," + rest
+	case mnemonic == "vcvtps2pd": // it is exact, so has no rounding mode
+		return strings.Replace(text, "{rn-sae}", "{sae}", 1)
 	}
 	return text
 }
