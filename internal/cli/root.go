@@ -38,12 +38,13 @@ func execute(ctx context.Context, args []string) error {
 	if called, err := calledBack(ctx, args); called {
 		return err
 	}
-	root := newRoot()
+	root := Root()
 	root.SetArgs(args[1:])
 	return root.ExecuteContext(ctx)
 }
 
-func newRoot() *cobra.Command {
+// Root returns the tree of commands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "whyopt",
 		Short:         "Explain what the optimizer did to the hottest code of a program, and why",

@@ -1,0 +1,2 @@
+project('app', 'c', default_options: ['optimization=2'])
+executable('app', 'app.c')
