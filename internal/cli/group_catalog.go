@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func catalogCommands() []*cobra.Command { return nil }
+func catalogCommands() []*cobra.Command { return []*cobra.Command{explainCommand(), catalogCommand()} }

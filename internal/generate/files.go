@@ -15,7 +15,7 @@ func Patterns() []string {
 
 // Files returns all that is generated from a checkout's own catalog, by path within the checkout:
 // for each .td file its table and its page of the reference, and for whyopt's own kinds their
-// builders.
+// builders; and the index of the reference.
 func Files(ctx context.Context, root string) (map[string][]byte, error) {
 	sources, err := filepath.Glob(filepath.Join(root, "catalog", "*.td"))
 	if err != nil {
@@ -32,13 +32,15 @@ func Files(ctx context.Context, root string) (map[string][]byte, error) {
 	if problems := tablegen.Check(all); len(problems) > 0 {
 		return nil, problems
 	}
-	files := map[string][]byte{}
+	files := map[string][]byte{"docs/remarks/README.md": index(sources, bySource)}
 	for source, declarations := range bySource {
 		stem := tablegen.FileNamespace(source)
 		if files["catalog/"+stem+"_gen.go"], err = table(source, declarations); err != nil {
 			return nil, err
 		}
-		files["docs/remarks/"+stem+".md"] = Markdown(source, declarations)
+		if files["docs/remarks/"+stem+".md"], err = Markdown(source, stem, declarations); err != nil {
+			return nil, err
+		}
 		if strings.HasPrefix(stem, "whyopt") {
 			if files["internal/builder/"+stem+"_gen.go"], err = Go(source, "builder", declarations); err != nil {
 				return nil, err

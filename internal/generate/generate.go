@@ -11,6 +11,14 @@ import (
 	"github.com/whyopt/whyopt/internal/tablegen"
 )
 
+// A Generator returns one file, for the declarations of a source.
+type Generator func(source, namespace string, declarations []tablegen.Declaration) ([]byte, error)
+
+// Language returns the generator for go, cpp or markdown, and nil for any other name.
+func Language(name string) Generator {
+	return map[string]Generator{"go": Go, "cpp": Cpp, "markdown": Markdown}[name]
+}
+
 // A printer collects generated text.
 type printer struct{ bytes.Buffer }
 
@@ -50,7 +58,7 @@ func builderName(d *tablegen.Declaration) string {
 
 // checkIdentifiers refuses names that differ only in what identifier drops, or that are among those
 // which the generated code takes for itself.
-func checkIdentifiers(declarations []tablegen.Declaration, reservedKinds, reservedArgs []string) error {
+func checkIdentifiers(declarations []tablegen.Declaration, reservedArgs []string) error {
 	var problems tablegen.Problems
 	claim := func(taken map[string]string, d *tablegen.Declaration, id, owner string) {
 		if earlier, clash := taken[id]; clash {
@@ -61,18 +69,14 @@ func checkIdentifiers(declarations []tablegen.Declaration, reservedKinds, reserv
 		}
 		taken[id] = owner
 	}
-	reserve := func(ids []string) map[string]string {
-		taken := map[string]string{}
-		for _, id := range ids {
-			taken[id] = "a part of the generated code"
-		}
-		return taken
-	}
-	builders := reserve(reservedKinds)
+	builders := map[string]string{}
 	for i := range declarations {
 		d := &declarations[i]
 		claim(builders, d, builderName(d), "the def of "+d.Name)
-		args := reserve(reservedArgs)
+		args := map[string]string{}
+		for _, id := range reservedArgs {
+			args[id] = "a part of the generated code"
+		}
 		for _, arg := range d.Args {
 			claim(args, d, identifier(arg.Key), "argument "+arg.Key)
 		}

@@ -17,7 +17,7 @@ func Go(source, packageName string, declarations []tablegen.Declaration) ([]byte
 	if packageName = strings.ToLower(identifier(packageName)); token.IsKeyword(packageName) {
 		packageName += "remarks"
 	}
-	if err := checkIdentifiers(declarations, nil, []string{"Record"}); err != nil {
+	if err := checkIdentifiers(declarations, []string{"Record"}); err != nil {
 		return nil, err
 	}
 	var p printer

@@ -9,11 +9,28 @@ import (
 )
 
 // Markdown returns a reference page with a section for each kind.
-func Markdown(source string, declarations []tablegen.Declaration) []byte {
+func Markdown(source, title string, declarations []tablegen.Declaration) ([]byte, error) {
 	var p printer
-	p.line("<!-- %s -->\n\n# Remarks: %s", banner(source), prose(tablegen.FileNamespace(source)))
+	p.line("<!-- %s -->\n\n# Remarks: %s", banner(source), prose(title))
 	for _, d := range declarations {
 		p.markdownKind(&d.Kind)
+	}
+	return p.Bytes(), nil
+}
+
+// index returns the first page of the reference, which links to each kind on its source's page.
+func index(sources []string, bySource map[string][]tablegen.Declaration) []byte {
+	var p printer
+	p.line("<!-- %s -->\n\n# Remarks\n", banner("*.td"))
+	p.line("Every built-in kind, by the file that declares it. `whyopt explain KIND` shows the same text, and")
+	p.line("[the catalog's manual](../catalog.md) says how to read a template.")
+	for _, source := range sources {
+		stem := tablegen.FileNamespace(source)
+		p.line("\n## [%s](%s.md)\n\n| Kind | Outcome | Pass |\n|---|---|---|", prose(stem), stem)
+		for _, d := range bySource[source] {
+			fragment := strings.ToLower(strings.NewReplacer("/", "", ".", "").Replace(d.Name))
+			p.line("| [%s](%s.md#%s) | %s | %s |", cell(d.Name), stem, fragment, d.Outcome, cell(strings.Join(d.Passes[:min(1, len(d.Passes))], "")))
+		}
 	}
 	return p.Bytes()
 }

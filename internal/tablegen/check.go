@@ -15,11 +15,15 @@ import (
 // A Problem is a fault in one declaration.
 type Problem struct {
 	Position
-	Kind    string `json:"kind"`
+	// Kind is empty for a fault in the TableGen itself.
+	Kind    string `json:"kind,omitempty"`
 	Message string `json:"message"`
 }
 
 func (p Problem) String() string {
+	if p.Kind == "" {
+		return fmt.Sprintf("%s: error: %s", p.Position, p.Message)
+	}
 	return fmt.Sprintf("%s: error: %s: %s", p.Position, p.Kind, p.Message)
 }
 

@@ -9,6 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -29,11 +32,6 @@ type Position struct {
 }
 
 func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
-
-// A SyntaxError holds what llvm-tblgen said of a file that it could not read.
-type SyntaxError struct{ Diagnostics string }
-
-func (e *SyntaxError) Error() string { return e.Diagnostics }
 
 // Load returns the kinds that a file and its includes declare, in their order and unchecked. Kinds
 // that name no namespace are put in the given one or, if that is empty, in one named after the file.
@@ -57,30 +55,45 @@ func Load(ctx context.Context, path, namespace string) ([]Declaration, error) {
 	return declarations, nil
 }
 
-// Extend returns base with the kinds of the files, which must pass Check.
-func Extend(ctx context.Context, base *catalog.Catalog, paths ...string) (*catalog.Catalog, error) {
+// LoadChecked returns the kinds of files that are to form one catalog. The error is Problems if they
+// have mistakes.
+func LoadChecked(ctx context.Context, namespace string, paths ...string) ([]Declaration, error) {
+	var all []Declaration
 	for _, path := range paths {
-		declarations, err := Load(ctx, path, "")
+		declarations, err := Load(ctx, path, namespace)
 		if err != nil {
 			return nil, err
 		}
-		if problems := Check(declarations); len(problems) > 0 {
-			return nil, problems
+		earlier := all
+		for _, d := range declarations {
+			// Several files may include one other.
+			if !slices.ContainsFunc(earlier, func(e Declaration) bool { return e.Position == d.Position && e.Name == d.Name }) {
+				all = append(all, d)
+			}
 		}
-		if base, err = base.With(Kinds(declarations)...); err != nil {
+	}
+	if problems := Check(all); len(problems) > 0 {
+		return all, problems
+	}
+	return all, nil
+}
+
+// Extend returns base with the kinds of the files, which must pass Check.
+func Extend(ctx context.Context, base *catalog.Catalog, paths ...string) (*catalog.Catalog, error) {
+	for _, path := range paths {
+		declarations, err := LoadChecked(ctx, "", path)
+		if err != nil {
+			return nil, err
+		}
+		kinds := make([]catalog.Kind, len(declarations))
+		for i, d := range declarations {
+			kinds[i] = d.Kind
+		}
+		if base, err = base.With(kinds...); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return base, nil
-}
-
-// Kinds returns the declared kinds.
-func Kinds(declarations []Declaration) []catalog.Kind {
-	kinds := make([]catalog.Kind, len(declarations))
-	for i, d := range declarations {
-		kinds[i] = d.Kind
-	}
-	return kinds
 }
 
 func run(ctx context.Context, path string) ([]byte, error) {
@@ -106,12 +119,23 @@ func run(ctx context.Context, path string) ([]byte, error) {
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited && stderr.Len() > 0 {
-		return nil, &SyntaxError{strings.TrimSpace(strings.ReplaceAll(stderr.String(), include+"/", ""))}
+		return nil, rejection(strings.ReplaceAll(stderr.String(), include+"/", ""), path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", program, err)
 	}
 	return output, nil
+}
+
+// rejection returns the first error in what llvm-tblgen said; the later ones follow from it. It has
+// no form for programs to read.
+func rejection(diagnostics, path string) Problems {
+	found := regexp.MustCompile(`(?m)^(.+):(\d+):\d+: error: (.*)$`).FindStringSubmatch(diagnostics)
+	if found == nil {
+		return Problems{{Position: Position{path, 1}, Message: strings.TrimSpace(diagnostics)}}
+	}
+	line, _ := strconv.Atoi(found[2])
+	return Problems{{Position: Position{found[1], line}, Message: found[3]}}
 }
 
 // findProgram prefers a versioned llvm-tblgen, since the plain one may be too old to give lines.

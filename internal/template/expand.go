@@ -18,6 +18,12 @@ func (t Template) Expand(values []remark.Arg) []remark.Arg {
 	return e.pieces
 }
 
+// Default returns the clause of a Choice for when none has values: the first without a hole, or else
+// the first.
+func (n Node) Default() Template {
+	return n.Clauses[max(0, slices.IndexFunc(n.Clauses, func(c Template) bool { return len(c.Counts()) == 0 }))]
+}
+
 type expander struct {
 	values, pieces []remark.Arg
 	taken          []bool
@@ -51,8 +57,7 @@ func (e *expander) sequence(t Template, fresh bool) {
 			}
 		case Choice:
 			if !e.firstFilled(node.Clauses, fresh) {
-				plain := slices.IndexFunc(node.Clauses, func(c Template) bool { return len(c.Counts()) == 0 })
-				e.sequence(node.Clauses[max(plain, 0)], fresh)
+				e.sequence(node.Default(), fresh)
 			}
 		case Optional:
 			e.firstFilled(node.Clauses, fresh)
