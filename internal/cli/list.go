@@ -76,6 +76,7 @@ func (f *recordFlags) copy(writer format.Writer, source *listing.Source) error {
 
 func (f *listFlags) count(cmd *cobra.Command, source *listing.Source) error {
 	counter := listing.NewCounter(source.Catalog, f.countBy, f.sum)
+	source.IgnoresCopies = !counter.UsesCopies()
 	totals, err := source.Each(func(r *remark.Record) error {
 		counter.Add(r)
 		return nil

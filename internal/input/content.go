@@ -150,7 +150,7 @@ func (c *content) format() (Format, error) {
 		return Binary, nil
 	case has(archiveMagic), has(thinArchiveMagic):
 		return Archive, nil
-	case has("\x00asm"):
+	case has(wasmMagic):
 		return Wasm, nil
 	case has("BC\xc0\xde"), has("\xde\xc0\x17\x0b"):
 		return IR, nil

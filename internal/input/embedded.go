@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -71,9 +70,17 @@ var errNotBuiltWithWhyopt = fmt.Errorf("%w: build it with whyopt build, or name 
 // moduleRecords returns the records of an object or a module, alone or in an archive.
 func moduleRecords(data *io.SectionReader) (records, error) {
 	var magic [4]byte
-	if _, err := data.ReadAt(magic[:], 0); err != nil || !bytes.Equal(magic[:], []byte(elf.ELFMAG)) {
-		return nil, errNotBuiltWithWhyopt
+	n, _ := data.ReadAt(magic[:], 0) // a shorter file is of no kind that has records
+	switch string(magic[:n]) {
+	case elf.ELFMAG:
+		return elfRecords(data)
+	case wasmMagic:
+		return wasmRecords(data)
 	}
+	return nil, errNotBuiltWithWhyopt
+}
+
+func elfRecords(data *io.SectionReader) (records, error) {
 	file, err := elf.NewFile(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w): build it again", code.ErrDamaged, err)

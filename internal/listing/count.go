@@ -46,6 +46,11 @@ func NewCounter(kinds *catalog.Catalog, by []string, sum string) *Counter {
 	return &Counter{kinds: kinds, by: by, sum: sum, rows: map[string]*Row{}, seen: make([]bool, len(by)), values: make([]string, len(by))}
 }
 
+// UsesCopies reports whether the counts depend on the records' copies.
+func (c *Counter) UsesCopies() bool {
+	return slices.ContainsFunc(c.by, func(name string) bool { return name == "tie" || name == "fate" || name == "role" })
+}
+
 // Add counts a record.
 func (c *Counter) Add(r *remark.Record) {
 	c.total++

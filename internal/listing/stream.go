@@ -12,25 +12,51 @@ type Source struct {
 	Options input.Options
 	Catalog *catalog.Catalog
 	Filter  Filter
+	// IgnoresCopies spares the work of tying records from side files to code.
+	IgnoresCopies bool
 }
 
 // Totals account for the records of a Source.
 type Totals struct{ Read, Selected, Lost int }
 
-// Each visits the selected records in order, and stops at the first error. The record is reused.
-func (s *Source) Each(visit func(*remark.Record) error) (totals Totals, err error) {
-	selector := s.Filter.Selector(s.Catalog)
-	reader := input.NewReader(s.Files, s.Options)
+// Each visits the selected records, and stops at the first error. The record is reused. Those that
+// are tied to a binary by location come first, and the rest in the order of the files.
+func (s *Source) Each(visit func(*remark.Record) error) (Totals, error) {
+	w := walk{Source: s, selector: s.Filter.Selector(s.Catalog), visit: visit}
+	files, err := s.Files, error(nil)
+	if !s.IgnoresCopies || s.Filter.InlinedAt.File != "" {
+		files, err = w.locate()
+	}
+	if err == nil {
+		err = w.read(files, w.offer)
+	}
+	return w.totals, err
+}
+
+// A walk is one pass over a Source.
+type walk struct {
+	*Source
+	selector *Selector
+	visit    func(*remark.Record) error
+	totals   Totals
+}
+
+func (w *walk) offer(record *remark.Record) error {
+	if w.totals.Read++; !w.selector.Selects(record) {
+		return nil
+	}
+	w.totals.Selected++
+	return w.visit(record)
+}
+
+func (w *walk) read(files []input.File, take func(*remark.Record) error) error {
+	reader := input.NewReader(files, w.Options)
 	defer reader.Close()
-	for err == nil && reader.Scan() {
-		totals.Read++
-		if record := reader.Record(); selector.Selects(record) {
-			totals.Selected++
-			err = visit(record)
+	for reader.Scan() {
+		if err := take(reader.Record()); err != nil {
+			return err
 		}
 	}
-	if totals.Lost = reader.Lost(); err == nil {
-		err = reader.Err()
-	}
-	return totals, err
+	w.totals.Lost += reader.Lost()
+	return reader.Err()
 }
