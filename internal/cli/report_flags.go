@@ -22,13 +22,20 @@ type inputFlags struct {
 // register adds the flags. A command that has a --profile of its own kind leaves that one out.
 func (f *inputFlags) register(cmd *cobra.Command, withProfile bool) {
 	f.catalog.register(cmd)
-	flags := cmd.Flags()
 	if withProfile {
-		flags.StringVarP(&f.inputs.Profile, "profile", "p", "", "rank by the samples in `FILE`: pprof, perf.data or callgrind")
-		flags.StringVar(&f.inputs.Event, "event", "", "the `EVENT` to take from a profile that has several")
+		f.registerProfile(cmd)
 	}
-	flags.StringVar(&f.inputs.DebugFile, "debug-file", "", "the separate debug `FILE` of a stripped binary")
-	flags.StringArrayVar(&f.sourceMap, "source-map", nil, "find the sources that were under OLD under NEW, given as `OLD=NEW` (repeatable)")
+	cmd.Flags().StringVar(&f.inputs.DebugFile, "debug-file", "", "the separate debug `FILE` of a stripped binary")
+	f.registerSourceMap(cmd)
+}
+
+func (f *inputFlags) registerProfile(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.inputs.Profile, "profile", "p", "", "rank by the samples in `FILE`: pprof, perf.data or callgrind")
+	cmd.Flags().StringVar(&f.inputs.Event, "event", "", "the `EVENT` to take from a profile that has several")
+}
+
+func (f *inputFlags) registerSourceMap(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.sourceMap, "source-map", nil, "find the sources that were under OLD under NEW, given as `OLD=NEW` (repeatable)")
 }
 
 // parse returns the inputs that the flags and the paths name.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -34,16 +33,6 @@ func (f *rootsFlag) open(ctx context.Context, flags *inputFlags, paths []string)
 		return nil, err
 	}
 	return report.Open(inputs)
-}
-
-// writeHTML writes the viewer as one file.
-func (f *rootsFlag) writeHTML(ctx context.Context, out io.Writer, flags *inputFlags, paths []string) error {
-	session, err := f.open(ctx, flags, paths)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	return web.Export(out, session, pageTitle(paths))
 }
 
 func pageTitle(paths []string) string {

@@ -46,9 +46,9 @@ func SideFiles(files []File) []File {
 	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.Format.IsSideFile() })
 }
 
-// CodeFiles returns the binaries, objects, archives and modules.
-func CodeFiles(files []File) []File {
-	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Format.IsSideFile() })
+// Binaries returns the files that are linked binaries.
+func Binaries(files []File) []File {
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Format != Binary })
 }
 
 func displayPath(path string) string {

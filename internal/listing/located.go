@@ -16,7 +16,7 @@ import (
 // that are left to read.
 func (w *walk) locate() ([]input.File, error) {
 	left, sides := slices.Clone(w.Files), input.SideFiles(w.Files)
-	binaries := slices.DeleteFunc(slices.Clone(w.Files), func(f input.File) bool { return f.Format != input.Binary })
+	binaries := input.Binaries(w.Files)
 	if len(binaries) > 1 && len(sides) > 0 {
 		w.warnUntied(sides[0].Path, errors.New("name one binary only"))
 		sides = nil

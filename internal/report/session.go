@@ -41,11 +41,12 @@ type Session struct {
 	sources *source.Finder
 	advisor *advice.Advisor
 
-	// There are programs, or else files whose records have no code.
+	// Without programs, the files' records have no code.
 	programs []*join.Program
 	sections map[*join.Program]*section.Section
 	files    []input.File
 
+	profile  *profile.Profile
 	samples  Samples
 	warnings []string
 	// ranking is made by the first query, since not every command needs one.
@@ -76,9 +77,8 @@ func Open(inputs Inputs) (_ *Session, err error) {
 			}
 		}
 	}
-	if len(s.programs) == 0 {
-		s.files = files
-	} else if at := slices.IndexFunc(files, func(f input.File) bool { return f.Format != input.Binary && !f.Format.IsSideFile() }); at >= 0 {
+	s.files = files
+	if at := slices.IndexFunc(files, func(f input.File) bool { return f.Format != input.Binary && !f.Format.IsSideFile() }); at >= 0 && len(s.programs) > 0 {
 		return nil, fmt.Errorf("%s (%s) has no place beside a linked binary, which holds its remarks already: leave it out", files[at].Path, files[at].Format)
 	}
 	s.samples.Other = map[string]int64{}
@@ -150,7 +150,7 @@ func (s *Session) addProfile() error {
 	if err != nil {
 		return err
 	}
-	s.warnings = append(s.warnings, p.Warnings...)
+	s.profile, s.warnings = p, append(s.warnings, p.Warnings...)
 	s.samples.Total, s.samples.Event, s.samples.Seconds = p.Total(), p.Event, p.CPU.Seconds()
 	if s.samples.Total > 0 {
 		s.addLibraries(p)
@@ -235,6 +235,12 @@ func (s *Session) Catalog() *catalog.Catalog { return s.catalog }
 
 // Sources returns the finder of the inputs' sources.
 func (s *Session) Sources() *source.Finder { return s.sources }
+
+// Files returns the files that the inputs' paths stand for.
+func (s *Session) Files() []input.File { return s.files }
+
+// Profile returns the profile, or nil.
+func (s *Session) Profile() *profile.Profile { return s.profile }
 
 // Samples accounts for the profile.
 func (s *Session) Samples() Samples { return s.samples }
