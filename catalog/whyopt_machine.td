@@ -9,7 +9,7 @@ let Namespace = "whyopt", Pass = "whyopt-report", Layer = Machine, Weight = Caus
 
 class ColdBody<string name, string explanation, list<Remedy> remedies>
     : OptRemark<"VectorBodyCold/" # name, Missed,
-        "vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})",
+        "vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})",
         [RemarkArg<"Width", "u32", "the lanes of a vector">, Percent,
          RemarkArg<"Rest", "string", "the shares of the loop's other parts">]> {
   let Scope = Region;
@@ -107,6 +107,34 @@ def Atomic : OptRemark<"HotAtomic", Missed, "atomic operations take %{Percent}%%
   more when one does. Copying a shared pointer does two.}];
   let Remedies = [Remedy<"count in a local variable and add it once after the loop, or pass shared pointers by reference",
                          "no other thread needs each step as it happens">];
+}
+
+def Assertions : OptRemark<"HotAssertions", Missed, "assertions take %{Percent}%% of the time", [Percent]> {
+  let Tags = ["assert"];
+  let Explanation = [{
+  The hot instructions come from lines whose branch leads to a failed `assert`. Optimizing does not
+  remove assertions, and they also add to a function's cost of inlining.}];
+  let Remedies = [Remedy<"compile with -DNDEBUG", "the assertions hold, and none has a side effect", ["-DNDEBUG"]>];
+}
+
+def BoundsCheck : OptRemark<"HotBoundsCheck", Missed, "this index is checked against the length in every iteration", []> {
+  let Tags = ["bounds", "loop"];
+  let Explanation = [{
+  A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to
+  an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that
+  keeps a loop from being vectorized.}];
+  let Remedies = [Remedy<"check the lengths once before the loop: in Rust, cut the slices to one length or zip their iterators; in C++, then use []",
+                         "a range that is too short may fail before the loop has done any work">];
+}
+
+def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of the time is spent allocating and freeing memory", [Percent]> {
+  let Anchor = AnchorCall;
+  let Tags = ["call", "memory"];
+  let Explanation = [{
+  The samples fell in malloc, free, operator new or operator delete, called from here. The location
+  is that of the costliest call.}];
+  let Remedies = [Remedy<"make fewer objects: reuse or move them, reserve a container's final size, or take them from an arena",
+                         "their lifetimes allow it">];
 }
 
 def LibraryTime : OptRemark<"LibraryTime", Analysis, "%{Percent}%% of the time is inside the library call%[ to %{Callee}%]",

@@ -9,7 +9,7 @@ func init() { declared = append(declared, kindsOfWhyoptMachine) }
 var kindsOfWhyoptMachine = []Kind{
 	{
 		Name: "whyopt/VectorBodyCold/Checks", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/VectorBodyCold/Checks",
-		Template: "vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})",
+		Template: "vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})",
 		Args: []Arg{
 			{Key: "Width", Type: "u32", Doc: "the lanes of a vector"},
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
@@ -26,7 +26,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/VectorBodyCold/Fallback", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/VectorBodyCold/Fallback",
-		Template: "vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})",
+		Template: "vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})",
 		Args: []Arg{
 			{Key: "Width", Type: "u32", Doc: "the lanes of a vector"},
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
@@ -43,7 +43,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/VectorBodyCold/Short", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/VectorBodyCold/Short",
-		Template: "vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})",
+		Template: "vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})",
 		Args: []Arg{
 			{Key: "Width", Type: "u32", Doc: "the lanes of a vector"},
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
@@ -148,6 +148,45 @@ var kindsOfWhyoptMachine = []Kind{
 		Explanation: "An atomic read-modify-write takes about 20 cycles when no other core wants the cache line, and far more when one does. Copying a shared pointer does two.",
 		Remedies: []Remedy{
 			{Message: "count in a local variable and add it once after the loop, or pass shared pointers by reference", Assumes: "no other thread needs each step as it happens"},
+		},
+	},
+	{
+		Name: "whyopt/HotAssertions", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotAssertions",
+		Template: "assertions take %{Percent}%% of the time",
+		Args: []Arg{
+			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"assert"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "The hot instructions come from lines whose branch leads to a failed `assert`. Optimizing does not remove assertions, and they also add to a function's cost of inlining.",
+		Remedies: []Remedy{
+			{Flags: []string{"-DNDEBUG"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and none has a side effect"},
+		},
+	},
+	{
+		Name: "whyopt/HotBoundsCheck", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotBoundsCheck",
+		Template: "this index is checked against the length in every iteration",
+		Passes:   []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"bounds", "loop"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that keeps a loop from being vectorized.",
+		Remedies: []Remedy{
+			{Message: "check the lengths once before the loop: in Rust, cut the slices to one length or zip their iterators; in C++, then use []", Assumes: "a range that is too short may fail before the loop has done any work"},
+		},
+	},
+	{
+		Name: "whyopt/AllocatorTime", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/AllocatorTime",
+		Template: "%{Percent}%% of the time is spent allocating and freeing memory",
+		Args: []Arg{
+			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"call", "memory"},
+		Rule:        Rule{Anchor: "call", Decides: false},
+		Explanation: "The samples fell in malloc, free, operator new or operator delete, called from here. The location is that of the costliest call.",
+		Remedies: []Remedy{
+			{Message: "make fewer objects: reuse or move them, reserve a container's final size, or take them from an arena", Assumes: "their lifetimes allow it"},
 		},
 	},
 	{

@@ -87,7 +87,10 @@ func (s *study) coldBody(width *uint32, share float64) Finding {
 			rest = append(rest, fmt.Sprintf("%s %d%%", name, percent(shareOf(part.Role))))
 		}
 	}
-	values := builder.ColdBodyShort{Width: width, Percent: percent(share), Rest: strings.Join(rest, ", ")}
+	values := builder.ColdBodyShort{Width: width, Rest: strings.Join(rest, ", ")}
+	if percent(share) > 0 {
+		values.Percent = new(percent(share))
+	}
 	record := values.Record()
 	switch checks, fallback := shareOf(remark.RoleChecks), shareOf(remark.RoleFallback); {
 	case checks >= notable && checks >= fallback/2:

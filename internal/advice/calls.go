@@ -151,7 +151,8 @@ func (s *study) callers() error {
 		places[r.record.Location] = true
 	}
 	f.Repeats = len(places) - 1
-	s.candidates = append(s.candidates, candidate{f, 0.8 * s.unexplained()})
+	// Inlining saves nothing of the time that is spent in libraries.
+	s.candidates = append(s.candidates, candidate{f, 0.8 * min(s.unexplained(), float64(h.Samples)/float64(h.Total()))})
 	return nil
 }
 

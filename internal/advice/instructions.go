@@ -56,6 +56,8 @@ func (s *study) instructions() {
 		}
 	}
 	s.spills()
+	s.assertions()
+	s.boundsChecks()
 	s.libraryCalls()
 }
 
@@ -68,7 +70,7 @@ func (s *study) costly(class func(*code.Instruction) bool, weight float64, recor
 		return
 	}
 	s.candidates = append(s.candidates, candidate{s.observe(record(percent(share)), s.lineOf(s.hottest(selected))), weight * share})
-	if weight == 1 {
+	if weight >= 1 {
 		s.explain(selected)
 	}
 }
@@ -97,6 +99,12 @@ func (s *study) lineOf(in *code.Instruction) remark.Location {
 	return frame.Location
 }
 
+// mainLoop returns the hottest copy of the hotspot's loop, or without a profile the first.
+func (s *study) mainLoop() *code.Loop {
+	h := s.hotspot
+	return slices.MaxFunc(h.Loops, func(a, b *code.Loop) int { return int(h.SamplesIn(a.Ranges) - h.SamplesIn(b.Ranges)) })
+}
+
 // spills weighs the register allocator's word on a loop by the loop's instructions. Without that
 // word, stack accesses may as well be those of a local array.
 func (s *study) spills() {
@@ -105,7 +113,7 @@ func (s *study) spills() {
 	if len(h.Loops) == 0 || !slices.ContainsFunc(s.items, isSpill) {
 		return
 	}
-	loop := slices.MaxFunc(h.Loops, func(a, b *code.Loop) int { return int(h.SamplesIn(a.Ranges) - h.SamplesIn(b.Ranges)) })
+	loop := s.mainLoop()
 	var spilled uint32
 	for _, it := range s.items {
 		if isSpill(it) && it.covers(&loop.Header.Instructions[0]) {
@@ -138,34 +146,4 @@ func (s *study) spills() {
 		f.absorb(it)
 	}
 	s.candidates = append(s.candidates, candidate{f, density})
-}
-
-// libraryCalls names the library function that takes most of the hotspot's time, if any does.
-func (s *study) libraryCalls() {
-	if !s.measured() {
-		return
-	}
-	library := s.hotspot.Program.Heat.Library
-	byCallee := map[string]int64{}
-	var top *code.Instruction
-	for in := range s.hotspot.Instructions(s.hotspot.Ranges) {
-		if library[in.Address] > 0 && !s.explained[in.Address] {
-			if byCallee[in.Callee] += library[in.Address]; top == nil || byCallee[in.Callee] > byCallee[top.Callee] {
-				top = in
-			}
-		}
-	}
-	if top == nil {
-		return
-	}
-	share := float64(byCallee[top.Callee]) / float64(s.hotspot.Total())
-	if share < notable {
-		return
-	}
-	values := builder.LibraryTime{Percent: percent(share)}
-	if top.Callee != "" {
-		values.Callee = &catalog.IRValue{Name: top.Callee}
-	}
-	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && in.Callee == top.Callee })
-	s.candidates = append(s.candidates, candidate{s.observe(values.Record(), s.lineOf(at)), 0.6 * share})
 }

@@ -9,12 +9,12 @@ import (
 
 // ColdBodyChecks builds the remark whyopt/VectorBodyCold/Checks:
 //
-//	"vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})"
+//	"vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})"
 type ColdBodyChecks struct {
 	// the lanes of a vector
 	Width *uint32
 	// the part of the hotspot's time
-	Percent uint8
+	Percent *uint8
 	// the shares of the loop's other parts
 	Rest string
 }
@@ -25,22 +25,24 @@ func (b ColdBodyChecks) Record() remark.Record {
 	if b.Width != nil {
 		values = append(values, catalog.ScalarArg("Width", *b.Width))
 	}
-	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
 	values = append(values, catalog.ScalarArg("Rest", b.Rest))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/VectorBodyCold/Checks", Outcome: "missed",
-		Args: catalog.Expand("vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})", values...),
+		Args: catalog.Expand("vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})", values...),
 	}
 }
 
 // ColdBodyFallback builds the remark whyopt/VectorBodyCold/Fallback:
 //
-//	"vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})"
+//	"vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})"
 type ColdBodyFallback struct {
 	// the lanes of a vector
 	Width *uint32
 	// the part of the hotspot's time
-	Percent uint8
+	Percent *uint8
 	// the shares of the loop's other parts
 	Rest string
 }
@@ -51,22 +53,24 @@ func (b ColdBodyFallback) Record() remark.Record {
 	if b.Width != nil {
 		values = append(values, catalog.ScalarArg("Width", *b.Width))
 	}
-	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
 	values = append(values, catalog.ScalarArg("Rest", b.Rest))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/VectorBodyCold/Fallback", Outcome: "missed",
-		Args: catalog.Expand("vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})", values...),
+		Args: catalog.Expand("vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})", values...),
 	}
 }
 
 // ColdBodyShort builds the remark whyopt/VectorBodyCold/Short:
 //
-//	"vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})"
+//	"vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})"
 type ColdBodyShort struct {
 	// the lanes of a vector
 	Width *uint32
 	// the part of the hotspot's time
-	Percent uint8
+	Percent *uint8
 	// the shares of the loop's other parts
 	Rest string
 }
@@ -77,11 +81,13 @@ func (b ColdBodyShort) Record() remark.Record {
 	if b.Width != nil {
 		values = append(values, catalog.ScalarArg("Width", *b.Width))
 	}
-	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
 	values = append(values, catalog.ScalarArg("Rest", b.Rest))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/VectorBodyCold/Short", Outcome: "missed",
-		Args: catalog.Expand("vectorized%[ x%{Width}%], but only %{Percent}%% of its time is in the vector body (%{Rest})", values...),
+		Args: catalog.Expand("vectorized%[ x%{Width}%], but %(only %{Percent}%%%|none%) of its time is in the vector body (%{Rest})", values...),
 	}
 }
 
@@ -209,6 +215,57 @@ func (b Atomic) Record() remark.Record {
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotAtomic", Outcome: "missed",
 		Args: catalog.Expand("atomic operations take %{Percent}%% of the time", values...),
+	}
+}
+
+// Assertions builds the remark whyopt/HotAssertions:
+//
+//	"assertions take %{Percent}%% of the time"
+type Assertions struct {
+	// the part of the hotspot's time
+	Percent uint8
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b Assertions) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotAssertions", Outcome: "missed",
+		Args: catalog.Expand("assertions take %{Percent}%% of the time", values...),
+	}
+}
+
+// BoundsCheck builds the remark whyopt/HotBoundsCheck:
+//
+//	"this index is checked against the length in every iteration"
+type BoundsCheck struct {
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b BoundsCheck) Record() remark.Record {
+	values := make([]remark.Arg, 0, 0)
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotBoundsCheck", Outcome: "missed",
+		Args: catalog.Expand("this index is checked against the length in every iteration", values...),
+	}
+}
+
+// AllocatorTime builds the remark whyopt/AllocatorTime:
+//
+//	"%{Percent}%% of the time is spent allocating and freeing memory"
+type AllocatorTime struct {
+	// the part of the hotspot's time
+	Percent uint8
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b AllocatorTime) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/AllocatorTime", Outcome: "analysis",
+		Args: catalog.Expand("%{Percent}%% of the time is spent allocating and freeing memory", values...),
 	}
 }
 

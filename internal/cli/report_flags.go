@@ -65,7 +65,7 @@ func (f *inputFlags) open(ctx context.Context, paths []string) (*report.Session,
 const (
 	textHotspots = 3
 	jsonHotspots = 20
-	leastShare   = 0.005
+	leastShare   = 0.01
 )
 
 // reportFlags say what a report holds and how it is printed.

@@ -2,6 +2,7 @@ package join
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/code"
@@ -84,6 +85,7 @@ func (d *partition) relate(record *remark.Record, families map[*code.Loop]*famil
 		if roles[loop] == "" || roles[loop] == remark.RoleScalar {
 			roles[loop] = c.Role
 		}
+		d.adoptStatement(f, record, c)
 		switch first := familyAt(c.InlinedAt); {
 		case first == nil:
 			sites = append(sites, site{c.InlinedAt, f})
@@ -100,6 +102,19 @@ func (d *partition) relate(record *remark.Record, families map[*code.Loop]*famil
 				f.checks = append(f.checks, c.Ranges)
 			}
 		}
+	}
+}
+
+// adoptStatement places a loop where the vectorizer's verdict does, at the loop statement. GCC gives
+// the branch of a loop that it has transformed the location of the body's last statement.
+func (d *partition) adoptStatement(f *family, record *remark.Record, c *remark.Copy) {
+	at := &f.frame.Location
+	if record.Producer != remark.GCC || path.Base(record.Location.File) != path.Base(at.File) || !before(record.Location, *at) ||
+		len(c.InlinedAt) != len(f.frame.Instance.InlinedAt()) {
+		return
+	}
+	if kind := d.Catalog.KindOf(record); kind != nil && kind.Decides && record.Outcome == remark.Passed {
+		at.Line, at.Column = record.Location.Line, record.Location.Column
 	}
 }
 

@@ -97,6 +97,7 @@ func (p *reportPage) hotspot(h *report.Hotspot) {
 	p.line(cyan, strings.TrimRight("  "+p.place(h.Location)+p.chain(h), " "))
 	p.shown = remark.Location{}
 	p.excerpt(3, h.Location, h.Excerpt)
+	p.shown = h.Location
 	if h.Origin != nil {
 		p.prose(3, dim, "", dim, "the code is from "+h.Origin.Frame+" at "+p.place(h.Origin.Location))
 	}
@@ -114,13 +115,13 @@ func (p *reportPage) hotspot(h *report.Hotspot) {
 	p.rest(h, len(h.Findings)-len(shown))
 }
 
-// head returns the findings to show: a minor one only when there is no other.
+// head returns the findings to show. Of the minor ones that is a success, when there is no other.
 func (p *reportPage) head(findings []advice.Finding) []advice.Finding {
 	if p.full {
 		return findings
 	}
 	n := min(len(findings), shortFindings)
-	for n > 1 && findings[n-1].Minor {
+	for n > 0 && findings[n-1].Minor && (n > 1 || findings[0].Outcome != remark.Passed) {
 		n--
 	}
 	return findings[:n]
@@ -144,9 +145,18 @@ func (p *reportPage) chain(h *report.Hotspot) string {
 	return ", inlined at " + strings.Join(sites, " < ") + " in " + h.Display
 }
 
+// quotes reports whether a line is worth quoting: it is not the last one quoted, nor a lone brace.
+func (p *reportPage) quotes(location remark.Location, text string) bool {
+	return strings.Trim(text, "{}; \t") != "" && !p.isShown(location)
+}
+
+func (p *reportPage) isShown(location remark.Location) bool {
+	return location.File == p.shown.File && location.Line == p.shown.Line
+}
+
 // excerpt quotes a source line; of a long one, the part at the location's column.
 func (p *reportPage) excerpt(indent int, location remark.Location, text string) {
-	if text == "" || location.File == p.shown.File && location.Line == p.shown.Line {
+	if !p.quotes(location, text) {
 		return
 	}
 	p.shown = location
@@ -177,7 +187,7 @@ func (p *reportPage) finding(f *advice.Finding, first bool) {
 	if !first {
 		label = "also: "
 	}
-	p.prose(3, bold, label, colour, message+p.otherFile(f.Location))
+	p.prose(3, bold, label, colour, message+p.where(f.Location, f.Excerpt))
 	p.excerpt(3, f.Location, f.Excerpt)
 
 	notes, suggestions := f.Notes, f.Suggestions
@@ -189,7 +199,7 @@ func (p *reportPage) finding(f *advice.Finding, first bool) {
 		notes, suggestions = notes[:min(len(notes), limit)], suggestions[:min(len(suggestions), max(1, min(limit, shortSuggestions)))]
 	}
 	for _, note := range notes {
-		p.prose(3, bold, "note: ", plain, note.Message+p.otherFile(note.Location))
+		p.prose(3, bold, "note: ", plain, note.Message+p.where(note.Location, note.Excerpt))
 		p.excerpt(3, note.Location, note.Excerpt)
 	}
 	for _, s := range suggestions {
@@ -202,9 +212,9 @@ func (p *reportPage) finding(f *advice.Finding, first bool) {
 	p.cut += len(f.Notes) - len(notes) + len(f.Suggestions) - len(suggestions)
 }
 
-// otherFile names a location, unless the line number of its excerpt will do.
-func (p *reportPage) otherFile(location remark.Location) string {
-	if location.IsZero() || location.File == p.shown.File {
+// where names a location, unless the line number of its excerpt will do.
+func (p *reportPage) where(location remark.Location, excerpt string) string {
+	if location.IsZero() || p.isShown(location) || location.File == p.shown.File && p.quotes(location, excerpt) {
 		return ""
 	}
 	return " [" + p.place(location) + "]"
