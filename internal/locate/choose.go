@@ -160,7 +160,14 @@ func (s *subject) hasLoopApartFromVector() bool {
 // that was said at the location was said often enough to be true of each: the records that say the
 // same are then dealt out in turn.
 func choose(c *claim, candidates []*subject, a *answers) []*subject {
-	if len(candidates) <= 1 {
+	// The register allocator speaks once of each machine loop, so a second account is of another.
+	if len(candidates) == 0 || len(candidates) == 1 && (c.Pass != "regalloc" || c.Anchor != catalog.AnchorLoop) {
+		return candidates
+	}
+	if len(candidates) == 1 {
+		if slices.ContainsFunc(a.claims, func(other *claim) bool { return other.kind == c.kind && other.says() != c.says() }) {
+			return nil
+		}
 		return candidates
 	}
 	for _, alike := range a.statements() {

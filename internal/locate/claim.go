@@ -20,6 +20,8 @@ type claim struct {
 	// verdict is the one that a vectorizer's reason leads to, and reasons is the inverse.
 	verdict *claim
 	reasons []*claim
+	// epilogue is set for GCC's verdict on the iterations that a vector loop leaves over.
+	epilogue bool
 
 	statement string
 	subjects  []*subject

@@ -2,6 +2,8 @@ package locate
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/code"
@@ -36,6 +38,7 @@ func (t *tying) settle(claims []*claim) {
 			}
 		}
 	}
+	markEpilogues(claims)
 	histories := map[decision]*history{}
 	chains := map[*code.Instance][]remark.Location{}
 	for _, c := range claims {
@@ -66,6 +69,30 @@ func (t *tying) settle(claims []*claim) {
 			})
 		}
 	}
+}
+
+// markEpilogues finds GCC's successes that are about a remainder: each follows one with wider
+// vectors at the same place.
+func markEpilogues(claims []*claim) {
+	var previous *claim
+	for _, c := range claims {
+		if c.Producer != remark.GCC || !saysVectorized(c) {
+			continue
+		}
+		c.epilogue = previous != nil && previous.Location == c.Location && slices.Equal(previous.InlinedAt, c.InlinedAt) &&
+			c.vectorBytes() < previous.vectorBytes()
+		previous = c
+	}
+}
+
+// vectorBytes returns the first number in the message, which is the width in GCC's.
+func (c *claim) vectorBytes() int {
+	for word := range strings.FieldsSeq(c.Message()) {
+		if n, err := strconv.Atoi(word); err == nil {
+			return n
+		}
+	}
+	return 0
 }
 
 func (h *history) add(c *claim, copied *remark.Copy) {
@@ -103,6 +130,9 @@ func copiesOf(c *claim, s *subject, roles map[*code.Loop]remark.Role, refused ma
 		role, vectorized := roles[loop]
 		if !vectorized || role == remark.RoleFallback && refused[loop] {
 			role = remark.RoleScalar
+		}
+		if verdict.epilogue && (role != remark.RoleRemainder || !isVector(loop)) {
+			continue
 		}
 		if !verdict.isVectorizeVerdict() || saysVectorized(verdict) == (role != remark.RoleScalar) {
 			copies = append(copies, remark.Copy{Tie: remark.TieLocated, Fate: s.fate, Role: role, Ranges: loop.Ranges})

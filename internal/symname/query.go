@@ -28,7 +28,8 @@ func NewQuery(name string) Query {
 	// A mangled symbol holds its identifiers verbatim, which spares demangling nearly all of them.
 	plain := Short(name)
 	words := strings.FieldsFunc(plain, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if len(words) > 0 && !strings.ContainsAny(plain, "{ ") && !strings.Contains(plain, "operator") && !strings.HasPrefix(plain, "std::") {
+	abbreviated := strings.HasPrefix(plain, "std::") || strings.HasPrefix(plain, "basic_")
+	if len(words) > 0 && !strings.ContainsAny(plain, "{ ") && !strings.Contains(plain, "operator") && !abbreviated {
 		q.word = words[len(words)-1]
 	}
 	return q
