@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func codeCommands() []*cobra.Command { return []*cobra.Command{annotateCommand()} }
+func codeCommands() []*cobra.Command { return []*cobra.Command{annotateCommand(), graphCommand()} }

@@ -163,7 +163,10 @@ func (a *annotator) addInstructions() {
 
 func (a *annotator) addInstruction(block *code.Block, in *code.Instruction, index int) {
 	if a.blocks[block] == 0 {
-		a.Blocks = append(a.Blocks, AnnotatedBlock{ID: len(a.Blocks) + 1, Range: in.Range(), Successors: []int{}, Loop: a.loopID(block.Loop), Cold: a.Profiled})
+		a.Blocks = append(a.Blocks, AnnotatedBlock{
+			ID: len(a.Blocks) + 1, Range: in.Range(), Successors: []int{}, Loop: a.loopID(block.Loop),
+			Cold: a.Profiled, Padding: block != a.outline.Body.Entry && block.IsPadding(),
+		})
 		a.blocks[block] = len(a.Blocks)
 	}
 	frame, listed := a.outline.Frames[index], &a.Blocks[len(a.Blocks)-1]

@@ -50,11 +50,20 @@ func (s *Session) describeRecord(record *remark.Record) (AnnotatedRemark, catalo
 		Message: strings.Join(strings.Fields(match.Headline()), " "), Location: s.sources.Locate(record.Location),
 		Copy: remark.Copy{SupersededBy: record.SupersededBy},
 	}
-	if match.Kind == nil {
-		return described, catalog.AnchorInstruction
+	anchor := catalog.AnchorInstruction
+	switch {
+	case match.Kind != nil:
+		described.Kind, described.Weight, anchor = match.Kind.Name, match.Kind.Weight, match.Kind.Anchor
+	case record.Outcome == remark.Missed || record.Outcome == remark.Failed:
+		described.Weight = catalog.WeightSymptom
+	default:
+		described.Weight = catalog.WeightInfo
 	}
-	described.Kind = match.Kind.Name
-	return described, match.Kind.Anchor
+	if record.Outcome == remark.Analysis && described.Weight == catalog.WeightInfo && (record.Producer == remark.GCC || anchor == catalog.AnchorNone || record.Pass == "size-info") {
+		described.Weight = WeightTrace
+	}
+	described.Message = cmp.Or(described.Message, described.Kind)
+	return described, anchor
 }
 
 // place adds a copy if it is about the target's code, and refers to it from there.

@@ -38,8 +38,12 @@ func (s *Session) findTargets(name string) ([]*target, error) {
 	for _, program := range s.programs {
 		targets = append(targets, inlinedTargets(program, name, sampledFunctions(program))...)
 	}
-	for i := 0; len(targets) == 0 && i < len(s.programs); i++ {
-		targets = inlinedTargets(s.programs[i], name, s.programs[i].Binary.Functions())
+	// Line tables alone give an inlined function no scope.
+	unscoped := name[strings.LastIndexByte(name, ':')+1:]
+	for _, sought := range slices.Compact([]string{name, unscoped}) {
+		for i := 0; len(targets) == 0 && i < len(s.programs); i++ {
+			targets = inlinedTargets(s.programs[i], sought, s.programs[i].Binary.Functions())
+		}
 	}
 	if len(targets) == 0 {
 		return nil, fmt.Errorf("%s has no function %q, inlined or not%s", s.programs[0].Binary.Path, name, s.similar(name))

@@ -1,6 +1,9 @@
 package report
 
-import "github.com/whyopt/whyopt/remark"
+import (
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/remark"
+)
 
 // AnnotationSchema names the JSON form of an Annotation.
 const AnnotationSchema = "whyopt.annotation/1"
@@ -70,6 +73,8 @@ type AnnotatedBlock struct {
 	Samples    int64 `json:"samples"`
 	// Cold says that a profile found neither the block, nor any copy of its loop, to run.
 	Cold bool `json:"cold,omitempty"`
+	// Padding only aligns the next block, and is never run.
+	Padding bool `json:"padding,omitempty"`
 }
 
 // An AnnotatedLoop is a machine loop.
@@ -118,8 +123,16 @@ type AnnotatedRemark struct {
 	Message  string          `json:"message"`
 	Location remark.Location `json:"location,omitzero"`
 	Subject  Subject         `json:"subject"`
+	// Weight says how much the remark tells. It is WeightTrace, or one of the catalog's.
+	Weight catalog.Weight `json:"weight"`
 	remark.Copy
 }
+
+// Stands reports whether the remark is neither overturned nor mere trace.
+func (r *AnnotatedRemark) Stands() bool { return r.SupersededBy.IsZero() && r.Weight != WeightTrace }
+
+// WeightTrace marks the compiler's account of its own steps, which only its developers read.
+const WeightTrace catalog.Weight = "trace"
 
 // A Subject is the kind of code that a remark is about.
 type Subject string

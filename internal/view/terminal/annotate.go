@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/report"
@@ -32,11 +33,12 @@ func Annotation(w io.Writer, style Style, a *report.Annotation, full bool) error
 	p.remarks(0, p.about(report.SubjectFunction), shortRemarks)
 	p.WriteByte('\n')
 	p.code()
-	if codeless := p.about(report.SubjectNone); len(codeless) > 0 {
+	codeless := p.about(report.SubjectNone)
+	if p.full && len(codeless) > 0 || slices.ContainsFunc(codeless, func(id int) bool { return p.Remarks[id-1].Stands() }) {
 		p.WriteByte('\n')
-		p.line(bold, counted(len(codeless), "remark")+" about code that is gone, or was not found:")
-		p.remarks(0, codeless, shortCodeless)
+		p.line(bold, "about code that is gone, or was not found:")
 	}
+	p.remarks(0, codeless, shortCodeless)
 	p.footer()
 	return p.flush(w)
 }
@@ -51,8 +53,8 @@ type annotationPage struct {
 	// previous is the last instruction that was written, and quoted the lines since its block began.
 	previous report.AnnotatedInstruction
 	quoted   map[[2]int]bool
-	// overturned and cut count the remarks that were left out.
-	overturned, cut int
+	// These count the remarks that were left out.
+	overturned, traces, cut int
 }
 
 func (p *annotationPage) heading() {
@@ -203,6 +205,7 @@ var outcomeInks = map[remark.Outcome]ink{remark.Passed: green, remark.Missed: ye
 func (p *annotationPage) remarks(loop int, ids []int, limit int) {
 	type statement struct {
 		outcome       remark.Outcome
+		rank          int
 		message, tail string
 	}
 	var order []statement
@@ -212,14 +215,21 @@ func (p *annotationPage) remarks(loop int, ids []int, limit int) {
 		if p.said[id] {
 			continue
 		}
-		if p.said[id] = true; !r.SupersededBy.IsZero() && !p.full {
+		p.said[id] = true
+		switch {
+		case !p.full && r.Weight == report.WeightTrace:
+			p.traces++
+		case !p.full && !r.SupersededBy.IsZero():
 			p.overturned++
-			continue
+		default:
+			s := statement{r.Outcome, r.Weight.Rank(), r.Message, p.provenance(r)}
+			if counts[s]++; counts[s] == 1 {
+				order = append(order, s)
+			}
 		}
-		s := statement{r.Outcome, r.Message, p.provenance(r)}
-		if counts[s]++; counts[s] == 1 {
-			order = append(order, s)
-		}
+	}
+	if len(order) > limit && !p.full {
+		slices.SortStableFunc(order, func(a, b statement) int { return cmp.Compare(b.rank, a.rank) })
 	}
 	for i, s := range order {
 		if i >= limit && !p.full {
@@ -263,6 +273,9 @@ func (p *annotationPage) footer() {
 	}
 	if p.overturned > 0 {
 		rest = append(rest, counted(p.overturned, "overturned remark"))
+	}
+	if p.traces > 0 {
+		rest = append(rest, counted(p.traces, "line")+" of the compiler's trace")
 	}
 	if p.cut > 0 {
 		rest = append(rest, counted(p.cut, "more remark"))
