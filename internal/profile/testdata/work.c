@@ -9,20 +9,26 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-static double cpu(void) {
-  struct timespec t;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
-  return t.tv_sec + t.tv_nsec / 1e9;
+static volatile sig_atomic_t working;
+static void finish(int signal) { working = signal != SIGPROF; }
+
+// A timer ends each piece of work. To poll the CPU clock would invite the kernel to switch threads
+// in that call, and on a busy machine a tracer would find the thread nowhere else.
+static void begin(void) {
+  working = 1;
+  signal(SIGPROF, finish);
+  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 100000}, 0);
 }
 
 // Each piece of work takes the same CPU time, however busy the machine is.
 #define WORK(name, times, statement)                                                               \
   __attribute__((noinline)) void *name(void *unused) {                                             \
-    for (double end = cpu() + 0.1; cpu() < end;)                                                   \
+    for (begin(); working;)                                                                        \
       for (volatile int i = 0; i < times; i++)                                                     \
         statement;                                                                                 \
     return unused;                                                                                 \
@@ -61,7 +67,7 @@ static void jit(void) {
   char *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   memcpy(code, countdown, sizeof countdown);
   __builtin___clear_cache(code, code + sizeof countdown);
-  for (double end = cpu() + 0.1; cpu() < end;)
+  for (begin(); working;)
     ((void (*)(int))code)(1000000);
 }
 
