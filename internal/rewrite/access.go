@@ -1,0 +1,139 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+)
+
+// An access is one use of a variable, with all that is then selected from it: im->px[i].
+type access struct {
+	// path starts with the variable. A leading * is its last step.
+	path []step
+	// written is set for the target of an assignment, ++ or --. exposed is set where the code may
+	// change the object unseen: it takes its address, calls a method, or passes it as a reference.
+	written, exposed bool
+	// argument is set if the access is a whole argument of a call that may have effects.
+	argument bool
+}
+
+// A step is a variable, a member, a subscript, a call or a dereference.
+type step struct {
+	// operator is "" for the variable, or one of . -> [ ( *
+	operator string
+	// text tells the step from others of its operator: a name, or what the brackets hold.
+	text string
+	// own is the step's own tokens, and whole the expression that it completes.
+	own, whole run
+}
+
+func (a *access) root() string  { return a.path[0].text }
+func (a *access) start() int    { return a.path[0].own.first }
+func (a *access) whole() run    { return a.path[len(a.path)-1].whole }
+func (a *access) changes() bool { return a.written || a.exposed }
+
+func (s step) isMember() bool { return s.operator == "." || s.operator == "->" }
+
+func (s step) equals(other step) bool { return s.operator == other.operator && s.text == other.text }
+
+func (f *file) assigns(i int) bool {
+	return f.is(i, "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--")
+}
+
+// accesses returns those that start in a run, the ones in subscripts and arguments too.
+func (f *file) accesses(r run, cxx bool) (all []*access) {
+	for i := r.first; i <= r.last; i++ {
+		if f.tokens[i].Name && !f.is(i-1, ".", "->", "::") {
+			all = append(all, f.access(i, cxx))
+		}
+	}
+	return all
+}
+
+func (f *file) access(first int, cxx bool) *access {
+	whole := run{first, first}
+	for f.is(whole.last+1, "::") && f.token(whole.last+2).Word {
+		whole.last += 2
+	}
+	a := &access{path: []step{{"", f.compact(whole), whole, whole}}}
+	add := func(operator string, text run, own run) {
+		whole = run{min(whole.first, own.first), max(whole.last, own.last)}
+		a.path = append(a.path, step{operator, f.compact(text), own, whole})
+	}
+	for i := whole.last + 1; ; i = whole.last + 1 {
+		if end := f.token(i).Partner; f.is(i, "[", "(") && end > i {
+			add(f.tokens[i].Text, run{i + 1, end - 1}, run{i, end})
+		} else if f.is(i, ".", "->") && f.token(i+1).Word {
+			add(f.tokens[i].Text, run{i + 1, i + 1}, run{i, i + 1})
+		} else {
+			break
+		}
+	}
+	if star := first - 1; f.is(star, "*") && f.tokens[star].Prefix && !f.is(whole.last+1, "++", "--") {
+		add("*", run{0, -1}, run{star, star})
+	}
+	outer := whole
+	for f.is(outer.first-1, "(") && f.token(outer.first-1).Partner == outer.last+1 && !f.token(outer.first-2).Word {
+		outer = run{outer.first - 1, outer.last + 1}
+	}
+	before, after := outer.first-1, outer.last+1
+	a.written = f.assigns(after) && (!f.is(before, "*") || f.is(after, "++", "--")) || f.is(before, "++", "--")
+	open := f.token(outer.first).Parent
+	a.argument = f.is(before, "(", ",") && f.is(after, ")", ",") && f.is(open, "(") && f.token(open-1).Name && !isPure(f.tokens[open-1].Text)
+	a.exposed = f.is(before, "&") && f.tokens[before].Prefix || f.is(before, "sizeof") || f.is(open-1, "sizeof") || f.is(after, ".", "->", "[") ||
+		cxx && (a.argument || f.is(before, "=", ":") && f.is(before-2, "&") && !f.has(run{before - 5, before}, "const"))
+	if call := slices.IndexFunc(a.path, func(s step) bool { return s.operator == "(" }); call > 1 && !isQuery(a.path[call-1].text) {
+		a.path, a.exposed = a.path[:call-1], true
+	}
+	return a
+}
+
+// compact returns a run's tokens without gaps, for comparing.
+func (f *file) compact(r run) string {
+	var text strings.Builder
+	for i := r.first; i <= r.last; i++ {
+		text.WriteString(f.tokens[i].Text)
+	}
+	return text.String()
+}
+
+// isQuery knows the methods by which a container tells its extent.
+func isQuery(method string) bool { return method == "size" || method == "length" || method == "data" }
+
+// isPure knows the functions and casts that read nothing but their arguments.
+func isPure(name string) bool {
+	name = strings.TrimPrefix(name, "std::")
+	pure := []string{
+		"abs", "labs", "fabs", "sqrt", "cbrt", "exp", "exp2", "log", "log2", "log10", "pow", "sin", "cos", "tan", "tanh", "atan", "atan2",
+		"floor", "ceil", "round", "rint", "trunc", "fma", "fmin", "fmax", "fmod", "hypot", "min", "max", "clamp",
+	}
+	return slices.Contains(pure, name) || slices.Contains(pure, strings.TrimSuffix(name, "f")) || strings.HasSuffix(name, "_t")
+}
+
+// hasEffects reports whether the access calls something that may touch memory unseen.
+func (f *file) hasEffects(a *access) bool {
+	return len(a.path) > 1 && a.path[1].operator == "(" && !isPure(a.root()) ||
+		f.is(a.whole().last+1, ".", "->") && f.is(a.whole().last+3, "(")
+}
+
+// A relation says how the objects of two paths lie to each other.
+type relation int
+
+const (
+	apart  relation = iota
+	nested          // one path starts with the other, or they are the same
+	unsure          // they differ in a subscript, which may have the same value
+)
+
+func relate(a, b []step) relation {
+	result := nested
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i].equals(b[i]):
+		case i == 0, a[i].isMember() && b[i].isMember(), (a[i].operator == ".") != (b[i].operator == "."):
+			return apart
+		default:
+			result = unsure
+		}
+	}
+	return result
+}

@@ -1,0 +1,253 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// ByReference makes const references, or in C pointers to const, of the aggregates that a function
+// takes by value and does not change. The site is in its definition, or else at a call of it. With
+// a parameter named, only that one is changed. Prototypes and calls are changed to match.
+func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, error) {
+	files := library(d.withHeaders(slices.Concat([]string{site.File}, d.project.Units)...))
+	fn, err := d.function(site)
+	if atCall {
+		fn, err = d.callee(site, files)
+	}
+	if err != nil {
+		return Summary{}, err
+	}
+	name := fn.tokens[fn.name].Text
+	var indices []int
+	var names []string
+	for index, p := range fn.parameters {
+		if text := fn.token(p.name).Text; (text == parameter || parameter == "" && files.isClass(p)) && fn.isPlainCopy(p, fn.body, site.CXX) {
+			indices, names = append(indices, index), append(names, text)
+		}
+	}
+	if len(indices) == 0 || fn.has(fn.head(), "virtual") || fn.has(run{fn.name, fn.body.first}, "override", "final") {
+		return Summary{}, fmt.Errorf("%s takes no copy that it could safely do without", name)
+	}
+	if fn.has(fn.head(), "static") && !site.CXX && slices.Contains(d.project.Units, fn.path) {
+		files = library{fn.file}
+	}
+	for _, f := range files {
+		edits, err := f.passByReference(fn, indices, site.CXX)
+		if err == nil && len(edits) > 0 {
+			err = d.edit(f, edits...)
+		}
+		if err != nil {
+			return Summary{}, err
+		}
+	}
+	how := " by pointer to const"
+	if site.CXX {
+		how = " by const reference"
+	}
+	return Summary{"pass " + quoted(names) + " to `" + name + "`" + how, "the original does not change during the call"}, nil
+}
+
+// callee returns the definition of the first function of the project that the statement at a site calls.
+func (d *Draft) callee(site Site, files library) (*function, error) {
+	f, token, err := d.at(site)
+	if err != nil {
+		return nil, err
+	}
+	statement, err := f.Statement(f.pos(token))
+	if err != nil {
+		return nil, err
+	}
+	within := f.runOf(statement)
+	for _, r := range []run{{token, within.last}, within} {
+		for i := r.first; i <= r.last; i++ {
+			if f.tokens[i].Name && f.is(i+1, "(") {
+				if definitions := files.definitions(f.tokens[i].Text); len(definitions) == 1 {
+					return definitions[0], nil
+				}
+			}
+		}
+	}
+	return nil, errors.New("the function that is called has no one definition in the project")
+}
+
+func (l library) definitions(name string) (found []*function) {
+	for _, f := range l {
+		for i := range f.tokens {
+			if f.is(i, name) && f.is(i+1, "(") {
+				if fn, err := f.function(i); err == nil && fn.name == i {
+					found = append(found, fn)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// isPlainCopy reports whether a declaration is of a value that a run does not assign to or move
+// from. Other changes to it are for the compiler to refuse, once it is const.
+func (f *file) isPlainCopy(d declaration, scope run, cxx bool) bool {
+	if d.name < 0 || d.pointers+d.dimensions > 0 || d.reference || d.ordered() {
+		return false
+	}
+	name := f.tokens[d.name].Text
+	return !slices.ContainsFunc(f.accesses(scope, cxx), func(a *access) bool {
+		// C only warns when const is lost on the way to another function.
+		isLent := !cxx && (a.exposed && !f.is(a.start()-2, "sizeof") && !f.is(a.start()-1, "sizeof"))
+		return a.root() == name && a.start() != d.name && (a.written || isLent || f.is(a.start()-2, "move", "forward"))
+	})
+}
+
+// refer returns the edits that make a declaration refer to a constant. It may have no name.
+func (f *file) refer(specifiers run, cxx bool) (edits []udiff.Edit) {
+	if !f.has(specifiers, "const") {
+		edits = append(edits, insert(f.tokens[specifiers.first].Start, "const "))
+	}
+	sign := "*"
+	if cxx {
+		sign = "&"
+	}
+	if name := f.token(specifiers.last + 1); name.Name {
+		return append(edits, insert(name.Start, sign))
+	}
+	return append(edits, insert(f.tokens[specifiers.last].End, " "+sign))
+}
+
+// dereference returns the edits that a C variable's uses need once it is a pointer.
+func (f *file) dereference(scope run, name string) (edits []udiff.Edit) {
+	for _, i := range f.uses(scope, name) {
+		if f.is(i+1, ".") {
+			edits = append(edits, f.replace(run{i + 1, i + 1}, "->"))
+		} else {
+			edits = append(edits, f.replace(run{i, i}, "(*"+name+")"))
+		}
+	}
+	return edits
+}
+
+// passByReference returns a file's edits for a function whose parameters become references.
+func (f *file) passByReference(fn *function, indices []int, cxx bool) (edits []udiff.Edit, _ error) {
+	name := fn.tokens[fn.name].Text
+	for i := range f.tokens {
+		if !f.is(i, name) || !cxx && f.is(i-1, ".", "->") {
+			continue
+		}
+		_, outside := f.Statement(f.pos(i))
+		if !f.is(i+1, "(") {
+			if !cxx && outside == nil || f.is(i-1, "=", "&") {
+				return nil, fmt.Errorf("%s may be called through a pointer", name)
+			}
+			continue
+		}
+		items := f.parameterRuns(i+1, outside != nil)
+		if len(items) != len(fn.parameters) {
+			continue
+		}
+		for _, index := range indices {
+			item, p := items[index], fn.parameters[index]
+			specifiers := run{item.first, item.first + p.specifiers.last - p.specifiers.first}
+			switch {
+			case item.last < item.first:
+			case outside != nil && specifiers.last <= item.last && f.compact(specifiers) == fn.compact(p.specifiers):
+				if !f.is(specifiers.last+1, "*", "&", "&&") {
+					edits = append(edits, f.refer(specifiers, cxx)...)
+				}
+			case outside == nil && !cxx:
+				if !f.isObject(item) {
+					return nil, fmt.Errorf("an argument of %s has no address", name)
+				}
+				edits = append(edits, insert(f.tokens[item.first].Start, "&"))
+			}
+		}
+	}
+	if f == fn.file && !cxx {
+		for _, index := range indices {
+			edits = append(edits, f.dereference(fn.body, f.tokens[fn.parameters[index].name].Text)...)
+		}
+	}
+	return edits, nil
+}
+
+// parameterRuns splits a list at its commas, but in a declaration not at those of template arguments.
+func (f *file) parameterRuns(open int, declares bool) (items []run) {
+	for _, part := range f.split(open, ",") {
+		if last := len(items) - 1; declares && last >= 0 && f.has(items[last], "<") && f.closingAngle(f.find(items[last], "<")) >= part.first {
+			items[last].last = part.last
+		} else {
+			items = append(items, part)
+		}
+	}
+	return items
+}
+
+// isObject reports whether a C expression is a variable, or a part of one or of what it points to.
+func (f *file) isObject(r run) bool {
+	first := r.first
+	if f.is(first, "*") {
+		first++
+	}
+	if !f.token(first).Name {
+		return false
+	}
+	a := f.access(first, false)
+	return a.whole() == r && !f.is(r.last, ")")
+}
+
+// declarationAt returns the local variable that the statement, or the loop header, at a site declares.
+func (d *Draft) declarationAt(site Site) (*function, declaration, error) {
+	f, token, err := d.at(site)
+	if err != nil {
+		return nil, declaration{}, err
+	}
+	fn, err := f.function(token)
+	if err != nil {
+		return nil, declaration{}, err
+	}
+	if names := f.Declared(f.pos(token)); len(names) == 1 {
+		if local, ok := fn.local(f.Text(names[0]), f.runOf(names[0]).first); ok && fn.body.holds(local.name) {
+			return fn, local, nil
+		}
+	}
+	return nil, declaration{}, errors.New("the statement does not declare just one variable")
+}
+
+// ReferLocal makes the local copy that is declared at a site refer to its original.
+func (d *Draft) ReferLocal(site Site) (Summary, error) {
+	fn, local, err := d.declarationAt(site)
+	if err != nil {
+		return Summary{}, err
+	}
+	scope, name := fn.scope(local), fn.tokens[local.name].Text
+	value := run{local.name + 2, fn.find(scope, ";") - 1}
+	if !fn.isPlainCopy(local, scope, site.CXX) || local.says("static") || !fn.is(local.name+1, "=", ":") || !site.CXX && !fn.isObject(value) {
+		return Summary{}, fmt.Errorf("%s is not a plain copy that stays as it is", name)
+	}
+	edits := fn.refer(local.specifiers, site.CXX)
+	if !site.CXX {
+		edits = append(append(edits, insert(fn.tokens[value.first].Start, "&")), fn.dereference(run{value.last + 1, scope.last}, name)...)
+	}
+	return Summary{"let `" + name + "` refer to the original, in place of a copy", "the original does not change while `" + name + "` is in use"}, d.edit(fn.file, edits...)
+}
+
+// StaticTable makes the local that is declared at a site, with a constant value, static and const.
+func (d *Draft) StaticTable(site Site) error {
+	fn, local, err := d.declarationAt(site)
+	if err != nil {
+		return err
+	}
+	scope := fn.scope(local)
+	value := run{local.name, fn.find(scope, ";")}
+	for _, a := range fn.accesses(run{local.name + 1, scope.last}, false) {
+		_, isVariable := fn.local(a.root(), a.start())
+		if value.holds(a.start()) && (isVariable || fn.hasEffects(a)) || fn.is(local.name, a.root()) && a.changes() {
+			return errors.New("the table is not constant")
+		}
+	}
+	text := "static const "
+	if local.says("const") || local.pointers > 0 {
+		text = "static "
+	}
+	return d.edit(fn.file, insert(fn.tokens[local.specifiers.first].Start, text))
+}
