@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func engineerCommands() []*cobra.Command { return nil }
+func engineerCommands() []*cobra.Command {
+	return []*cobra.Command{historyCommand(), reduceCommand()}
+}

@@ -246,6 +246,8 @@ func (c CCall) OutputOf(source string) string {
 		return c.Output
 	case c.Stop == AtLink:
 		return "a.out"
+	case slices.Contains(c.Flags, "-emit-llvm"):
+		return name + map[Stop]string{AtAssembly: ".ll", AtObject: ".bc"}[c.Stop]
 	case c.Stop == AtAssembly:
 		return name + ".s"
 	}
