@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func changeCommands() []*cobra.Command { return nil }
+func changeCommands() []*cobra.Command { return []*cobra.Command{diffCommand(), checkCommand()} }

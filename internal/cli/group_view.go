@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func viewCommands() []*cobra.Command { return []*cobra.Command{serveCommand()} }
+func viewCommands() []*cobra.Command { return []*cobra.Command{serveCommand(), mcpCommand()} }
