@@ -56,7 +56,10 @@ const (
 
 // Add encodes a record, less its ID and Copies, and returns its index, from 1. Of Parent and
 // SupersededBy it keeps the Index, which must count the records of this builder.
-func (b *Builder) Add(r *remark.Record) uint32 {
+func (b *Builder) Add(r *remark.Record) uint32 { return b.AddIn(r, b.Chain(r.InlinedAt)) }
+
+// AddIn is Add with a frame in place of the record's InlinedAt.
+func (b *Builder) AddIn(r *remark.Record, inlinedAt Frame) uint32 {
 	shape := b.shape[:0]
 	for _, s := range [...]string{string(r.Producer), r.Pass, r.Name, string(r.Outcome), r.Tag, string(r.Stage), r.Template} {
 		shape = appendBytes(shape, s)
@@ -65,7 +68,7 @@ func (b *Builder) Add(r *remark.Record) uint32 {
 	b.key(keyFunction, function, r.Function)
 	row := appendUint(b.row[:0], function)
 	row = appendUint(row, b.place(r.Location))
-	row = appendUint(row, uint32(b.Chain(r.InlinedAt)))
+	row = appendUint(row, uint32(inlinedAt))
 
 	shape = appendUint(shape, len(r.Args))
 	for i := range r.Args {

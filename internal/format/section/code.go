@@ -173,6 +173,23 @@ func (b *CodeBuilder) Head(unit uint64, properties []remark.Field) []byte {
 	return appendBytes(dst, encoded)
 }
 
+// CodeFrame starts a code chunk. The assembler follows it with the length of the payload.
+const CodeFrame = Magic + string(rune(Version)) + string(rune(ChunkCode))
+
+// SideFileSuffix is added to the name of an output that cannot hold the section, to name the file
+// that does.
+const SideFileSuffix = ".whyopt"
+
+// AppendCounted appends a whole code chunk for a target that has no addresses. Its labels count the
+// instructions of the function with a symbol, and readers give that symbol as the section.
+func (b *CodeBuilder) AppendCounted(dst []byte, unit uint64, properties []remark.Field, symbol string, labels []uint32) []byte {
+	payload := appendBytes(append(b.Head(unit, properties), 0), symbol)
+	for i := 1; i < len(labels); i++ {
+		payload = appendUint(payload, labels[i]-labels[i-1])
+	}
+	return AppendChunk(dst, ChunkCode, payload)
+}
+
 // A codeChunk is a run of one function's code, with its rows still encoded.
 type codeChunk struct {
 	offset     int
@@ -193,13 +210,20 @@ func openCode(chunk Chunk, layout *Layout) (*codeChunk, error) {
 	addressSize := int(c.fixed(1))
 	field := chunk.Offset + len(chunk.Payload) - len(c.data)
 	base := c.fixed(addressSize)
+	if addressSize == 0 {
+		code.section = c.string()
+	}
 	code.distances = c.data
 	var size uint64
 	for len(c.data) > 0 {
 		size += uint64(c.uint32())
 	}
-	if c.failed || addressSize != 4 && addressSize != 8 {
+	if c.failed || addressSize != 0 && addressSize != 4 && addressSize != 8 {
 		return nil, damaged(chunk.Offset, "a function's table is malformed")
+	}
+	if addressSize == 0 {
+		code.extent[1] = remark.Address(size)
+		return code, nil
 	}
 	start, section, live := layout.resolve(field, base, addressSize)
 	code.extent, code.section = remark.Range{start, start + remark.Address(size)}, section

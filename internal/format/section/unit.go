@@ -177,6 +177,9 @@ func (u *unit) record(t *tables, index uint32, r *remark.Record) error {
 	inlinedAt, args, extra, copies := r.InlinedAt[:0], r.Args[:0], r.Extra[:0], r.Copies[:0]
 	*r = s.record
 	r.ID, r.Copies = remark.ID{Unit: u.Unit, Index: index}, copies
+	if r.Stage == "" && u.Carried {
+		r.Stage = u.Stage // the plugin learns whether a link follows only when the pipeline ends
+	}
 	r.Function, r.Location = pick(&c, t.strings), pick(&c, t.places)
 	r.InlinedAt = t.appendChain(inlinedAt, c.index(len(t.frames)))
 	r.Args = append(args, s.record.Args...)

@@ -1,0 +1,128 @@
+// Hears every remark, and shows the host only the diagnostics that it would have seen without us.
+#pragma once
+
+#include "session.h"
+#include "llvm/CodeGen/MachineBasicBlock.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/IR/DiagnosticHandler.h"
+
+namespace whyopt {
+
+class Listener final : public DiagnosticHandler {
+  LLVMContext &Context;
+  std::unique_ptr<DiagnosticHandler> Host;
+  bool AskingHost = false;
+  std::vector<WhyArg> Args;
+
+  // These describe the compiler's own work rather than the code, and are costly.
+  static bool isLeftOut(StringRef Pass) {
+    return Pass == "size-info" || Pass == "asm-printer" || Pass == "stack-frame-layout";
+  }
+
+  bool wants(StringRef Pass) const { return !AskingHost && !isLeftOut(Pass); }
+
+  bool isForHost(const DiagnosticInfoOptimizationBase &R) {
+    AskingHost = true;
+    bool Asked = R.isEnabled() && (!R.isVerbose() || R.getHotness());
+    AskingHost = false;
+    return Asked;
+  }
+
+  static uint32_t typeOf(const DiagnosticInfoOptimizationBase &R) {
+    switch (R.getKind()) {
+    case DK_OptimizationRemarkAnalysisFPCommute:
+      return WhyAnalysisFPCommute;
+    case DK_OptimizationRemarkAnalysisAliasing:
+      return WhyAnalysisAliasing;
+    case DK_OptimizationFailure:
+      return WhyFailed;
+    default:
+      return R.isPassed() ? WhyPassed : R.isMissed() ? WhyMissed : WhyAnalysis;
+    }
+  }
+
+  void hear(const DiagnosticInfoOptimizationBase &R) {
+    const Function &F = R.getFunction();
+    WhySession *S = WhySession::find(F.getParent());
+    if (!S || isLeftOut(R.getPassName()))
+      return;
+    Args.clear();
+    for (const auto &Arg : R.getArgs())
+      Args.push_back({describe(Arg.Key), describe(Arg.Val), describe(Arg.Loc)});
+    WhyRemark D = {};
+    D.pass = describe(R.getPassName());
+    D.name = describe(R.getRemarkName());
+    D.function = wrap(&F);
+    D.function_name = describe(GlobalValue::dropLLVMManglingEscape(F.getName()));
+    D.place = describe(R.getLocation());
+    D.args = handOut(Args, &D.arg_count);
+    D.type = typeOf(R);
+    D.has_hotness = R.getHotness().has_value();
+    D.hotness = R.getHotness().value_or(0);
+    D.machine = isa<DiagnosticInfoMIROptimization>(R);
+    if (!D.machine)
+      D.block = wrap(dyn_cast_or_null<BasicBlock>(
+          static_cast<const DiagnosticInfoIROptimization &>(R).getCodeRegion()));
+    else if (auto *Block = cast<DiagnosticInfoMIROptimization>(R).getBlock())
+      D.block = wrap(Block->getBasicBlock());
+    whyoptHeard(S->Observer, &D);
+  }
+
+  struct Registry {
+    std::mutex Mutex;
+    DenseSet<const DiagnosticHandler *> Live;
+  };
+  static Registry &registry() {
+    static auto *Only = new Registry;
+    return *Only;
+  }
+
+public:
+  explicit Listener(LLVMContext &C) : Context(C), Host(C.getDiagnosticHandler()) {
+    HasErrors = Host->HasErrors;
+    DiagnosticContext = Host->DiagnosticContext;
+    DiagHandlerCallback = Host->DiagHandlerCallback;
+    std::lock_guard Lock(registry().Mutex);
+    registry().Live.insert(this);
+  }
+  ~Listener() override {
+    std::lock_guard Lock(registry().Mutex);
+    registry().Live.erase(this);
+  }
+
+  static bool isInstalled(LLVMContext &C) {
+    std::lock_guard Lock(registry().Mutex);
+    return registry().Live.contains(C.getDiagHandlerPtr());
+  }
+
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return wants(Pass) || Host->isAnalysisRemarkEnabled(Pass);
+  }
+  // Asking for the inliner's missed remarks makes it work out full costs, which would change the
+  // user's own record file. They arrive all the same.
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return (wants(Pass) && !(Pass == "inline" && Context.getLLVMRemarkStreamer())) ||
+           Host->isMissedOptRemarkEnabled(Pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return wants(Pass) || Host->isPassedOptRemarkEnabled(Pass);
+  }
+  bool isAnyRemarkEnabled() const override { return true; }
+
+  bool handleDiagnostics(const DiagnosticInfo &D) override {
+    if (auto *R = dyn_cast<DiagnosticInfoOptimizationBase>(&D)) {
+      hear(*R);
+      if (D.getSeverity() == DS_Remark && !isForHost(*R))
+        return true;
+    }
+    Host->HasErrors |= HasErrors;
+    return Host->handleDiagnostics(D);
+  }
+};
+
+inline void listen(LLVMContext &C) {
+  if (!Listener::isInstalled(C))
+    C.setDiagnosticHandler(std::make_unique<Listener>(C));
+}
+
+} // namespace whyopt

@@ -1,0 +1,174 @@
+// Keeps each loop's site through the optimizer.
+//
+// The site is a property in the loop's ID, which passes take care to hand on to its copies. Giving
+// an ID to a loop that has none could change the code, so there the site is metadata on the latch.
+#pragma once
+
+#include "tracker.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+
+namespace whyopt {
+
+class LoopSites {
+  LLVMContext &Context;
+  MDString *const Name;
+  const unsigned Kind;
+  bool Lending = false;
+
+  struct Lifted {
+    WeakVH Latch;
+    MDNode *ID, *Own;
+  };
+  std::vector<Lifted> Away;
+
+  // What describe hands out.
+  std::vector<WhyLoop> Loops;
+  std::deque<std::vector<LLVMBasicBlockRef>> Blocks;
+  std::deque<std::vector<LLVMValueRef>> Latches;
+
+  bool isOurs(const Metadata *Property) const {
+    auto *Node = dyn_cast_or_null<MDTuple>(Property);
+    return Node && Node->getNumOperands() == 2 && Node->getOperand(0) == Name;
+  }
+
+  WhySite siteInID(const MDNode *ID) const {
+    if (ID)
+      for (const MDOperand &Property : drop_begin(ID->operands()))
+        if (isOurs(Property))
+          return siteIn(cast<MDNode>(Property));
+    return 0;
+  }
+
+  WhySite siteOn(const Instruction *Latch) const {
+    if (!Latch || !Latch->hasMetadataOtherThanDebugLoc())
+      return 0;
+    WhySite Site = siteInID(Latch->getMetadata(LLVMContext::MD_loop));
+    return Site ? Site : siteIn(Latch->getMetadata(Kind));
+  }
+
+  MDNode *withSite(MDNode *ID, WhySite Site) const {
+    SmallVector<Metadata *, 8> Properties = {nullptr};
+    if (ID)
+      for (const MDOperand &Property : drop_begin(ID->operands()))
+        if (!isOurs(Property))
+          Properties.push_back(Property);
+    if (Site)
+      Properties.push_back(MDNode::get(Context, {Name, siteConstant(Context, Site)}));
+    MDNode *New = MDNode::getDistinct(Context, Properties);
+    New->replaceOperandWith(0, New);
+    return New;
+  }
+
+  void add(const Loop &L, const LoopInfo &Info) {
+    auto &Own = Blocks.emplace_back();
+    for (BasicBlock *B : L.blocks())
+      Own.push_back(wrap(B));
+    WhyLoop D = {};
+    auto &Ends = Latches.emplace_back();
+    for (BasicBlock *Latch : predecessors(L.getHeader())) {
+      if (Info.getLoopFor(Latch) != &L || is_contained(Ends, wrap(Latch->getTerminator())))
+        continue;
+      // Splitting the back edge leaves the metadata on the old latch.
+      BasicBlock *Before = Latch->getSinglePredecessor();
+      if (!siteOn(Latch->getTerminator()) && Latch->getSingleSuccessor() && Before &&
+          Info.getLoopFor(Before) == &L && L.isLoopExiting(Before) &&
+          siteOn(Before->getTerminator()))
+        Latch = Before;
+      Instruction *End = Latch->getTerminator();
+      Ends.push_back(wrap(End));
+      D.site = D.site ? D.site : siteOn(End);
+      if (MDNode *ID = End->getMetadata(LLVMContext::MD_loop); ID && !D.start.node)
+        for (const MDOperand &Property : drop_begin(ID->operands()))
+          if (auto *Bound = dyn_cast_or_null<DILocation>(Property))
+            (D.start.node ? D.end : D.start) = whyopt::describe(Bound);
+    }
+    if (!D.start.node)
+      D.start = whyopt::describe(L.getStartLoc().get());
+    D.header = wrap(L.getHeader());
+    D.preheader = wrap(L.getLoopPreheader());
+    D.blocks = handOut(Own, &D.block_count);
+    D.latches = handOut(Ends, &D.latch_count);
+    Loops.push_back(D);
+  }
+
+public:
+  explicit LoopSites(LLVMContext &C)
+      : Context(C), Name(MDString::get(C, "whyopt.loop")), Kind(C.getMDKindID("whyopt.loop")) {}
+
+  // Describes the innermost loop that holds a block, or else all loops, the outer ones first.
+  const std::vector<WhyLoop> &describe(Function &F, const BasicBlock *Holding,
+                                       const LoopInfo *Cached) {
+    Loops.clear();
+    Blocks.clear();
+    Latches.clear();
+    LoopInfo Fresh;
+    if (!Cached && F.size() > 1) {
+      DominatorTree Tree(F);
+      Fresh.analyze(Tree);
+    }
+    const LoopInfo &Info = Cached ? *Cached : Fresh;
+    if (!Holding)
+      for (const Loop *L : Info.getLoopsInPreorder())
+        add(*L, Info);
+    else if (const Loop *L = Info.getLoopFor(Holding))
+      add(*L, Info);
+    return Loops;
+  }
+
+  // Latches that shared an ID still do afterwards.
+  void setSite(ArrayRef<Instruction *> Ends, WhySite Site) {
+    bool Lend = Lending && none_of(Ends, [](Instruction *End) {
+                  return End->getMetadata(LLVMContext::MD_loop);
+                });
+    SmallDenseMap<MDNode *, MDNode *> Replacements;
+    for (Instruction *End : Ends) {
+      MDNode *ID = End->getMetadata(LLVMContext::MD_loop);
+      bool InID = ID || Lend;
+      End->setMetadata(Kind,
+                       Site && !InID ? MDNode::get(Context, siteConstant(Context, Site)) : nullptr);
+      if (!InID || Site == siteInID(ID))
+        continue;
+      MDNode *&New = Replacements[ID];
+      if (!New)
+        New = withSite(ID, Site);
+      End->setMetadata(LLVMContext::MD_loop, New);
+    }
+  }
+
+  // While a pass clones loops, every loop that is given a site gets an ID to hold it.
+  void lendIDs() { Lending = true; }
+
+  void takeBackIDs(Function &F) {
+    Lending = false;
+    for (BasicBlock &B : F) {
+      Instruction *End = B.getTerminator();
+      MDNode *ID = End->getMetadata(LLVMContext::MD_loop);
+      if (ID && ID->getNumOperands() == 2 && isOurs(ID->getOperand(1))) {
+        End->setMetadata(LLVMContext::MD_loop, nullptr);
+        setSite(End, siteInID(ID));
+      }
+    }
+  }
+
+  // Removes a function's sites until restore.
+  void lift(Function &F) {
+    SmallVector<Instruction *> Ends;
+    for (BasicBlock &B : F)
+      if (Instruction *End = B.getTerminator(); siteOn(End)) {
+        Away.push_back({End, End->getMetadata(LLVMContext::MD_loop), End->getMetadata(Kind)});
+        Ends.push_back(End);
+      }
+    setSite(Ends, 0);
+  }
+
+  void restore() {
+    for (Lifted &L : std::exchange(Away, {}))
+      if (auto *End = cast_or_null<Instruction>(static_cast<Value *>(L.Latch))) {
+        End->setMetadata(LLVMContext::MD_loop, L.ID);
+        End->setMetadata(Kind, L.Own);
+      }
+  }
+};
+
+} // namespace whyopt

@@ -1,0 +1,126 @@
+// Carries sites through instruction selection, which drops unknown metadata but keeps locations.
+// Each instruction with a site gets a stamp: a distinct copy of its location, known by its address.
+#pragma once
+
+#include "session.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/IR/DIBuilder.h"
+
+namespace whyopt {
+
+class Stamps {
+  struct Stamp {
+    DILocation *Node, *Original;
+    const char *Opcode;
+    uint32_t Traits;
+    WhySite Site;
+  };
+  DenseMap<const Function *, std::vector<Stamp>> ByFunction;
+  DISubprogram *StandIn = nullptr;
+  std::vector<WhySubject> Subjects;
+  std::vector<WhyMachineInstruction> Described;
+
+  // A function without debug info borrows a scope from a unit that emits none.
+  DISubprogram *scopeFor(Function &F) {
+    if (F.getSubprogram())
+      return F.getSubprogram();
+    if (!StandIn) {
+      DIBuilder Builder(*F.getParent());
+      DIFile *File = Builder.createFile("whyopt", "");
+      Builder.createCompileUnit(dwarf::DW_LANG_C, File, "", false, "", 0, "",
+                                DICompileUnit::NoDebug);
+      StandIn = Builder.createFunction(File, "", "", File, 0, Builder.createSubroutineType(nullptr),
+                                       0, DINode::FlagZero, DISubprogram::SPFlagDefinition);
+      Builder.finalize();
+    }
+    return StandIn;
+  }
+
+  DILocation *stampFor(Instruction &I) {
+    if (DILocation *L = I.getDebugLoc().get())
+      return MDNode::replaceWithDistinct(L->clone());
+    return DILocation::getDistinct(I.getContext(), 0, 0, scopeFor(*I.getFunction()));
+  }
+
+  static WhyMachineInstruction describe(const MachineInstr &I) {
+    WhyMachineInstruction D = {};
+    D.block = wrap(I.getParent()->getBasicBlock());
+    D.traits =
+        (I.isCall() ? WhyCalls : 0) | (I.mayLoad() ? WhyLoads : 0) | (I.mayStore() ? WhyStores : 0);
+    for (const MachineMemOperand *Memory : I.memoperands())
+      if (!D.address || Memory->isLoad())
+        D.address = wrap(Memory->getValue());
+    if (I.isCall())
+      for (const MachineOperand &Operand : I.operands())
+        if (Operand.isGlobal() && !D.callee_name.data)
+          D.callee_name = whyopt::describe(Operand.getGlobal()->getName());
+    return D;
+  }
+
+public:
+  void apply(Function &F, const Tracker &Sites) {
+    for (Instruction &I : instructions(F))
+      if (WhySite Site = Sites.site(I)) {
+        DILocation *Node = stampFor(I);
+        ByFunction[&F].push_back({Node, I.getDebugLoc().get(), I.getOpcodeName(),
+                                  whyopt::describe(I, Site).traits, Site});
+        I.setDebugLoc(Node);
+      }
+  }
+
+  // Describes a function's final code, whose instructions it lists in Code, and gives DWARF the
+  // original locations back.
+  WhyMachineFunction collect(MachineFunction &MF, std::vector<const MachineInstr *> &Code) {
+    const Function &F = MF.getFunction();
+    std::vector<Stamp> Own = std::move(ByFunction[&F]);
+    DenseMap<const DILocation *, unsigned> Numbers(Own.size());
+    Subjects.clear();
+    for (const Stamp &S : Own) {
+      Numbers[S.Node] = Subjects.size();
+      WhyInstruction &D = Subjects.emplace_back().instruction;
+      D.opcode = whyopt::describe(S.Opcode);
+      D.location = whyopt::describe(S.Node);
+      D.traits = S.Traits;
+      D.site = S.Site;
+    }
+    auto NumberOf = [&](const DebugLoc &L) {
+      return L && L->isDistinct() ? Numbers.find(L.get()) : Numbers.end();
+    };
+    for (const Instruction &I : instructions(F)) {
+      auto Found = NumberOf(I.getDebugLoc());
+      if (Found == Numbers.end() || Own[Found->second].Opcode != I.getOpcodeName())
+        continue;
+      Subjects[Found->second] = {whyopt::describe(I, Own[Found->second].Site), wrap(I.getParent()),
+                                 wrap(getLoadStorePointerOperand(&I))};
+    }
+
+    Described.clear();
+    uint32_t Boundary = 0;
+    WhyLocation Last = {};
+    for (MachineBasicBlock &B : MF) {
+      if (B.isBeginSection() && !B.isEntryBlock())
+        Boundary |= WhyStartsSection;
+      if (B.getAlignment() > 1)
+        Boundary |= WhyFollowsPadding;
+      for (MachineInstr &I : B.instrs()) {
+        if (!I.isMetaInstruction() && !I.isInsideBundle()) {
+          if (wrap(I.getDebugLoc().get()) != Last.node)
+            Last = whyopt::describe(I.getDebugLoc().get());
+          Code.push_back(&I);
+          Described.push_back(describe(I));
+          Described.back().location = Last;
+          Described.back().traits |= std::exchange(Boundary, 0);
+        }
+        if (auto Found = NumberOf(I.getDebugLoc()); Found != Numbers.end())
+          I.setDebugLoc(Own[Found->second].Original);
+      }
+    }
+    WhyMachineFunction D = {};
+    D.function = wrap(&F);
+    D.instructions = handOut(Described, &D.instruction_count);
+    D.subjects = handOut(Subjects, &D.subject_count);
+    return D;
+  }
+};
+
+} // namespace whyopt

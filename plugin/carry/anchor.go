@@ -1,0 +1,244 @@
+//go:build llvm19 || llvm22
+
+package carry
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/ledger"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// anchoring is what the search for subjects remembers while one pass runs.
+type anchoring struct {
+	candidates []llvm.Instruction
+	choices    map[choiceKey]ledger.Choice
+	// hoisted is a record whose subject is the held instruction that leaves its block.
+	hoisted ledger.Ref
+	calls   callIndex
+}
+
+// A choiceKey stands for a list of candidates.
+type choiceKey struct {
+	rule        *rule
+	first, last llvm.Value
+	count       int
+}
+
+func (u *Unit) endPass() {
+	u.settleHoist()
+	u.anchoring.choices, u.anchoring.calls = nil, callIndex{}
+	u.merges.last = merge{}
+}
+
+// Heard records a remark, and anchors it by the rule of its kind.
+func (u *Unit) Heard(heard *llvm.Remark) {
+	r := &u.heard
+	heard.Fill(r)
+	u.settleHoist()
+	for _, h := range u.hooks {
+		if h.Heard != nil {
+			h.Heard(r, heard)
+		}
+	}
+	rule, block := u.ruleOf(r), heard.Block()
+	anchor := rule.Anchor
+	if r.Outcome == remark.Passed {
+		u.anchoring.calls = callIndex{}
+	}
+	if anchor == catalog.AnchorInlined && !block.IsNil() && u.code == nil {
+		u.anchorInlined(r, block)
+		return
+	}
+	if !u.admits(r) {
+		return
+	}
+	var subject llvm.Value
+	if strings.Contains(r.Name, "/") && !block.IsNil() && !heard.IsMachine() {
+		subject, anchor = u.markedSubject(block, anchor)
+	}
+	switch {
+	case anchor == catalog.AnchorNone:
+		u.enterWithoutCode(r, endingWithoutSubject(r))
+	case anchor == catalog.AnchorFunction:
+		u.anchorFunction(r, heard.Function())
+	case u.code != nil:
+		u.code.await(heard.Function(), lateRecord{u.enter(r, llvm.Metadata{}), anchor, block, r.Location.Line, r.Location.Column})
+	case block.IsNil():
+		u.enterWithoutCode(r, section.EndingLost)
+	case anchor == catalog.AnchorLoop:
+		u.anchorLoop(r, block)
+	case !subject.IsNil():
+		described := u.Session.Describe(subject)
+		u.addTo(&described, u.enter(r, described.Location().InlinedAt()), ledger.Manner{})
+	default:
+		u.anchorInstruction(r, rule, block)
+	}
+}
+
+func endingWithoutSubject(r *remark.Record) section.Ending {
+	if r.Outcome == remark.Passed {
+		return section.EndingTransformed
+	}
+	return section.EndingKept
+}
+
+// markedSubject finds the mark that a generated C++ builder puts on its remark's subject.
+func (u *Unit) markedSubject(block llvm.Block, otherwise catalog.Anchor) (llvm.Value, catalog.Anchor) {
+	context := u.Session.Module.Context()
+	kind := context.Kind("remark.subject")
+	for instruction := range block.Instructions() {
+		if mark := context.Read(instruction.Attachment(kind)); len(mark.Elements) > 0 {
+			return instruction, catalog.Anchor(context.Read(mark.Elements[0]).Text)
+		}
+	}
+	return llvm.Value{}, otherwise
+}
+
+func (u *Unit) anchorFunction(r *remark.Record, f llvm.Function) {
+	name := strings.Clone(f.Name())
+	u.functions[name] = u.books.Add(u.functions[name], u.enter(r, llvm.Metadata{}), ledger.Manner{})
+}
+
+func (u *Unit) anchorInstruction(r *remark.Record, rule *rule, block llvm.Block) {
+	candidates := u.candidates(r, rule.Anchor, block)
+	if len(candidates) == 0 {
+		ending := section.EndingLost
+		if r.Outcome == remark.Passed {
+			ending = section.EndingTransformed
+		}
+		u.enterWithoutCode(r, ending)
+		return
+	}
+	inlinedAt := candidates[0].Location().InlinedAt()
+	if slices.ContainsFunc(candidates[1:], func(i llvm.Instruction) bool { return i.Location().InlinedAt() != inlinedAt }) {
+		inlinedAt = llvm.Metadata{}
+	}
+	ref := u.enter(r, inlinedAt)
+	switch {
+	case len(candidates) == 1:
+		u.addTo(&candidates[0], ref, ledger.Manner{})
+	case r.Pass == "licm" && r.Name == "Hoisted":
+		u.awaitHoist(ref, candidates)
+	case len(candidates) <= ledger.MaxCandidates:
+		u.choose(ref, rule, candidates)
+	}
+}
+
+// candidates returns the instructions that a remark may be about, in their order.
+func (u *Unit) candidates(r *remark.Record, anchor catalog.Anchor, block llvm.Block) []llvm.Instruction {
+	var callee, opcode string
+	switch anchor {
+	case catalog.AnchorCall:
+		callee = plainSymbol(calleeOf(r))
+	case catalog.AnchorLoad:
+		opcode = "load"
+	case catalog.AnchorStore:
+		opcode = "store"
+	case catalog.AnchorInstruction:
+		inst, _ := r.Arg("Inst")
+		opcode, callee, _ = strings.Cut(inst.Value, " ") // an intrinsic is "call llvm.name"
+	}
+	found := u.anchoring.candidates[:0]
+	at := u.instructionsAt(r, anchor, block)
+	for k := range at {
+		i := &at[k]
+		switch {
+		case opcode != "" && i.Opcode() != opcode:
+		case callee != "" && plainSymbol(i.Callee()) != callee:
+		case anchor == catalog.AnchorCall && i.Traits()&llvm.Calls == 0:
+		case anchor == catalog.AnchorMemory && i.Traits()&(llvm.Loads|llvm.Stores) == 0:
+		default:
+			found = append(found, *i)
+		}
+	}
+	if loaded, ok := r.Arg("Type"); ok && anchor == catalog.AnchorLoad && len(found) > 1 {
+		found = slices.DeleteFunc(found, func(i llvm.Instruction) bool { return i.Value().Type() != loaded.Value })
+	}
+	u.anchoring.candidates = found
+	return found
+}
+
+// A callIndex spares a search of a long block for each of its calls. It holds for as long as the
+// inliner only refuses.
+type callIndex struct {
+	block    llvm.Block
+	searches int
+	byPlace  map[[2]uint32][]llvm.Value
+}
+
+func (u *Unit) instructionsAt(r *remark.Record, anchor catalog.Anchor, block llvm.Block) []llvm.Instruction {
+	const searchesBeforeIndex = 32
+	index := &u.anchoring.calls
+	if index.block != block {
+		*index = callIndex{block: block}
+	}
+	if anchor == catalog.AnchorCall && strings.HasPrefix(r.Pass, "inline") && r.Outcome != remark.Passed {
+		if index.searches++; index.searches == 1 {
+			u.Session.AwaitPassEnd()
+		}
+	} else {
+		*index = callIndex{}
+	}
+	if index.searches < searchesBeforeIndex {
+		return u.Session.At(block, r.Location.Line, r.Location.Column)
+	}
+	if index.byPlace == nil {
+		index.byPlace = map[[2]uint32][]llvm.Value{}
+		for _, i := range u.Session.InBlock(block) {
+			if at := i.Location().Place(); i.Traits()&llvm.Calls != 0 {
+				key := [2]uint32{at.Line, at.Column}
+				index.byPlace[key] = append(index.byPlace[key], i.Value())
+			}
+		}
+	}
+	var found []llvm.Instruction
+	for _, call := range index.byPlace[[2]uint32{r.Location.Line, r.Location.Column}] {
+		found = append(found, u.Session.Describe(call))
+	}
+	return found
+}
+
+func (u *Unit) choose(ref ledger.Ref, rule *rule, candidates []llvm.Instruction) {
+	key := choiceKey{rule, candidates[0].Value(), candidates[len(candidates)-1].Value(), len(candidates)}
+	choice, open := u.anchoring.choices[key]
+	if !open {
+		if u.anchoring.choices == nil {
+			u.anchoring.choices = map[choiceKey]ledger.Choice{}
+			u.Session.AwaitPassEnd()
+		}
+		choice = u.books.NewChoice(len(candidates))
+		u.anchoring.choices[key] = choice
+		for position := range candidates {
+			i := &candidates[position]
+			u.Session.SetSite(i.Value(), llvm.Site(u.books.AddCandidate(ledger.Site(i.Site()), choice, position)))
+		}
+	}
+	u.books.Choose(choice, ref)
+}
+
+// awaitHoist lets LICM show which instruction it means: it speaks first, and then moves it.
+func (u *Unit) awaitHoist(ref ledger.Ref, candidates []llvm.Instruction) {
+	values := make([]llvm.Value, len(candidates))
+	for i := range candidates {
+		values[i] = candidates[i].Value()
+	}
+	u.Session.Hold(values)
+	u.Session.AwaitPassEnd()
+	u.anchoring.hoisted = ref
+}
+
+func (u *Unit) settleHoist() {
+	if u.anchoring.hoisted == 0 {
+		return
+	}
+	if moved := u.Session.Moved(); !moved.IsNil() {
+		described := u.Session.Describe(moved)
+		u.addTo(&described, u.anchoring.hoisted, ledger.Manner{})
+	}
+	u.anchoring.hoisted = 0
+}

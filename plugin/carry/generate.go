@@ -1,0 +1,101 @@
+//go:build llvm19 || llvm22
+
+package carry
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/ledger"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// generation collects the tables of a module's functions, which wait for the id of its unit.
+type generation struct {
+	target   llvm.Target
+	late     map[llvm.Function][]lateRecord
+	runs     []*run
+	groups   uint32
+	comments *comments
+}
+
+// A lateRecord was made during code generation, and is tied when its function's code is final.
+type lateRecord struct {
+	record       ledger.Ref
+	anchor       catalog.Anchor
+	block        llvm.Block
+	line, column uint32
+}
+
+// A run is a function's code in one section.
+type run struct {
+	rows       section.CodeBuilder
+	properties []remark.Field
+	// On a virtual target, labels count the instructions of the function with this symbol.
+	symbol string
+	labels []uint32
+}
+
+func (g *generation) await(f llvm.Function, late lateRecord) { g.late[f] = append(g.late[f], late) }
+
+func (u *Unit) beginCode() {
+	u.endPass()
+	u.takeDeletions()
+	u.code = &generation{target: u.Session.Target(), late: map[llvm.Function][]lateRecord{}}
+	if u.code.target.TakesComments {
+		u.code.comments = u.newComments()
+	}
+}
+
+// Generated ties records to a function's final code.
+func (u *Unit) Generated(machine *llvm.MachineFunction) {
+	t := &tying{Unit: u, function: machine.Function(), instructions: machine.Instructions(), subjects: machine.Subjects()}
+	if len(t.instructions) == 0 {
+		return
+	}
+	t.tieSubjects()
+	t.tieInstances()
+	t.tieLoops()
+	t.tieLate()
+	t.add(copyOf{spans: []span{{0, len(t.instructions)}}}, u.books.Entries(u.functions[t.function.Name()]))
+	delete(u.code.late, t.function)
+
+	var properties []remark.Field
+	for _, h := range u.hooks {
+		if h.FunctionProperties != nil {
+			properties = append(properties, h.FunctionProperties(t.function)...)
+		}
+	}
+	t.plan(properties)
+}
+
+func (u *Unit) endCode() {
+	chunks, id := u.finish()
+	if u.code.target.Virtual {
+		for _, r := range u.code.runs {
+			chunks = r.rows.AppendCounted(chunks, id, r.properties, r.symbol, r.labels)
+		}
+		u.writeSideFile(chunks)
+		return
+	}
+	u.Session.EmitChunks(chunks)
+	for plan, r := range u.code.runs {
+		u.Session.EmitCode(plan, section.CodeFrame, r.rows.Head(id, r.properties))
+	}
+}
+
+func (u *Unit) writeSideFile(chunks []byte) {
+	path := u.plugin.sideFile
+	if output := u.code.target.Output; path == "" && output != "" && output != "-" && !strings.HasPrefix(output, "/dev/") {
+		path = output + section.SideFileSuffix
+	}
+	if path == "" {
+		warn("the remarks of %s are not written: this target has no sections, so name an output or set WHYOPT_SIDE_FILE", cmp.Or(u.module.Source, "the module"))
+	} else if err := os.WriteFile(path, chunks, 0o666); err != nil {
+		warn("the remarks of %s are not written: %v", u.module.Source, err)
+	}
+}

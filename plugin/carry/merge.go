@@ -1,0 +1,142 @@
+//go:build llvm19 || llvm22
+
+package carry
+
+import (
+	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/ledger"
+)
+
+// merges follows instructions that give way to others, or to nothing.
+type merges struct {
+	last    merge
+	deleted []deletion
+}
+
+// A merge is remembered because GVN replaces a load first, and says so afterwards.
+type merge struct {
+	old, replacement llvm.Value
+	before           ledger.Site
+	manner           ledger.Manner
+}
+
+type deletion struct {
+	location llvm.Metadata
+	site     ledger.Site
+}
+
+// Replaced gives the replacement the union of both sites, if it does what the old instruction did.
+func (u *Unit) Replaced(old, replacement *llvm.Instruction) llvm.Site {
+	manner, inherits := inheritance(old, replacement)
+	if !inherits {
+		return replacement.Site()
+	}
+	if old.Opcode() == "load" && u.code == nil {
+		u.takeDeletions()
+		u.merges.last = merge{old.Value(), replacement.Value(), ledger.Site(replacement.Site()), manner}
+	}
+	return llvm.Site(u.books.Merge(ledger.Site(replacement.Site()), ledger.Site(old.Site()), manner))
+}
+
+func inheritance(old, replacement *llvm.Instruction) (manner ledger.Manner, inherits bool) {
+	if old.Value().IsNil() {
+		return ledger.Manner{Located: true, Fate: ledger.Merged}, true
+	}
+	if old.Value() == replacement.Value() || replacement.Opcode() == "phi" && old.Opcode() != "phi" {
+		return manner, false
+	}
+	// A pass that rewrites an instruction makes a new one, which nothing uses yet.
+	rewritten := replacement.Site() == 0 && !replacement.Value().IsUsed() &&
+		(replacement.Location().Node() == old.Location().Node() || replacement.Location().Node().IsNil())
+	switch same := doesTheSame(old, replacement); {
+	case same && rewritten:
+		return ledger.Manner{}, true
+	case same:
+		return ledger.Manner{Fate: ledger.Merged}, true
+	case rewritten:
+		return ledger.Manner{Located: true, Fate: ledger.Transformed}, true
+	}
+	if old.Opcode() != replacement.Opcode() || old.Traits()&llvm.Calls != 0 {
+		return manner, false
+	}
+	// Accesses that were sunk into one take their address from a phi.
+	return ledger.Manner{Located: true, Fate: ledger.Merged}, replacement.Value().Address().IsPhi()
+}
+
+func doesTheSame(a, b *llvm.Instruction) bool {
+	if a.Traits()&b.Traits()&llvm.Calls != 0 {
+		return a.Callee() == b.Callee() || a.Callee() == "" // a function with new parameters takes the old one's name
+	}
+	return a.Opcode() == b.Opcode() && a.Value().Address() == b.Value().Address()
+}
+
+func (u *Unit) addTo(i *llvm.Instruction, ref ledger.Ref, manner ledger.Manner) {
+	site := u.books.Add(ledger.Site(i.Site()), ref, manner)
+	u.Session.SetSite(i.Value(), llvm.Site(site))
+	// Both instructions have sites, so with no deletion since, both still exist.
+	if last := u.merges.last; last.old == i.Value() && len(u.takeDeletions()) == 0 {
+		u.Session.SetSite(last.replacement, llvm.Site(u.books.Merge(last.before, site, last.manner)))
+	}
+	u.merges.last = merge{}
+}
+
+// takeDeletions notes the deletions since the last call, and returns them.
+func (u *Unit) takeDeletions() []deletion {
+	known := len(u.merges.deleted)
+	for _, d := range u.Session.TakeDeletions() {
+		u.merges.deleted = append(u.merges.deleted, deletion{d.Location(), ledger.Site(d.Site())})
+		u.merges.last = merge{}
+	}
+	return u.merges.deleted[known:]
+}
+
+// adoptRebuiltCalls finds the calls that a pass made anew, to a function that lost a parameter,
+// without replacing the old ones, whose results were not used.
+func (u *Unit) adoptRebuiltCalls() {
+	u.takeDeletions()
+	bare := map[llvm.Metadata][]llvm.Value{}
+	for f := range u.Session.Module.Functions() {
+		for block := range f.Blocks() {
+			instructions := u.Session.InBlock(block)
+			for k := range instructions {
+				if i := &instructions[k]; i.Site() == 0 && i.Callee() != "" && i.Location().Place().Line != 0 {
+					bare[i.Location().Node()] = append(bare[i.Location().Node()], i.Value())
+				}
+			}
+		}
+	}
+	for _, d := range u.merges.deleted {
+		for _, call := range bare[d.location] {
+			i := u.Session.Describe(call)
+			if u.isAboutCallTo(d.site, i.Callee()) {
+				u.Session.SetSite(call, llvm.Site(u.books.Merge(ledger.Site(i.Site()), d.site, ledger.Manner{Located: true})))
+			}
+		}
+	}
+}
+
+func (u *Unit) isAboutCallTo(site ledger.Site, callee string) bool {
+	hash := hashCallee(callee)
+	return hash != 0 && u.books.Calls(site) == hash
+}
+
+func (u *Unit) endDeleted() {
+	u.takeDeletions()
+	ended := map[ledger.Site]bool{}
+	for _, d := range u.merges.deleted {
+		if !ended[d.site] {
+			ended[d.site] = true
+			u.books.EndAll(d.site, section.EndingDeleted)
+		}
+	}
+	for _, site := range u.inlining.sites {
+		u.books.EndAll(site, section.EndingTransformed)
+	}
+	for _, site := range u.unrolled {
+		u.books.EndAll(site, section.EndingTransformed)
+	}
+	for _, site := range u.functions {
+		u.books.EndAll(site, section.EndingDeleted)
+	}
+}

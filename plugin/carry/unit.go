@@ -1,0 +1,129 @@
+//go:build llvm19 || llvm22
+
+package carry
+
+import (
+	"strconv"
+
+	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/filter"
+	"github.com/whyopt/whyopt/plugin/ledger"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Unit follows one module through one stage of the build.
+type Unit struct {
+	Session *llvm.Session
+
+	plugin *Plugin
+	hooks  []Hooks
+	module section.Module
+	books  *ledger.Ledger
+
+	builder section.Builder
+	heard   remark.Record
+	rules   map[string]*rule
+	frames  map[llvm.Metadata]section.Frame
+	leftOut int
+
+	anchoring anchoring
+	merges    merges
+	inlining  inlining
+	// cloning is set while the vectorizer or the unroller runs.
+	cloning *cloning
+	// unrolled holds the sites of the loops that became straight code.
+	unrolled []ledger.Site
+	// functions holds the sites of whole functions, by symbol.
+	functions map[string]ledger.Site
+	// code is set once code generation has begun.
+	code *generation
+}
+
+func newUnit(p *Plugin, session *llvm.Session) *Unit {
+	u := &Unit{
+		Session: session, plugin: p, books: ledger.New(), rules: map[string]*rule{},
+		frames: map[llvm.Metadata]section.Frame{}, functions: map[string]ledger.Site{},
+		inlining: newInlining(),
+	}
+	u.describeModule()
+	for _, extension := range p.extensions {
+		u.hooks = append(u.hooks, extension(u))
+	}
+	return u
+}
+
+// SetProperty stores a fact about the module.
+func (u *Unit) SetProperty(key, value string) {
+	u.module.Properties = append(u.module.Properties, remark.Field{Key: key, Value: value})
+}
+
+// Reached moves the unit on to a point of the compilation.
+func (u *Unit) Reached(point llvm.Point, f llvm.Function, analyses llvm.Analyses) {
+	switch point {
+	case llvm.Start:
+		for _, h := range u.hooks {
+			call(h.Start)
+		}
+	case llvm.BeforeVectorizer:
+		u.beginCloning(f, true)
+		for _, h := range u.hooks {
+			callOn(h.BeforeVectorizer, f, analyses)
+		}
+	case llvm.AfterVectorizer:
+		for _, h := range u.hooks {
+			callOn(h.AfterVectorizer, f, analyses)
+		}
+		u.endVectorizing(f)
+	case llvm.BeforeUnroller:
+		u.beginCloning(f, false)
+	case llvm.AfterUnroller:
+		u.endUnrolling(f)
+	case llvm.PassEnd:
+		u.endPass()
+	case llvm.OptimizerEnd:
+		u.adoptRebuiltCalls()
+		for f := range u.Session.Module.Functions() {
+			for _, h := range u.hooks {
+				callOn(h.OptimizerEnd, f, analyses)
+			}
+		}
+	case llvm.CodegenStart:
+		u.beginCode()
+	case llvm.CodegenEnd:
+		u.endCode()
+	}
+}
+
+func call(hook func()) {
+	if hook != nil {
+		hook()
+	}
+}
+
+func callOn(hook func(llvm.Function, llvm.Analyses), f llvm.Function, analyses llvm.Analyses) {
+	if hook != nil {
+		hook(f, analyses)
+	}
+}
+
+// finish returns the chunks of the unit's records and of their fates, and the unit's id.
+func (u *Unit) finish() (chunks []byte, id uint64) {
+	for _, h := range u.hooks {
+		call(h.Finish)
+	}
+	if u.leftOut > 0 {
+		u.SetProperty(filter.LeftOutProperty, strconv.Itoa(u.leftOut))
+	}
+	u.endDeleted()
+	chunks, id = u.builder.Finish(u.module)
+	var fates section.FatesBuilder
+	for _, fact := range u.books.Facts() {
+		verdict, ending := section.Verdict{ID: fact.ID}, section.EndingDiscarded
+		if !fact.Placed {
+			verdict.SupersededBy, ending = u.books.Fact(fact.SupersededBy).ID, max(fact.Ending, section.EndingLost)
+		}
+		fates.Add(verdict, ending)
+	}
+	return append(chunks, fates.Finish(id)...), id
+}

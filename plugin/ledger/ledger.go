@@ -1,0 +1,90 @@
+// Package ledger keeps the books of the carry: which records each piece of code bears, which of
+// them a later verdict overturned, and what became of those whose code is gone. It knows no LLVM.
+package ledger
+
+import (
+	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Ref names a record in a Ledger, from 1.
+type Ref uint32
+
+// A Fact is what the carry needs to know of a record.
+type Fact struct {
+	// ID has unit 0 for a record of the unit that is being built.
+	ID remark.ID
+	// Callee is a hash of the function that the subject must call, or zero.
+	Callee uint32
+	// Family is zero for a record that has none. Decides is as in the catalog.
+	Family  uint16
+	Decides bool
+
+	// Ending and SupersededBy hold if no code turns out to bear the record.
+	Ending       section.Ending
+	SupersededBy Ref
+	// Placed is set once some code that leaves the compiler bears it.
+	Placed bool
+}
+
+// A Ledger holds the records and sites of one module.
+type Ledger struct {
+	facts    []Fact
+	nodes    []node
+	choices  [][]Ref
+	lists    [][]Entry
+	families map[string]uint16
+
+	merged     map[Site][]Entry
+	seen       []uint32 // by Ref: the last generation that met it
+	generation uint32
+}
+
+// New returns an empty ledger.
+func New() *Ledger {
+	return &Ledger{facts: make([]Fact, 1), nodes: make([]node, 1), families: map[string]uint16{"": 0}, merged: map[Site][]Entry{}}
+}
+
+// Family returns the number of a decision family.
+func (l *Ledger) Family(name string) uint16 {
+	number, ok := l.families[name]
+	if !ok {
+		number = uint16(len(l.families))
+		l.families[name] = number
+	}
+	return number
+}
+
+// Enter adds a record.
+func (l *Ledger) Enter(fact Fact) Ref {
+	l.facts = append(l.facts, fact)
+	return Ref(len(l.facts) - 1)
+}
+
+// Fact returns a record's fact, to read or change until the next Enter.
+func (l *Ledger) Fact(record Ref) *Fact { return &l.facts[record] }
+
+// Facts returns the facts of all records, in order.
+func (l *Ledger) Facts() []Fact { return l.facts[1:] }
+
+// Verdict returns an entry as the section holds it.
+func (l *Ledger) Verdict(e Entry) section.Verdict {
+	return section.Verdict{ID: l.facts[e.Record].ID, SupersededBy: l.facts[e.SupersededBy].ID}
+}
+
+// End notes what became of one copy of a record. The ending that says most stands, and of equals
+// the last.
+func (l *Ledger) End(e Entry, ending section.Ending) {
+	if fact := &l.facts[e.Record]; ending >= fact.Ending {
+		fact.Ending, fact.SupersededBy = ending, e.SupersededBy
+	}
+}
+
+// EndAll is End for each record of a site. Code that was only a part of a subject ends nothing.
+func (l *Ledger) EndAll(site Site, ending section.Ending) {
+	for _, e := range l.Entries(site) {
+		if !e.Part {
+			l.End(e, ending)
+		}
+	}
+}

@@ -1,0 +1,260 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Site is the history of one piece of code. Sites never change: each step makes a new one that
+// points to the old, so clones share their past and have their own future. Zero is the empty site.
+type Site uint32
+
+// A Fate is a remark.Fate that code can have. Of two, the greater holds.
+type Fate uint8
+
+// The fates.
+const (
+	Kept Fate = iota
+	Merged
+	Folded
+	Transformed
+)
+
+// Public returns the fate by its name.
+func (f Fate) Public() remark.Fate {
+	return [...]remark.Fate{remark.FateKept, remark.FateMerged, remark.FateFolded, remark.FateTransformed}[f]
+}
+
+// A Role is a remark.Role.
+type Role uint8
+
+// The roles. A loop with NoRole is scalar.
+const (
+	NoRole Role = iota
+	Vector
+	Remainder
+	Fallback
+	Checks
+	Scalar
+)
+
+// Public returns the role by its name.
+func (r Role) Public() remark.Role {
+	return [...]remark.Role{"", remark.RoleVector, remark.RoleRemainder, remark.RoleFallback, remark.RoleChecks, remark.RoleScalar}[r]
+}
+
+// A Manner says how code bears a record. The zero Manner is exact and kept.
+type Manner struct {
+	Located bool
+	Fate    Fate
+}
+
+// And returns the weaker of two manners in each respect.
+func (m Manner) And(other Manner) Manner {
+	return Manner{m.Located || other.Located, max(m.Fate, other.Fate)}
+}
+
+// An Entry is a record on one piece of code.
+type Entry struct {
+	Record, SupersededBy Ref
+	Manner
+	// Settled is set on a verdict and its reasons, which the family's next verdict supersedes.
+	Settled bool
+	// Part is set on an instruction that is one of many which stand for a loop. Role is then that
+	// of the whole, and Depth the number of inlined calls between the loop and the instruction.
+	Part  bool
+	Role  Role
+	Depth uint8
+}
+
+type step uint8
+
+const (
+	stepRole step = iota
+	stepAdd
+	stepChoice
+	stepMerge
+	stepPart
+	stepList
+)
+
+type node struct {
+	parent   Site
+	operand  uint32
+	position uint16
+	step     step
+	role     Role
+	manner   Manner
+	depth    uint8
+}
+
+func (l *Ledger) extend(site Site, n node) Site {
+	if n.parent = site; n.step != stepRole {
+		n.role = l.nodes[site].role
+	}
+	l.nodes = append(l.nodes, n)
+	return Site(len(l.nodes) - 1)
+}
+
+// Role returns the role of a loop's site.
+func (l *Ledger) Role(site Site) Role { return l.nodes[site].role }
+
+// WithRole returns a new site, even if the role is the same.
+func (l *Ledger) WithRole(site Site, role Role) Site {
+	return l.extend(site, node{step: stepRole, role: role})
+}
+
+// Add returns the site with a further record.
+func (l *Ledger) Add(site Site, record Ref, manner Manner) Site {
+	return l.extend(site, node{step: stepAdd, operand: uint32(record), manner: manner})
+}
+
+// Merge returns the union of two sites. Neither's verdicts supersede the other's.
+func (l *Ledger) Merge(site, other Site, manner Manner) Site {
+	if other == 0 || other == site {
+		return site
+	}
+	return l.extend(site, node{step: stepMerge, operand: uint32(other), manner: manner})
+}
+
+// AddPart returns the site of an instruction that now also stands for a part of a loop.
+func (l *Ledger) AddPart(site, loop Site, fate Fate, depth uint8) Site {
+	return l.extend(site, node{step: stepPart, operand: uint32(loop), manner: Manner{Fate: fate}, depth: depth})
+}
+
+// List returns the site that has just these entries, which it keeps.
+func (l *Ledger) List(entries []Entry) Site {
+	l.lists = append(l.lists, entries)
+	return l.extend(0, node{step: stepList, operand: uint32(len(l.lists) - 1)})
+}
+
+// A Choice holds the records that one run of a pass made about instructions that it describes
+// alike. Passes go through a block in order, so with one record for each instruction every tie is
+// known. With any other number, each record is located at all of them.
+type Choice uint32
+
+// MaxCandidates is the most instructions that a Choice may have.
+const MaxCandidates = 1<<16 - 1
+
+// maxDoubt is the most instructions that a record is located at. More would say nothing.
+const maxDoubt = 16
+
+// NewChoice returns a choice among a number of instructions.
+func (l *Ledger) NewChoice(candidates int) Choice {
+	l.choices = append(l.choices, []Ref{Ref(candidates)})
+	return Choice(len(l.choices) - 1)
+}
+
+// AddCandidate returns the site for the instruction at a position of a choice.
+func (l *Ledger) AddCandidate(site Site, choice Choice, position int) Site {
+	return l.extend(site, node{step: stepChoice, operand: uint32(choice), position: uint16(position)})
+}
+
+// Choose adds a record to a choice.
+func (l *Ledger) Choose(choice Choice, record Ref) {
+	l.choices[choice] = append(l.choices[choice], record)
+}
+
+// Entries returns a site's records in the order in which they came, in a slice of the caller's own.
+// It is meant for when no choice is open any more.
+func (l *Ledger) Entries(site Site) []Entry {
+	var buffer [32]Site
+	path := buffer[:0]
+	for ; site != 0; site = l.nodes[site].parent {
+		path = append(path, site)
+	}
+	for _, at := range path {
+		if n := l.nodes[at]; n.step == stepMerge || n.step == stepPart {
+			if _, known := l.merged[Site(n.operand)]; !known {
+				l.merged[Site(n.operand)] = l.Entries(Site(n.operand))
+			}
+		}
+	}
+	l.generation++
+	l.seen = append(l.seen, make([]uint32, len(l.facts)-len(l.seen))...)
+	entries := make([]Entry, 0, len(path))
+	for _, at := range slices.Backward(path) {
+		entries = l.apply(entries, l.nodes[at])
+	}
+	return entries
+}
+
+func (l *Ledger) apply(entries []Entry, n node) []Entry {
+	switch n.step {
+	case stepAdd:
+		entries = l.decide(entries, Ref(n.operand), n.manner)
+	case stepChoice:
+		candidates, records := int(l.choices[n.operand][0]), l.choices[n.operand][1:]
+		if len(records) == candidates {
+			return l.decide(entries, records[n.position], Manner{})
+		}
+		if candidates > maxDoubt {
+			break
+		}
+		// A record that may be about another instruction overturns nothing on this one.
+		for _, record := range records {
+			entries = l.include(entries, Entry{Record: record, Manner: Manner{Located: true}, Settled: true})
+		}
+	case stepMerge, stepPart:
+		for _, e := range l.merged[Site(n.operand)] {
+			if e.Part {
+				continue
+			}
+			if e.Manner = e.And(n.manner); n.step == stepPart {
+				e.Part, e.Role, e.Depth = true, l.Role(Site(n.operand)), n.depth
+			}
+			entries = l.include(entries, e)
+		}
+	case stepList:
+		for _, e := range l.lists[n.operand] {
+			entries = l.include(entries, e)
+		}
+	}
+	return entries
+}
+
+func (l *Ledger) include(entries []Entry, e Entry) []Entry {
+	if l.seen[e.Record] == l.generation {
+		return entries
+	}
+	l.seen[e.Record] = l.generation
+	return append(entries, e)
+}
+
+func (l *Ledger) decide(entries []Entry, record Ref, manner Manner) []Entry {
+	fact := &l.facts[record]
+	if fact.Decides {
+		for i := range entries {
+			e := &entries[i]
+			if e.SupersededBy != 0 || e.Part || l.facts[e.Record].Family != fact.Family {
+				continue
+			}
+			if e.Settled {
+				e.SupersededBy = record
+			}
+			e.Settled = true
+		}
+	}
+	return l.include(entries, Entry{Record: record, Manner: manner, Settled: fact.Decides})
+}
+
+// Calls returns the Callee of a site's latest record that has one, or zero.
+func (l *Ledger) Calls(site Site) (callee uint32) {
+	for ; site != 0 && callee == 0; site = l.nodes[site].parent {
+		switch n := l.nodes[site]; n.step {
+		case stepAdd:
+			callee = l.facts[n.operand].Callee
+		case stepChoice:
+			callee = l.facts[l.choices[n.operand][1]].Callee
+		case stepMerge:
+			callee = l.Calls(Site(n.operand))
+		case stepList:
+			for _, e := range l.lists[n.operand] {
+				callee = cmp.Or(l.facts[e.Record].Callee, callee)
+			}
+		}
+	}
+	return callee
+}
