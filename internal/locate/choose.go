@@ -74,7 +74,7 @@ func (t *tying) tie(g *group) {
 		certain := true
 		for _, candidates := range t.byOwner(g, c) {
 			if c.Producer == remark.LLVM && len(c.InlinedAt) == 0 {
-				candidates = narrow(c, candidates, asked[c.question()])
+				candidates = t.narrowByReasons(c, narrow(c, candidates, asked[c.question()]))
 				certain = certain && len(candidates) <= 1
 				candidates = choose(c, candidates, asked[c.question()])
 			}
@@ -150,6 +150,26 @@ func narrow(c *claim, candidates []*subject, a *answers) []*subject {
 		ruledOut = func(s *subject) bool { return s.inlined != nil }
 	}
 	return slices.DeleteFunc(slices.Clone(candidates), ruledOut)
+}
+
+// narrowByReasons keeps the loops that hold an instruction which a verdict's reasons blame. Loops
+// over one iterator share its location, and differ only in their bodies.
+func (t *tying) narrowByReasons(c *claim, candidates []*subject) []*subject {
+	for _, reason := range c.reasons {
+		if len(candidates) <= 1 || reason.Location == c.Location {
+			continue
+		}
+		blamed := t.sitesAt(reason.Location)
+		holders := slices.DeleteFunc(slices.Clone(candidates), func(s *subject) bool {
+			return !slices.ContainsFunc(blamed, func(at site) bool {
+				return at.instruction != nil && slices.Contains(s.loops, t.body.LoopAt(at.instruction.Address))
+			})
+		})
+		if len(holders) > 0 {
+			candidates = holders
+		}
+	}
+	return candidates
 }
 
 func (s *subject) hasLoopApartFromVector() bool {

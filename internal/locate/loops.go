@@ -56,9 +56,15 @@ func (t *tying) shapesOf(loop *code.Loop) []*loopShape {
 	}
 	// A callee's loop leaves its entry test in the loop around the call, which is not its own. In
 	// Rust, though, a loop's branch is in an iterator's next, and that is where records point.
+	holdsMost := func(in *code.Instance) bool { return 3*held[in] >= 2*total }
 	return slices.DeleteFunc(shapes, func(s *loopShape) bool {
-		iterates := len(s.branches) > 0 && strings.HasSuffix(s.branches[0].File, ".rs")
-		return 3*held[s.instance] < 2*total && !iterates
+		if len(s.branches) > 0 && strings.HasSuffix(s.branches[0].File, ".rs") {
+			return false
+		}
+		// Nor is a callee's loop its caller's, whose line may have a loop of its own.
+		return !holdsMost(s.instance) || len(s.branches) > 0 && slices.ContainsFunc(s.instance.Children, func(callee *code.Instance) bool {
+			return holdsMost(callee) && of[callee] != nil && len(of[callee].branches) == len(s.branches)
+		})
 	})
 }
 

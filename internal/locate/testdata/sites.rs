@@ -22,7 +22,11 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 #[inline(never)]
 #[no_mangle]
 pub fn ordered(a: &[f32]) -> f32 {
-    dot(a, a) // refused
+    let mut n = 0.0;
+    for i in 0..black_box(9) {
+        n += black_box(i) as f32;
+    }
+    n + dot(a, a) // refused
 }
 
 fn main() {
