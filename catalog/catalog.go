@@ -101,7 +101,7 @@ func (k *Kind) compile() (*template.Pattern, error) {
 		if arg.Type.Class() == ClassUnknown {
 			return nil, fmt.Errorf("argument %s has the unknown type %q", arg.Key, arg.Type)
 		}
-		params[i] = template.Param{Key: arg.Key, Accepts: arg.Type.acceptor()}
+		params[i] = template.Param{Key: arg.Key, Accepts: arg.Type.acceptor(), Number: slices.Contains([]Class{ClassInt, ClassUint, ClassFloat}, arg.Type.Class())}
 	}
 	return parsed.Compile(params)
 }

@@ -19,7 +19,7 @@ type Copy struct {
 	// InlinedAt lists the call sites that lead to this copy, from the innermost outward.
 	InlinedAt []Location `json:"inlined_at"`
 	// Discarded says that the linker dropped the definition which held this copy.
-	Discarded bool `json:"discarded,omitempty"`
+	Discarded bool `json:"discarded,omitzero"`
 	// SupersededBy names the later record of the same decision family that overturned this
 	// record on this copy.
 	SupersededBy ID `json:"superseded_by,omitzero"`

@@ -4,16 +4,9 @@ package format
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/whyopt/whyopt/remark"
-)
-
-// The limits that every reader enforces, all far above what compilers write.
-const (
-	// MaxRecordBytes bounds the text of one record, and so any string in it.
-	MaxRecordBytes = 16 << 20
-	// MaxNesting bounds how deep records lie within each other.
-	MaxNesting = 256
 )
 
 // A Reader streams the records of one file, in the manner of bufio.Scanner. The record and its
@@ -47,6 +40,22 @@ type Problem struct {
 	Message string
 	// Lost is the number of records that the flaw is known to have cost.
 	Lost int
+}
+
+// Damaged returns the problem of one record that is skipped.
+func Damaged(line int, cause error) Problem {
+	return Problem{Line: line, Message: "skipped a damaged remark: " + cause.Error(), Lost: 1}
+}
+
+// Extend lengthens a list by one element, which may hold an old value, and returns that element.
+// Filling it in place is quicker than appending a large value.
+func Extend[T any](list *[]T) *T {
+	n := len(*list)
+	if n == cap(*list) {
+		*list = slices.Grow(*list, 1)
+	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
 }
 
 // Strings turns bytes into strings, and shares the repeats that make up most of a remark file. It

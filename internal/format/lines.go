@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 )
 
@@ -35,7 +34,7 @@ func (l *Lines) Next() []byte {
 			}
 		}
 		if len(l.text) > MaxRecordBytes {
-			l.Skip(fmt.Errorf("it is longer than the limit of %d MiB", MaxRecordBytes>>20))
+			l.Skip(ErrTooLong)
 		} else if line := bytes.Trim(l.text, " \t\r\n\uFEFF"); len(line) > 0 {
 			return line
 		}
@@ -44,9 +43,7 @@ func (l *Lines) Next() []byte {
 }
 
 // Skip reports the current line as a lost record.
-func (l *Lines) Skip(cause error) {
-	l.warn(Problem{Line: l.number, Message: "skipped a damaged remark: " + cause.Error(), Lost: 1})
-}
+func (l *Lines) Skip(cause error) { l.warn(Damaged(l.number, cause)) }
 
 // Err returns the failure to read, if any, that ended the lines.
 func (l *Lines) Err() error {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -88,7 +89,11 @@ func openContent(source io.Reader) (*content, error) {
 	if c.compressed {
 		plain = &boundedReader{source: plain, packed: packed}
 	}
-	c.Reader = bufio.NewReaderSize(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), headBytes)
+	c.Reader = bufio.NewReaderSize(plain, headBytes)
+	// The decoder's small buffers would cost all other files a fifth of their speed.
+	if first, _ := c.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
+		c.Reader = bufio.NewReaderSize(transform.NewReader(c.Reader, unicode.BOMOverride(transform.Nop)), headBytes)
+	}
 	if c.head, c.headErr = c.Peek(headBytes); c.headErr == io.EOF {
 		c.headErr = nil
 	}
@@ -122,12 +127,13 @@ func (r *boundedReader) Read(p []byte) (int, error) {
 }
 
 var (
-	yamlStart  = regexp.MustCompile(`(?m)^(--- +)?![A-Za-z]\w*\s[^\x00]*?\bPass['"]?:`)
-	yamlBlank  = regexp.MustCompile(`\A(\s*(#.*|---|\.\.\.))*\s*\z`)
-	gccStart   = regexp.MustCompile(`\A\s*\[\s*\{\s*"(format"\s*:\s*"\d+"\s*,\s*"generator|generator"\s*:\s*\{[^}]*\}\s*,\s*"format)"`)
-	goStart    = regexp.MustCompile(`\A\s*\{[^{]*"gc_version"\s*:`)
-	jsonlStart = regexp.MustCompile(`"schema"\s*:\s*"whyopt\.record/`)
-	irStart    = regexp.MustCompile(`\A(\s*;.*\n)*\s*(; ModuleID|source_filename|target (triple|datalayout)|define |declare |[@%!$][\w.$"-]+ = )`)
+	yamlStart    = regexp.MustCompile(`(?m)(^|--- +)![A-Za-z]\w*\s[^\x00]*?\bPass['"]?:`)
+	yamlNumbered = regexp.MustCompile(`\A.*\nPass: +0\nName: +1\n`)
+	yamlBlank    = regexp.MustCompile(`\A(\s*(#.*|---|\.\.\.))*\s*\z`)
+	gccStart     = regexp.MustCompile(`\A\s*\[\s*\{\s*"(format"\s*:\s*"\d+"\s*,\s*"generator|generator"\s*:\s*\{[^}]*\}\s*,\s*"format)"`)
+	goStart      = regexp.MustCompile(`\A\s*\{[^{]*"gc_version"\s*:`)
+	jsonlStart   = regexp.MustCompile(`"schema"\s*:\s*"whyopt\.record/`)
+	irStart      = regexp.MustCompile(`\A(\s*;.*\n)*\s*(; ModuleID|source_filename|target (triple|datalayout)|define |declare |[@%!$][\w.$"-]+ = )`)
 )
 
 // errUnknownFormat says that a file is none of the formats.
@@ -162,7 +168,9 @@ func (c *content) format() (Format, error) {
 		return "", errMachO
 	case has("MZ"):
 		return "", errNotELF
-	case has("--- !") && bytes.Contains(c.head, []byte("\nPass:")):
+	case has("REMARKS\x00"), has("--- !") && yamlNumbered.Match(c.head):
+		return "", errors.New("the format yaml-strtab, which LLVM has dropped, is not read: compile with -fsave-optimization-record=yaml")
+	case has("--- !Passed"), has("--- !Missed"), has("--- !Analysis"), has("--- !Failure"):
 		return YAML, nil
 	case gccStart.Match(text):
 		return GCC, nil

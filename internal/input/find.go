@@ -23,6 +23,8 @@ type File struct {
 	// strings is the table of a bitstream that was named through its object.
 	strings  []string
 	inFolder bool
+	// flaw says why a file in a folder, named as a remark file, is not one.
+	flaw error
 }
 
 // Find classifies the files that the paths name, in their order. A file that is named twice counts
@@ -112,7 +114,10 @@ func (f *finder) addFolder(root string) error {
 		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 			return err
 		}
-		if err == nil && file.Format.IsSideFile() && (file.Format != Empty || hasRemarkName(path)) {
+		if err != nil {
+			file = File{Path: path, Format: Empty, flaw: err}
+		}
+		if file.Format.IsSideFile() && (file.Format != Empty || hasRemarkName(path)) {
 			sideFiles++
 			file.inFolder = true
 			f.keep(file)

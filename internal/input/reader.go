@@ -107,6 +107,9 @@ func (r *Reader) Lost() int { return r.lost }
 // Close releases the file that is being read.
 func (r *Reader) Close() {
 	if r.release != nil {
+		if pipeline, ok := r.current.(*format.Pipeline); ok {
+			pipeline.Wait()
+		}
 		r.release()
 	}
 	r.current, r.release = nil, nil
@@ -146,6 +149,10 @@ func (r *Reader) open() (err error) {
 	if !r.file.Format.IsSideFile() {
 		r.current, err = r.openEmbedded()
 		return err
+	}
+	if r.file.flaw != nil {
+		r.warn(format.Problem{Message: "skipped the file: " + r.file.flaw.Error()})
+		return nil
 	}
 	c := r.file.stream
 	if c == nil {

@@ -13,6 +13,8 @@ type Param struct {
 	Key string
 	// Accepts reports whether text is a value of the argument. Nil accepts all.
 	Accepts func(text string) bool
+	// Number promises that Accepts takes only letters, digits, signs and points.
+	Number bool
 }
 
 // A Pattern matches messages against one template. It is safe for concurrent use.
@@ -246,6 +248,9 @@ func (m *matcher) search(pc int, start position, param int) bool {
 			return false
 		}
 		piece := &m.pieces[end.piece]
+		if m.params[param].Number && piece.Value != "" && !inNumber(piece.Value[end.offset]) {
+			return false
+		}
 		if piece.Key != remark.TextKey {
 			if owner := m.param(piece.Key); owner >= 0 && owner != param {
 				return false
@@ -257,6 +262,8 @@ func (m *matcher) search(pc int, start position, param int) bool {
 		end = position{piece: end.piece + 1}
 	}
 }
+
+func inNumber(c byte) bool { return c-'0' < 10 || c|0x20-'a' < 26 || c == '-' || c == '+' || c == '.' }
 
 // nextEnd returns the first offset in text, from a given one, at which the step at pc may start.
 func (m *matcher) nextEnd(pc int, text string, from int) int {

@@ -3,6 +3,8 @@ package bitstream
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
+	"slices"
 )
 
 // The abbreviation IDs that the container reserves.
@@ -61,11 +63,45 @@ func (c *cursor) variable(width uint) uint64 {
 	var value uint64
 	for shift := uint(0); ; shift += width - 1 {
 		piece := c.fixed(width)
-		value |= piece &^ more << shift
+		value |= piece & (more - 1) << (shift % 64)
 		if piece&more == 0 {
 			return value
 		}
 	}
+}
+
+// smallPair reads two variable numbers of width 7 without a branch on their lengths. It reads nothing
+// if either has more than four pieces.
+func (c *cursor) smallPair() (first, second uint64, ok bool) {
+	word := binary.LittleEndian.Uint64(c.data[min(c.bit, c.end)/8:]) >> (c.bit % 8)
+	first, firstBits := fourPieces(word)
+	second, secondBits := fourPieces(word >> (firstBits % 64))
+	if ok = max(firstBits, secondBits) <= 28 && c.bit+firstBits+secondBits <= c.end; ok {
+		c.bit += firstBits + secondBits
+	}
+	return first, second, ok
+}
+
+func fourPieces(word uint64) (value uint64, length uint) {
+	length = uint(bits.TrailingZeros64(^word&(1<<6|1<<13|1<<20|1<<27)|1<<34)) + 1
+	word &= 1<<(length%64) - 1
+	return word&0x3f | word>>1&(0x3f<<6) | word>>2&(0x3f<<12) | word>>3&(0x3f<<18), length
+}
+
+// control acts on an ID that starts no record, and reports whether it ends the block.
+func (c *cursor) control(id uint64, abbreviations *[]abbreviation) (done bool, err error) {
+	const mostAbbreviations = 64
+	switch {
+	case id == endBlock && !c.overrun() && c.end-c.bit < 32:
+		return true, nil
+	case id == defineAbbreviation && len(*abbreviations) < mostAbbreviations:
+		defined, err := c.abbreviation()
+		if err == nil {
+			*abbreviations = append(slices.Clip(*abbreviations), defined)
+		}
+		return false, err
+	}
+	return false, errMalformed
 }
 
 func (c *cursor) abbreviation() (abbreviation, error) {

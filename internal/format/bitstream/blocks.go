@@ -2,7 +2,7 @@
 //
 // A record names its strings by their place in a table. Up to LLVM 21 the table comes first or,
 // from a compiler, lies in the Mach-O object; from LLVM 22 it comes last. So a file is read twice:
-// by ReadHeaders, which skips the records, and then by a Reader.
+// by ReadHeaders, which skips the records, and then by NewReader.
 package bitstream
 
 import (
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/format"
@@ -118,57 +119,41 @@ func (b *blocks) failure() error {
 	return b.err
 }
 
-// content returns a cursor over the current block, valid until the next call.
-func (b *blocks) content() (cursor, error) {
-	if padded, err := b.source.Peek(b.length + padding); err == nil {
-		return newCursor(padded), nil
+// content returns the bytes of the current block, valid until the next call.
+func (b *blocks) content() ([]byte, error) {
+	if data, err := b.source.Peek(b.length); err == nil {
+		return data, nil
 	}
 	// The buffer grows with what is really there, whatever length the block claims.
 	b.buffer.Reset()
 	_, b.err = io.CopyN(&b.buffer, b.source, int64(b.length))
 	if b.length = 0; b.err != nil {
-		return cursor{}, errors.New("the file ends in the middle of it")
+		return nil, errors.New("the file ends in the middle of it")
 	}
-	b.buffer.Write(make([]byte, padding))
-	return newCursor(b.buffer.Bytes()), nil
+	return b.buffer.Bytes(), nil
 }
 
 // each visits the records of the current block. Those of the info block only set abbreviations.
-func (b *blocks) each(r *row, visit func() error) error {
-	c, err := b.content()
+func (b *blocks) each(r *row, visit func()) error {
+	data, err := b.content()
 	if err != nil {
 		return err
 	}
-	const mostAbbreviations = 64
+	c := newCursor(append(slices.Clip(data), make([]byte, padding)...))
 	own := b.abbreviations[b.id]
-	target := &own
-	for err == nil {
-		switch id := c.fixed(b.width); id {
-		case endBlock:
-			if c.overrun() || c.end-c.bit >= 32 {
-				return errMalformed
+	for target := &own; ; {
+		if id := c.fixed(b.width); id < unabbreviated {
+			if done, err := c.control(id, target); done || err != nil {
+				return err
 			}
-			return nil
-		case enterBlock:
-			return errMalformed
-		case defineAbbreviation:
-			var defined abbreviation
-			if defined, err = c.abbreviation(); len(*target) == mostAbbreviations {
-				return errMalformed
-			}
-			*target = append((*target)[:len(*target):len(*target)], defined)
-		default:
-			if err = c.row(id, own, r); err != nil {
-				break
-			}
-			if b.id != infoBlock {
-				err = visit()
-			} else if len(r.values) == 2 && r.values[0] == codeSetBlock && r.values[1] <= remarkBlock {
-				target = &b.abbreviations[r.values[1]]
-			}
+		} else if err := c.row(id, own, r); err != nil {
+			return err
+		} else if b.id != infoBlock {
+			visit()
+		} else if len(r.values) == 2 && r.values[0] == codeSetBlock && r.values[1] <= remarkBlock {
+			target = &b.abbreviations[r.values[1]]
 		}
 	}
-	return err
 }
 
 // A Header is what a file says about its records.
@@ -200,7 +185,7 @@ func ReadHeaders(source io.Reader) ([]Header, error) {
 		case infoBlock, metaBlock:
 			var unsupported error
 			// Damage here shows as a missing table or as damaged records.
-			_ = b.each(&r, func() error {
+			_ = b.each(&r, func() {
 				switch code := r.values[0]; {
 				case code == codeContainer && len(r.values) > 1 && r.values[1] > 1:
 					unsupported = fmt.Errorf("the bitstream has version %d, and whyopt knows 0 and 1: compile with -fsave-optimization-record=yaml", r.values[1])
@@ -209,7 +194,6 @@ func ReadHeaders(source io.Reader) ([]Header, error) {
 				case code == codeExternal:
 					header.External = string(r.blob)
 				}
-				return nil
 			})
 			if unsupported != nil {
 				return nil, unsupported

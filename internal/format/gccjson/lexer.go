@@ -98,7 +98,7 @@ func (l *lexer) value() ([]byte, error) {
 		case n == 0:
 			return nil, l.unexpected()
 		case n > format.MaxRecordBytes || n < 0 && len(rest) > format.MaxRecordBytes:
-			return nil, fmt.Errorf("a value is longer than the limit of %d MiB", format.MaxRecordBytes>>20)
+			return nil, format.ErrTooLong
 		case n > 0:
 			l.at += n
 			return rest[:n], nil
@@ -116,13 +116,22 @@ func (l *lexer) upTo(end byte) []byte {
 	return rest[:bytes.IndexByte(rest, end)+1]
 }
 
-// seek moves to the next of the texts, and reports whether there is one.
-func (l *lexer) seek(texts ...string) bool {
-	const longest = 64
+// position returns the number of bytes that have been consumed.
+func (l *lexer) position() int64 { return l.offset + int64(l.at) }
+
+// atRecord reports whether the next bytes start a record as GCC writes one.
+func (l *lexer) atRecord() bool {
+	rest, ok := bytes.CutPrefix(l.window[l.at:], []byte(`{"`))
+	return ok && (bytes.HasPrefix(rest, []byte(`kind":`)) || bytes.HasPrefix(rest, []byte(`impl_location":`)) || bytes.HasPrefix(rest, []byte(`children":`)))
+}
+
+// seekRecord moves to the next record, and reports whether there is one.
+func (l *lexer) seekRecord() bool {
+	const longestStart = 64
 	for {
 		ended := l.err != nil
-		for ; l.at < len(l.window) && (ended || l.at+longest < len(l.window)); l.at++ {
-			if slices.ContainsFunc(texts, func(text string) bool { return bytes.HasPrefix(l.window[l.at:], []byte(text)) }) {
+		for ; l.at < len(l.window) && (ended || l.at+longestStart < len(l.window)); l.at++ {
+			if l.atRecord() {
 				return true
 			}
 		}

@@ -8,9 +8,9 @@
 package gccjson
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,25 +20,31 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// A Reader is a format.Reader. It holds one top-level record and those nested in it at a time,
-// since GCC may write a record's own fields after its children.
-type Reader struct {
+// A parser reads the records of a file in turn. It finishes one top-level record and those nested in
+// it at a time, since GCC may write a record's own fields after its children.
+type parser struct {
 	lexer   lexer
-	options format.Options
+	unit    uint64
 	strings *format.Strings
 	passes  map[string]pass
 
-	locations  memo[remark.Location]
-	origins    memo[origin]
-	chains     memo[chain]
-	counts     memo[count]
-	unescaped  []byte
-	state      state
-	tree       []remark.Record // in the order of the file, parents first
-	args       []remark.Arg
-	extra      []remark.Field
-	next       int
-	treeOffset uint32 // the records before the tree
+	locations memo[remark.Location]
+	origins   memo[origin]
+	chains    memo[chain]
+	counts    memo[count]
+	unescaped []byte
+	state     state
+	index     uint32 // of the last record that was begun
+
+	// The rest is that of the piece that is being filled.
+	batch *format.Batch
+	backing
+}
+
+// A backing holds the elements of a batch's lists.
+type backing struct {
+	args  []remark.Arg
+	extra []remark.Field
 }
 
 type state uint8
@@ -54,60 +60,55 @@ const (
 type pass struct{ name, groups string }
 
 // NewReader returns a reader of one decompressed file, or of several that were joined.
-func NewReader(source io.Reader, options format.Options) *Reader {
-	return &Reader{lexer: lexer{source: source}, options: options, strings: format.NewStrings()}
+func NewReader(source io.Reader, options format.Options) *format.Pipeline {
+	shared := &parser{lexer: lexer{source: source}, unit: options.Unit, strings: format.NewStrings()}
+	return format.NewPipeline(options, func() format.Piece { return &piece{parser: shared} })
+}
+
+// A piece is a run of records. Only parsing finds where one ends, so Fill does all the work.
+type piece struct {
+	parser *parser
+	backing
+}
+
+func (p *piece) Parse(*format.Batch) {}
+
+func (p *piece) Fill(batch *format.Batch) error {
+	const pieceRecords = 512
+	r := p.parser
+	r.batch, r.backing = batch, backing{p.args[:0], p.extra[:0]}
+	for trees := 0; r.state != ended && max(trees, len(batch.Records)) < pieceRecords; trees++ {
+		first, start := len(batch.Records), r.lexer.position()
+		if err := r.readTree(); err != nil {
+			unfinished := func(record remark.Record) bool { return record.Producer == "" }
+			begun := len(batch.Records)
+			batch.Records = batch.Records[:first+len(slices.DeleteFunc(batch.Records[first:], unfinished))]
+			r.recover(err, start, max(1, begun-len(batch.Records)))
+		}
+	}
+	if p.backing = r.backing; r.state == ended {
+		return r.lexer.err
+	}
+	return nil
 }
 
 func lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
-// Record returns the record that Scan found.
-func (r *Reader) Record() *remark.Record { return &r.tree[r.next-1] }
-
-// Err returns the failure to read, if any, that ended the scan.
-func (r *Reader) Err() error {
-	if r.lexer.err == io.EOF {
-		return nil
-	}
-	return r.lexer.err
-}
-
-// Scan advances to the next record, and reports whether there is one.
-func (r *Reader) Scan() bool {
-	for {
-		for r.next < len(r.tree) {
-			// A record that was damaged or left unfinished has no producer.
-			if r.next++; r.Record().Producer != "" {
-				return true
-			}
-		}
-		if r.state == ended {
-			return false
-		}
-		r.treeOffset += uint32(len(r.tree))
-		r.tree, r.args, r.extra, r.next = r.tree[:0], r.args[:0], r.extra[:0], 0
-		if err := r.readTree(); err != nil {
-			r.recover(err)
-		}
-	}
-}
-
-// recover reports broken JSON, and moves past its first byte.
-func (r *Reader) recover(err error) {
-	if r.state = afterDamage; errors.Is(err, errEarlyEnd) && r.Err() != nil {
-		return // the failure to read says it all
-	}
-	r.warn("skipped a damaged remark: " + err.Error())
-	r.lexer.at = min(r.lexer.at+1, len(r.lexer.window))
-}
-
-func (r *Reader) warn(message string) {
+// recover reports broken JSON, and makes sure that reading goes on after start.
+func (r *parser) recover(cause error, start int64, lost int) {
+	r.state = afterDamage
 	line := r.lexer.line()
-	r.options.Warn(format.Problem{Line: line, Message: fmt.Sprintf("at byte %d: %s", r.lexer.offset, message), Lost: 1})
+	problem := format.Damaged(line, fmt.Errorf("at byte %d: %w", r.lexer.offset, cause))
+	problem.Lost = lost
+	r.batch.Warn(problem)
+	if r.lexer.position() == start {
+		r.lexer.at = min(r.lexer.at+1, len(r.lexer.window))
+	}
 }
 
-func (r *Reader) readTree() error {
+func (r *parser) readTree() error {
 	switch r.state {
 	case beforeFile:
 		if r.lexer.peek(); r.lexer.at == len(r.lexer.window) {
@@ -117,7 +118,7 @@ func (r *Reader) readTree() error {
 		r.state = inRecords
 		return r.readPreamble()
 	case afterDamage:
-		if !r.lexer.seek(`{"kind":`, `{"impl_location":`, `{"children":`) {
+		if !r.lexer.seekRecord() {
 			r.state = ended
 			return nil
 		}
@@ -142,7 +143,7 @@ type passEntry struct {
 	Children  []passEntry `json:"children"`
 }
 
-func (r *Reader) readPreamble() error {
+func (r *parser) readPreamble() error {
 	var header struct {
 		Format string `json:"format"`
 	}
@@ -160,7 +161,7 @@ func (r *Reader) readPreamble() error {
 		}
 	}
 	if header.Format != "1" {
-		r.options.Warn(format.Problem{Message: fmt.Sprintf("the file has format %.20q and is read as format 1", header.Format)})
+		r.batch.Warn(format.Problem{Message: fmt.Sprintf("the file has format %.20q and is read as format 1", header.Format)})
 	}
 	r.passes = map[string]pass{}
 	for len(passes) > 0 {

@@ -15,8 +15,8 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// maxTree bounds the records that are nested in one.
-const maxTree = 1 << 20
+// maxHeld bounds the records that are nested in one, all of which are in memory at once.
+const maxHeld = 1 << 20
 
 // A draft collects a record's fields, which come in any order.
 type draft struct {
@@ -29,18 +29,23 @@ type draft struct {
 	unknown []remark.Field
 }
 
-// readRecord appends a record and those nested in it to the tree.
-func (r *Reader) readRecord(parent remark.ID, depth int) error {
-	if depth > format.MaxNesting || len(r.tree) >= maxTree {
-		return fmt.Errorf("past the limit of %d levels of nesting or %d records in one scope", format.MaxNesting, maxTree)
+// readRecord appends a record and those nested in it to the batch. One that it could not finish is
+// left without a producer.
+func (r *parser) readRecord(parent remark.ID, depth int) error {
+	slot := len(r.batch.Records)
+	if depth > format.MaxNesting {
+		return format.ErrTooDeep
+	}
+	if slot >= maxHeld {
+		return fmt.Errorf("its scope holds more than the limit of %d records", maxHeld)
 	}
 	if err := r.lexer.expect('{'); err != nil {
 		return err
 	}
-	slot := len(r.tree)
-	r.tree = append(r.tree, remark.Record{})
+	r.batch.Records = append(r.batch.Records, remark.Record{})
+	r.index++
 	var d draft
-	d.ID, d.Parent = remark.ID{Unit: r.options.Unit, Index: r.treeOffset + uint32(slot) + 1}, parent
+	d.ID, d.Parent = remark.ID{Unit: r.unit, Index: r.index}, parent
 	for !r.lexer.take('}') {
 		if err := r.readField(&d, depth); err != nil {
 			return err
@@ -50,11 +55,11 @@ func (r *Reader) readRecord(parent remark.ID, depth int) error {
 		return errors.New("it has no kind")
 	}
 	r.finish(&d)
-	r.tree[slot] = d.Record
+	r.batch.Records[slot] = d.Record
 	return nil
 }
 
-func (r *Reader) readField(d *draft, depth int) error {
+func (r *parser) readField(d *draft, depth int) error {
 	quoted, err := r.lexer.key()
 	if err != nil {
 		return err
@@ -80,7 +85,9 @@ func (r *Reader) readField(d *draft, depth int) error {
 	case `"message"`:
 		first := len(r.args)
 		for err = r.lexer.expect('['); err == nil && !r.lexer.take(']'); {
-			err = r.readPiece(d)
+			if err = r.readPiece(d); len(r.args)-first > format.MaxArgs {
+				err = format.ErrTooManyArgs
+			}
 		}
 		d.Args = r.args[first:len(r.args):len(r.args)]
 	case `"children"`:
@@ -96,12 +103,15 @@ func (r *Reader) readField(d *draft, depth int) error {
 }
 
 // readPiece reads one element of a message: wording, or an object with a value and its location.
-func (r *Reader) readPiece(d *draft) (err error) {
+func (r *parser) readPiece(d *draft) (err error) {
 	arg := remark.Arg{Key: remark.TextKey}
 	if r.lexer.peek() == '"' {
 		arg.Value, err = r.readText()
 		r.args = append(r.args, arg)
 		return err
+	}
+	if r.lexer.atRecord() {
+		return errors.New("another starts in the middle of its message")
 	}
 	for err = r.lexer.expect('{'); err == nil && !r.lexer.take('}'); {
 		var quoted []byte
@@ -129,7 +139,7 @@ func (r *Reader) readPiece(d *draft) (err error) {
 	return err
 }
 
-func (r *Reader) finish(d *draft) {
+func (r *parser) finish(d *draft) {
 	d.Producer, d.Stage, d.Pass, d.Name = remark.GCC, remark.StageCompile, d.pass.name, cmp.Or(d.origin.function, d.kind)
 	switch d.kind {
 	case "success":
@@ -158,7 +168,7 @@ func (r *Reader) finish(d *draft) {
 	d.Extra = r.extra[first:len(r.extra):len(r.extra)]
 }
 
-func (r *Reader) readText() (string, error) {
+func (r *parser) readText() (string, error) {
 	raw, err := r.lexer.value()
 	if err != nil {
 		return "", err
@@ -166,7 +176,7 @@ func (r *Reader) readText() (string, error) {
 	return r.text(raw), nil
 }
 
-func (r *Reader) text(raw jsontext.Value) string {
+func (r *parser) text(raw jsontext.Value) string {
 	if raw[0] != '"' {
 		return format.FieldText(raw)
 	}

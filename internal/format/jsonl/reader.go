@@ -46,14 +46,16 @@ func (r *Reader) Scan() bool {
 		if err == nil && (entry.Schema != Schema || entry.Outcome == "") {
 			err = fmt.Errorf("it is not a record with the schema %s and an outcome", Schema)
 		}
-		if err != nil {
-			r.lines.Skip(err)
-			continue
+		if err == nil {
+			r.index++
+			entry.Extra = format.AppendFields(entry.Extra, entry.Unknown)
+			r.convert(&entry.Line)
+			err = format.CheckSize(&r.record)
 		}
-		r.index++
-		entry.Extra = format.AppendFields(entry.Extra, entry.Unknown)
-		r.convert(&entry.Line)
-		return true
+		if err == nil {
+			return true
+		}
+		r.lines.Skip(err)
 	}
 	return false
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/whyopt/whyopt/internal/format"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -29,11 +30,12 @@ const (
 	Failure
 )
 
+var tags = [...]string{"Unknown", "Passed", "Missed", "Analysis", "AnalysisFPCommute", "AnalysisAliasing", "Failure"}
+
 // String returns the type's YAML tag, without the exclamation mark.
 func (t Type) String() string {
-	names := [...]string{"Unknown", "Passed", "Missed", "Analysis", "AnalysisFPCommute", "AnalysisAliasing", "Failure"}
-	if int(t) < len(names) {
-		return names[t]
+	if int(t) < len(tags) {
+		return tags[t]
 	}
 	return fmt.Sprintf("Type%d", uint8(t))
 }
@@ -104,7 +106,8 @@ type restArg struct {
 func Args(r *remark.Record) ([]remark.Arg, error) {
 	var plain remark.Record
 	SetType(&plain, TypeOf(r).String())
-	if r.Producer == remark.LLVM && r.Stage == remark.StageCompile && r.Outcome == plain.Outcome && r.Tag == plain.Tag &&
+	looksWritten := len(r.Args) > 0 && r.Args[len(r.Args)-1].Key == restKey
+	if !looksWritten && r.Producer == remark.LLVM && r.Stage == remark.StageCompile && r.Outcome == plain.Outcome && r.Tag == plain.Tag &&
 		r.Template == "" && r.Parent.IsZero() && r.SupersededBy.IsZero() && len(r.InlinedAt)+len(r.Extra)+len(r.Copies) == 0 {
 		return r.Args, nil
 	}
@@ -156,9 +159,16 @@ func Finish(r *remark.Record) error {
 		}
 	}
 	last := len(r.Args) - 1
-	if last < 0 || r.Args[last].Key != restKey {
-		return nil
+	if last >= 0 && r.Args[last].Key == restKey {
+		if err := restore(r, last); err != nil {
+			return err
+		}
 	}
+	return format.CheckSize(r)
+}
+
+// restore takes the rest of a record from its last argument.
+func restore(r *remark.Record, last int) error {
 	var more rest
 	text, err := base64.RawURLEncoding.DecodeString(r.Args[last].Location.File)
 	if err == nil {
@@ -181,4 +191,9 @@ func Finish(r *remark.Record) error {
 }
 
 // symbol drops the byte 1 with which LLVM marks a name that is not to be mangled.
-func symbol(name string) string { return strings.TrimLeft(name, "\x01") }
+func symbol(name string) string {
+	for name != "" && name[0] == 1 {
+		name = name[1:]
+	}
+	return name
+}

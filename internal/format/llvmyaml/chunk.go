@@ -3,50 +3,33 @@ package llvmyaml
 import (
 	"bytes"
 	"errors"
-	"fmt"
 
 	"github.com/whyopt/whyopt/internal/format"
 	"github.com/whyopt/whyopt/internal/format/llvmremark"
 	"github.com/whyopt/whyopt/remark"
 )
 
-// A chunk is a run of whole documents, with what was made of them.
+// A chunk is a run of whole documents.
 type chunk struct {
+	file            *cutter
 	text            []byte
 	afterTerminator bool // the document before the chunk ended in "..."
 	last            bool // the stream ends with the chunk
-	oversized       bool // the chunk stands for one document that was too long to keep
-
-	scanner  scanner
-	records  []remark.Record
-	problems []placedProblem
-	lines    int
-	done     chan struct{}
-
-	counted int // the bytes of text whose lines are in lines
+	scanner         *scanner
 }
 
-type placedProblem struct {
-	format.Problem     // its line counts from the chunk's start
-	before         int // the index of the next record
-}
-
-func newChunk() *chunk {
-	return &chunk{scanner: scanner{strings: format.NewStrings()}, done: make(chan struct{}, 1)}
-}
-
-func (c *chunk) parse() {
-	c.records, c.problems, c.counted = c.records[:0], c.problems[:0], 0
+// Parse makes a record of each document.
+func (c *chunk) Parse(batch *format.Batch) {
 	c.scanner.text, c.scanner.args = c.text, c.scanner.args[:0]
-	if c.oversized {
-		message := fmt.Sprintf("skipped a remark longer than the limit of %d MiB", format.MaxRecordBytes>>20)
-		c.problems = append(c.problems, placedProblem{Problem: format.Problem{Line: 1, Message: message, Lost: 1}})
-		return
+	counted := 0
+	lineOf := func(offset int) int {
+		batch.Lines, counted = batch.Lines+bytes.Count(c.text[counted:offset], []byte("\n")), offset
+		return batch.Lines + 1
 	}
 	terminated := c.afterTerminator
 	for start := skipFiller(c.text, 0); start < len(c.text); start = skipFiller(c.text, start) {
-		c.records = append(c.records, remark.Record{})
-		record := &c.records[len(c.records)-1]
+		batch.Records = append(batch.Records, remark.Record{})
+		record := &batch.Records[len(batch.Records)-1]
 		var err error
 		end, closed, ok := c.scanner.document(start, record)
 		if !ok {
@@ -62,38 +45,28 @@ func (c *chunk) parse() {
 		}
 		switch {
 		case err != nil:
-			c.records = c.records[:len(c.records)-1]
-			c.warn(start, "skipped a damaged remark: "+err.Error(), 1)
-			c.salvage(start, end)
+			batch.Records = batch.Records[:len(batch.Records)-1]
+			batch.Warn(format.Damaged(lineOf(start), err))
+			c.salvage(batch, start, end)
 		case cutShort:
-			c.warn(start, `the last remark has no closing "...", so the file may have been cut short`, 0)
+			batch.Warn(format.Problem{Line: lineOf(start), Message: `the last remark has no closing "...", so the file may have been cut short`})
 		}
 		start, terminated = end, closed
 	}
-	c.countLines(len(c.text))
+	lineOf(len(c.text))
 }
 
 // salvage keeps a whole document that a second writer began in the middle of a line of the damaged
 // one.
-func (c *chunk) salvage(start, end int) {
+func (c *chunk) salvage(batch *format.Batch, start, end int) {
 	at := bytes.LastIndex(c.text[start:end], []byte("--- !"))
-	var record remark.Record
 	if at <= 0 {
 		return
 	}
+	var record remark.Record
 	if _, closed, ok := c.scanner.document(start+at, &record); ok && closed && llvmremark.Finish(&record) == nil {
-		c.records = append(c.records, record)
+		batch.Records = append(batch.Records, record)
 	}
-}
-
-func (c *chunk) warn(offset int, message string, lost int) {
-	c.countLines(offset)
-	c.problems = append(c.problems, placedProblem{format.Problem{Line: c.lines + 1, Message: message, Lost: lost}, len(c.records)})
-}
-
-func (c *chunk) countLines(end int) {
-	c.lines += bytes.Count(c.text[c.counted:end], []byte("\n"))
-	c.counted = end
 }
 
 // lineAt returns the line that starts at start, without its ending, and where the next starts.

@@ -17,6 +17,10 @@ import (
 // parseGeneral parses one document in any layout that YAML allows.
 func parseGeneral(text []byte, r *remark.Record) error {
 	*r = remark.Record{}
+	// The parser takes some hundred bytes for each value.
+	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("\n")) > 4*format.MaxArgs {
+		return format.ErrTooManyArgs
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(bytes.ReplaceAll(text, []byte("\r\r\n"), []byte("\n")), &document); err != nil {
 		// The parser's line counts from the document's start, and would mislead.
@@ -28,7 +32,7 @@ func parseGeneral(text []byte, r *remark.Record) error {
 	}
 	root := document.Content[0]
 	if tooDeep(root, format.MaxNesting) {
-		return fmt.Errorf("it is nested deeper than the limit of %d", format.MaxNesting)
+		return format.ErrTooDeep
 	}
 	if root.Tag == "!!map" {
 		return errors.New(`it does not start with a line such as "--- !Missed"`)

@@ -2,7 +2,9 @@ package llvmyaml
 
 import (
 	"bytes"
+	"hash/maphash"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -19,7 +21,15 @@ type scanner struct {
 	args    []remark.Arg // backs the Args of a chunk's records
 	next    int          // the start of the next line
 	scratch []byte
+
+	seed  maphash.Seed
+	lines [1 << 11]knownLine
+	// file is the last location's file, and spelt its text up to the comma.
+	file  string
+	spelt []byte
 }
+
+func newScanner() *scanner { return &scanner{strings: format.NewStrings(), seed: maphash.MakeSeed()} }
 
 // The keys of a document, as a set.
 const (
@@ -92,17 +102,8 @@ func (s *scanner) document(start int, r *remark.Record) (end int, closed, ok boo
 func (s *scanner) arguments(r *remark.Record) bool {
 	first := len(s.args)
 	for s.nextLineHas("  - ") {
-		key, value, ok := splitKey(s.line()[len("  - "):])
-		if !ok || string(key) == "DebugLoc" {
-			return false
-		}
-		arg := remark.Arg{Key: remark.TextKey}
-		if string(key) != remark.TextKey {
-			arg.Key = s.strings.Of(key)
-		}
-		if string(value) == "|" {
-			arg.Value = s.literalBlock()
-		} else if arg.Value, ok = s.value(value); !ok {
+		arg := format.Extend(&s.args)
+		if !s.argument(s.line()[len("  - "):], arg) {
 			return false
 		}
 		if s.nextLineHas("    DebugLoc:") {
@@ -111,12 +112,40 @@ func (s *scanner) arguments(r *remark.Record) bool {
 				return false
 			}
 		}
-		s.args = append(s.args, arg)
 	}
 	if len(s.args) > first {
 		r.Args = s.args[first:len(s.args):len(s.args)]
 	}
 	return true
+}
+
+// A knownLine is the line of an argument, with what it means.
+type knownLine struct{ text, key, value string }
+
+// argument parses an argument's key and value. Most such lines have been seen before.
+func (s *scanner) argument(line []byte, arg *remark.Arg) bool {
+	const longestKnown = 4096
+	arg.Location = remark.Location{}
+	known := &s.lines[maphash.Bytes(s.seed, line)%uint64(len(s.lines))]
+	if known.text == string(line) && len(line) > 0 {
+		arg.Key, arg.Value = known.key, known.value
+		return true
+	}
+	key, value, ok := splitKey(line)
+	if !ok || string(key) == "DebugLoc" {
+		return false
+	}
+	if arg.Key = remark.TextKey; string(key) != remark.TextKey {
+		arg.Key = s.strings.Of(key)
+	}
+	if string(value) == "|" {
+		arg.Value = s.literalBlock()
+	} else if arg.Value, ok = s.value(value); !ok {
+		arg.Value, ok = s.brokenLine(value)
+	} else if len(line) <= longestKnown {
+		*known = knownLine{string(line), arg.Key, arg.Value}
+	}
+	return ok
 }
 
 // location parses a flow mapping, which LLVM wraps after a comma, or else Swift's block mapping
@@ -136,13 +165,9 @@ func (s *scanner) location(text []byte, indent string, l *remark.Location) bool 
 	if !ok || len(text) == 0 {
 		return false
 	}
-	if text[0] == '\'' || text[0] == '"' {
-		l.File, text, ok = s.quoted(text)
-	} else if comma := bytes.IndexByte(text, ','); comma > 0 {
-		l.File, ok = s.value(text[:comma])
-		text = text[comma:]
-	}
-	if !ok {
+	if len(s.spelt) > 0 && bytes.HasPrefix(text, s.spelt) {
+		l.File, text = s.file, text[len(s.spelt)-1:]
+	} else if l.File, text, ok = s.flowFile(text); !ok {
 		return false
 	}
 	if l.Line, text, ok = s.flowNumber(text, "Line: "); !ok {
@@ -150,6 +175,20 @@ func (s *scanner) location(text []byte, indent string, l *remark.Location) bool 
 	}
 	l.Column, text, ok = s.flowNumber(text, "Column: ")
 	return ok && string(text) == " }"
+}
+
+// flowFile parses the scalar that starts text, and returns the rest from the comma after it.
+func (s *scanner) flowFile(text []byte) (file string, rest []byte, ok bool) {
+	if text[0] == '\'' || text[0] == '"' {
+		file, rest, ok = s.quoted(text)
+	} else if comma := bytes.IndexByte(text, ','); comma > 0 {
+		file, ok = s.value(bytes.TrimRight(text[:comma], " "))
+		rest = text[comma:]
+	}
+	if ok = ok && len(rest) > 0 && rest[0] == ','; ok {
+		s.file, s.spelt = file, append(s.spelt[:0], text[:len(text)-len(rest)+1]...)
+	}
+	return file, rest, ok
 }
 
 func (s *scanner) blockField(indent, want string) ([]byte, bool) {
@@ -238,6 +277,16 @@ func (s *scanner) doubleQuoted(text []byte) (value string, rest []byte, ok bool)
 		}
 	}
 	return "", nil, false
+}
+
+// brokenLine parses a single-quoted scalar that goes on at the start of the next line. Older LLVMs
+// write a newline so, where YAML would read a space.
+func (s *scanner) brokenLine(text []byte) (string, bool) {
+	next := s.line()
+	if len(text) == 0 || text[0] != '\'' || len(next) == 0 || next[0] == ' ' || isMarker(next, "---") || isMarker(next, "...") {
+		return "", false
+	}
+	return s.value(slices.Concat(text, []byte("\n"), next))
 }
 
 // literalBlock parses the lines of an argument's "|" scalar. LLVM indents them by six spaces and
