@@ -43,22 +43,31 @@ func (c *Counter) WriteText(out io.Writer) error {
 	return cmp.Or(table.Flush(), buffered.Flush())
 }
 
-// WriteJSON prints the counts as one object. lost is the number of records that could not be read.
+// CountsSchema names the JSON form of Counts.
+const CountsSchema = "whyopt.count/1"
+
+// Counts is the result of counting records.
+type Counts struct {
+	Schema string   `json:"schema"`
+	By     []string `json:"by"`
+	Total  int64    `json:"total"`
+	// Lost is the number of records that could not be read.
+	Lost   int     `json:"lost"`
+	Counts []Count `json:"counts"`
+}
+
+// A Count is a Row with its values named.
+type Count struct {
+	Values map[string]string `json:"values"`
+	Count  int64             `json:"count"`
+	Sum    *float64          `json:"sum,omitempty"`
+}
+
+// WriteJSON prints the counts as one object.
 func (c *Counter) WriteJSON(out io.Writer, lost int) error {
-	type row struct {
-		Values map[string]string `json:"values"`
-		Count  int64             `json:"count"`
-		Sum    *float64          `json:"sum,omitempty"`
-	}
-	result := struct {
-		Schema string   `json:"schema"`
-		By     []string `json:"by"`
-		Total  int64    `json:"total"`
-		Lost   int      `json:"lost"`
-		Counts []row    `json:"counts"`
-	}{Schema: "whyopt.count/1", By: c.by, Total: c.total, Lost: lost}
+	result := Counts{Schema: CountsSchema, By: c.by, Total: c.total, Lost: lost}
 	for _, counted := range c.Rows() {
-		entry := row{Values: map[string]string{}, Count: counted.Count}
+		entry := Count{Values: map[string]string{}, Count: counted.Count}
 		for i, name := range c.by {
 			entry.Values[name] = counted.Values[i]
 		}

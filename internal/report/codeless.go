@@ -2,11 +2,11 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/advice"
 	"github.com/whyopt/whyopt/internal/input"
 	"github.com/whyopt/whyopt/internal/symname"
 	"github.com/whyopt/whyopt/remark"
@@ -15,113 +15,111 @@ import (
 // Without a binary, a hotspot is the missed optimizations of one function, or in a format that
 // names no function, of one line.
 type groupKey struct {
-	function string
-	line     remark.Location
+	// name is the function, or else the file.
+	name       string
+	line       uint32
+	isFunction bool
 }
 
-// A group holds its records encoded, which takes a tenth of the memory.
 type group struct {
-	key     groupKey
-	first   remark.Location
-	hotness uint64
-	score   int
-	routine int
-	records []heldRecord
+	key            groupKey
+	hotness        uint64
+	score, routine int
+	held           heldList
 }
 
-type heldRecord struct {
-	id   remark.ID
-	unit uint32
-	// index is the record's place in its unit of the store.
-	index uint32
+// mostHeld bounds the records that the findings of one group are made from.
+const mostHeld = 50_000
+
+// A grouper sorts records into groups, and keeps those that may give a finding.
+type grouper struct {
+	catalog *catalog.Catalog
+	store   *store
+	byKey   map[groupKey]*group
+	groups  []*group
+	last    *group
+	// dropped counts the records that were past mostHeld.
+	dropped int
 }
 
-// storeUnit is the number of records that are encoded, and later decoded, together.
-const storeUnit = 4096
-
-// A store keeps records in the section's encoding.
-type store struct {
-	builder section.Builder
-	pending int
-	data    []byte
-	units   []uint64
-}
-
-func (s *store) add(record *remark.Record) heldRecord {
-	held := heldRecord{record.ID, uint32(len(s.units)), s.builder.Add(record)}
-	if s.pending++; s.pending == storeUnit {
-		s.flush()
+func (g *grouper) add(record *remark.Record) {
+	key := groupKey{name: record.Function, isFunction: true}
+	if record.Function == "" {
+		key = groupKey{name: record.Location.File, line: record.Location.Line}
 	}
-	return held
-}
-
-func (s *store) flush() {
-	chunk, unit := s.builder.Finish(section.Module{})
-	s.data, s.units, s.builder, s.pending = append(s.data, chunk...), append(s.units, unit), section.Builder{}, 0
+	if g.last == nil || g.last.key != key {
+		if g.last = g.byKey[key]; g.last == nil {
+			g.last = &group{key: key}
+			g.byKey[key], g.groups = g.last, append(g.groups, g.last)
+		}
+	}
+	own, kind := g.last, g.catalog.KindOf(record)
+	score := worth(kind, record)
+	if score > 0 {
+		own.score, own.hotness = own.score+score, max(own.hotness, record.Hotness)
+	}
+	// A loop's verdict ends its run of reasons, even if it is a success.
+	endsReasons := kind != nil && kind.Decides && kind.Anchor == catalog.AnchorLoop && own.score > 0
+	switch {
+	case score == 0 && (!endsReasons || own.held.count == mostHeld):
+		own.routine++
+	case own.held.count == mostHeld:
+		g.dropped++
+	default:
+		g.store.add(&own.held, record)
+	}
 }
 
 // rankRecords ranks the records of inputs that have no linked code.
 func (s *Session) rankRecords() (*ranking, error) {
-	r := &ranking{by: ByRemarks}
-	byKey := map[groupKey]*group{}
-	var groups []*group
-	var held store
+	r, held := &ranking{by: ByRemarks}, &store{}
+	all := grouper{catalog: s.catalog, store: held, byKey: map[groupKey]*group{}}
 	reader := input.NewReader(s.files, warnInto(&r.warnings))
 	defer reader.Close()
-	for reader.Scan() {
-		record := reader.Record()
-		r.records++
-		key := groupKey{function: record.Function}
-		if key.function == "" {
-			key.line = remark.Location{File: record.Location.File, Line: record.Location.Line}
-		}
-		g := byKey[key]
-		if g == nil {
-			g = &group{key: key}
-			byKey[key], groups = g, append(groups, g)
-		}
-		score := worth(s.catalog.KindOf(record), record)
-		if score == 0 {
-			g.routine++
-			continue
-		}
-		if g.first.IsZero() {
-			g.first = record.Location
-		}
-		g.score, g.hotness, g.records = g.score+score, max(g.hotness, record.Hotness), append(g.records, held.add(record))
-		if record.Hotness > 0 {
-			r.by = ByCounts
-		}
+	for ; reader.Scan(); r.records++ {
+		all.add(reader.Record())
 	}
 	if err := reader.Err(); err != nil {
 		return nil, err
 	}
 	held.flush()
-	open := sync.OnceValues(func() (*section.Section, error) { return section.Open(held.data, section.Layout{}) })
-
-	groups = slices.DeleteFunc(groups, func(g *group) bool { return len(g.records) == 0 })
+	if lost := reader.Lost(); lost > 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("records lost to damage: %d; read: %d", lost, r.records))
+	}
+	if all.dropped > 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("findings come from a function's first %d missed optimizations, which leaves out %d: whyopt list --function shows all", mostHeld, all.dropped))
+	}
+	groups := slices.DeleteFunc(all.groups, func(g *group) bool { return g.score == 0 })
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Or(cmp.Compare(b.hotness, a.hotness), cmp.Compare(b.score, a.score)) })
+	if len(groups) > 0 && groups[0].hotness > 0 {
+		r.by = ByCounts
+	}
+	r.entries = slices.Grow(r.entries, len(groups))
 	for _, g := range groups {
-		load := func() ([]*remark.Record, error) {
-			stored, err := open()
-			if err != nil {
-				return nil, err
-			}
-			return g.load(stored, held.units)
-		}
-		r.add(entry{
-			names: func() []string { return []string{g.key.function, symname.Qualified(g.key.function)} },
-			isAt: func(q *Query) bool {
-				records, _ := load() // the hotspot would report the error, but the store is our own writing
-				return slices.ContainsFunc(records, func(record *remark.Record) bool { return q.isAt(record.Location) })
-			},
-			hotspot: func() (Hotspot, error) {
-				records, err := load()
-				return s.describeGroup(g, records), err
-			},
-		})
+		r.add(s.entryOf(g, held))
 	}
 	return r, nil
+}
+
+func (s *Session) entryOf(g *group, held *store) entry {
+	return entry{
+		names: func() []string { return []string{g.function(), symname.Qualified(g.function())} },
+		isAt: func(q *Query) bool {
+			records, _ := held.load(&g.held) // the hotspot would report the error, but the store is our own writing
+			return slices.ContainsFunc(records, func(record *remark.Record) bool { return q.isAt(record.Location) })
+		},
+		hotspot: func() (Hotspot, error) {
+			records, err := held.load(&g.held)
+			return s.describeGroup(g, records), err
+		},
+	}
+}
+
+func (g *group) function() string {
+	if g.key.isFunction {
+		return g.key.name
+	}
+	return ""
 }
 
 // worth scores a record by how likely it is to be a chance missed. Zero is for a routine one.
@@ -137,28 +135,37 @@ func worth(kind *catalog.Kind, record *remark.Record) int {
 	return 10 * kind.Weight.Rank()
 }
 
-func (g *group) load(stored *section.Section, units []uint64) ([]*remark.Record, error) {
-	records := make([]*remark.Record, len(g.records))
-	for i, held := range g.records {
-		record, err := stored.Record(remark.ID{Unit: units[held.unit], Index: held.index})
-		if err != nil {
-			return nil, err
-		}
-		record.ID, records[i] = held.id, record
-	}
-	return records, nil
-}
-
 func (s *Session) describeGroup(g *group, records []*remark.Record) Hotspot {
 	findings, hidden := s.advisor.AdviseRecords(records)
-	hidden.Routine += g.routine
-	location, display := s.sources.Locate(g.first), symname.Short(g.key.function)
+	findings, hidden.Routine = foldEqual(findings), hidden.Routine+g.routine
+	var location remark.Location
 	if len(findings) > 0 && !findings[0].Location.IsZero() {
 		location = findings[0].Location
+	} else if at := slices.IndexFunc(records, func(r *remark.Record) bool { return !r.Location.IsZero() }); at >= 0 {
+		location = s.sources.Locate(records[at].Location)
 	}
+	display := symname.Short(g.function())
 	return Hotspot{
-		Count: g.hotness, Function: g.key.function, Display: display, Frame: display,
+		Count: g.hotness, Function: g.function(), Display: display, Frame: display,
 		Location: location, Excerpt: s.sources.Excerpt(location),
 		InlinedAt: []remark.Location{}, Ranges: []remark.Range{}, Findings: findings, Hidden: hidden,
 	}
+}
+
+// foldEqual joins the findings that say the same at one place, as an inline function's do in each
+// file that has it.
+func foldEqual(findings []advice.Finding) []advice.Finding {
+	type saying struct {
+		message  string
+		location remark.Location
+	}
+	folded, first := findings[:0], map[saying]int{}
+	for _, f := range findings {
+		if at, seen := first[saying{f.Message, f.Location}]; seen {
+			folded[at].Records = append(folded[at].Records, f.Records...)
+		} else {
+			first[saying{f.Message, f.Location}], folded = len(folded), append(folded, f)
+		}
+	}
+	return folded
 }
