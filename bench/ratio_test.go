@@ -4,7 +4,9 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"testing"
@@ -22,6 +24,11 @@ func measure(b *testing.B, dir string, command ...string) cost {
 	b.Helper()
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = dir
+	// A child's peak memory starts at this process's, so that is reset first.
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		b.Fatal(err)
+	}
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("%q: %v", command, err)
