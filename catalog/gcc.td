@@ -269,7 +269,7 @@ def NoDefinition : Refusal<"NoDefinition", "function body not available", [], "i
 
 def NeverInline : Refusal<"NeverInline", "function not inlinable", [], "it is marked noinline, or uses alloca, setjmp or va_start",
   "The callee forbids inlining, or does something that needs a stack frame of its own.",
-  [Remedy<"remove the noinline attribute from %{Callee}, if it has one", "the reason for it no longer holds">]> {
+  [Remedy<"remove the noinline attribute from %{Callee}, if it has one", "the reason for it no longer holds", [], "remove-noinline">]> {
   let Weight = Verdict;
 }
 

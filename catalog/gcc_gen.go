@@ -492,7 +492,7 @@ var kindsOfGcc = []Kind{
 		},
 		Explanation: "The callee forbids inlining, or does something that needs a stack frame of its own.",
 		Remedies: []Remedy{
-			{Message: "remove the noinline attribute from %{Callee}, if it has one", Assumes: "the reason for it no longer holds"},
+			{Message: "remove the noinline attribute from %{Callee}, if it has one", Assumes: "the reason for it no longer holds", Action: "remove-noinline"},
 		},
 	},
 	{

@@ -72,7 +72,7 @@ def NeverInline : LLVMRemark<"NeverInline", Missed,
   let Notes = [Note<"Callee", "%{Callee} is defined here">];
   let Remedies = [
     RemedyIf<"Reason", "noinline function", "remove noinline from %{Callee}",
-             "the attribute is not there for a profiler, a benchmark or the stack's size">,
+             "the attribute is not there for a profiler, a benchmark or the stack's size", [], "remove-noinline">,
     RemedyIf<"Reason", "noinline call site", "remove `[[clang::noinline]]` from this call",
              "nothing depends on this call having its own frame">,
     RemedyIf<"Reason", "optnone", "remove optnone, or `#pragma clang optimize off`, from %{Caller}",

@@ -85,7 +85,7 @@ var kindsOfInline = []Kind{
 		},
 		Explanation: "Something other than size forbids inlining, so no threshold will change it. The reason says what: an attribute (-O0 and -fno-inline put noinline on every function), a definition that the linker or loader may replace, different target features or sanitizers on the two functions, or a construct that cannot be copied into a caller, such as recursion, va_start, setjmp or a computed goto.",
 		Remedies: []Remedy{
-			{Message: "remove noinline from %{Callee}", Assumes: "the attribute is not there for a profiler, a benchmark or the stack's size", IfKey: "Reason", IfContains: "noinline function"},
+			{Message: "remove noinline from %{Callee}", Assumes: "the attribute is not there for a profiler, a benchmark or the stack's size", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline function"},
 			{Message: "remove `[[clang::noinline]]` from this call", Assumes: "nothing depends on this call having its own frame", IfKey: "Reason", IfContains: "noinline call site"},
 			{Message: "remove optnone, or `#pragma clang optimize off`, from %{Caller}", Assumes: "it is left from debugging", IfKey: "Reason", IfContains: "optnone"},
 			{Message: "make %{Callee} static or hidden, and not weak", Assumes: "no other object or library overrides it", IfKey: "Reason", IfContains: "interposable"},

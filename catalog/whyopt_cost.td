@@ -16,7 +16,7 @@ def ColumnWalk : LoopCost<"ColumnWalk", Strides # " in the inner loop, and is co
   The inner loop walks down a column of an array that is stored by rows. Each access touches another
   cache line, and a vector must be gathered an element at a time. It is reported when more of the
   loop's accesses would gain from the other order than would lose.}]> {
-  let Remedies = [Remedy<"interchange the two loops", "no iteration depends on one that the new order would put after it">];
+  let Remedies = [Remedy<"interchange the two loops", "no iteration depends on one that the new order would put after it", [], "interchange">];
 }
 
 def StridedAccess : Obstacle<"StridedAccess", Strides # ", so its vectors would be put together an element at a time", [AccessArg, StrideArg], [{

@@ -19,7 +19,7 @@ var kindsOfWhyoptCost = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The inner loop walks down a column of an array that is stored by rows. Each access touches another cache line, and a vector must be gathered an element at a time. It is reported when more of the loop's accesses would gain from the other order than would lose.",
 		Remedies: []Remedy{
-			{Message: "interchange the two loops", Assumes: "no iteration depends on one that the new order would put after it"},
+			{Message: "interchange the two loops", Assumes: "no iteration depends on one that the new order would put after it", Action: "interchange"},
 		},
 	},
 	{

@@ -45,7 +45,7 @@ def StatementOrder : Obstacle<"StatementOrder",
     RemedyIf<"Movable", "", "move `%{Movable}` before the statement with `%{Sink}`, or into a loop of its own before this one",
              "the loop's other arrays do not overlap", [], "move-statement">,
     Remedy<"compute and store `%{Source}` in a first loop, keeping any old values that the rest needs, and do the rest in a second",
-           "the loop's other arrays do not overlap">];
+           "the loop's other arrays do not overlap", [], "split-loop">];
 }
 
 def LateLoad : Obstacle<"LateLoad", Pair # ": the load comes after the store that overwrites it in a later iteration", PairArgs, [{
@@ -54,7 +54,7 @@ def LateLoad : Obstacle<"LateLoad", Pair # ": the load comes after the store tha
   let Headline = "not vectorized: `%{Source}` is read after the store to `%{Sink}`, which overwrites it in a later iteration (" # Carried # ")";
   let Notes = [Note<"Source", "`%{Source}` is read here">, Note<"Sink", "at distance %{Distance}, `%{Sink}` overwrites that element">];
   let Remedies = [Remedy<"read `%{Source}` into a local variable before the store to `%{Sink}`",
-                         "nothing between the two stores to that element">];
+                         "nothing between the two stores to that element", [], "load-early">];
 }
 
 def StalledForwarding : Obstacle<"StalledForwarding", Pair # ": vector loads would straddle recent vector stores, and stall", PairArgs, [{

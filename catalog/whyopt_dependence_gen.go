@@ -53,7 +53,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "A later statement stores what an earlier statement touches in a later iteration. A vector loop runs each statement for several iterations before the next, which would reverse the two. There is no cycle, so the same work in another order vectorizes.",
 		Remedies: []Remedy{
 			{Message: "move `%{Movable}` before the statement with `%{Sink}`, or into a loop of its own before this one", Assumes: "the loop's other arrays do not overlap", Action: "move-statement", IfKey: "Movable"},
-			{Message: "compute and store `%{Source}` in a first loop, keeping any old values that the rest needs, and do the rest in a second", Assumes: "the loop's other arrays do not overlap"},
+			{Message: "compute and store `%{Source}` in a first loop, keeping any old values that the rest needs, and do the rest in a second", Assumes: "the loop's other arrays do not overlap", Action: "split-loop"},
 		},
 	},
 	{
@@ -75,7 +75,7 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Explanation: "The loop reads an element's old value after the statement that, some iterations on, overwrites it. A vector store would overwrite it first. Nothing forces the load to come so late.",
 		Remedies: []Remedy{
-			{Message: "read `%{Source}` into a local variable before the store to `%{Sink}`", Assumes: "nothing between the two stores to that element"},
+			{Message: "read `%{Source}` into a local variable before the store to `%{Sink}`", Assumes: "nothing between the two stores to that element", Action: "load-early"},
 		},
 	},
 	{

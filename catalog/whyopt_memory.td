@@ -113,7 +113,7 @@ def TableCopy : Cost<"TableCopy", "the local `%{Local}` is copied from its const
     [Source<"Local", "the variable, at its declaration">, RemarkArg<"Bytes", "u64">], [{
   A local array or struct with an initializer is filled anew whenever its declaration is reached. The
   optimizer removes that only if it can see that nothing writes to the variable.}]> {
-  let Remedies = [Remedy<"declare `%{Local}` static const", "nothing writes to it">];
+  let Remedies = [Remedy<"declare `%{Local}` static const", "nothing writes to it", [], "static-const">];
 }
 
 def AllocationInLoop : Cost<"AllocationInLoop",

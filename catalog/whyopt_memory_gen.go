@@ -157,7 +157,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "A local array or struct with an initializer is filled anew whenever its declaration is reached. The optimizer removes that only if it can see that nothing writes to the variable.",
 		Remedies: []Remedy{
-			{Message: "declare `%{Local}` static const", Assumes: "nothing writes to it"},
+			{Message: "declare `%{Local}` static const", Assumes: "nothing writes to it", Action: "static-const"},
 		},
 	},
 	{

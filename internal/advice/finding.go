@@ -38,8 +38,10 @@ type Suggestion struct {
 	// Assumes is what the user must know to be true; no trial can prove it.
 	Assumes string   `json:"assumes"`
 	Flags   []string `json:"flags"`
-	// Patch is a unified diff that git apply takes, once a trial has made one.
+	// Patch is a unified diff that git apply takes, where one can be made safely.
 	Patch  string `json:"patch"`
+	// PatchDir is the folder to apply it in.
+	PatchDir string `json:"patch_dir,omitempty"`
 	Status Status `json:"status"`
 	Trial  *Trial `json:"trial,omitempty"`
 	// Action is the catalog's name for the edit, if a machine can make it.

@@ -45,7 +45,7 @@ type mapsCache struct {
 }
 
 func (s *session) trace(ctx context.Context, period time.Duration) error {
-	s.cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true}
+	s.cmd.SysProcAttr.Ptrace = true
 	stop, err := s.start(ctx)
 	if err != nil {
 		return err

@@ -35,6 +35,9 @@ type Command struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Detached gives the program a process group of its own, which is killed as soon as the context
+	// or the program ends.
+	Detached bool
 }
 
 // RecordOptions says how to sample. The zero value is the default.
@@ -94,6 +97,7 @@ func Record(ctx context.Context, command Command, options RecordOptions) (*Run, 
 	cmd.Dir, cmd.Env = command.Dir, command.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
 	cmd.WaitDelay = time.Second // a daemon that it leaves behind may hold the pipes
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: command.Detached}
 	s := &session{collector: newCollector(), cmd: cmd, profile: &Profile{Taken: time.Now()}}
 	s.describe = s.describeLive
 	var err error
@@ -147,6 +151,11 @@ func (s *session) start(ctx context.Context) (stop func(), err error) {
 			}
 		}
 		return nil, fmt.Errorf("cannot run %s: %w", s.cmd.Args[0], cmp.Or(errors.Unwrap(err), err))
+	}
+	if s.cmd.SysProcAttr.Setpgid {
+		kill := func() { _ = syscall.Kill(-s.cmd.Process.Pid, syscall.SIGKILL) } // the group may be empty
+		release := context.AfterFunc(ctx, kill)
+		return func() { release(); kill() }, nil
 	}
 	exited := make(chan struct{})
 	release := context.AfterFunc(ctx, func() {

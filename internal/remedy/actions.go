@@ -1,0 +1,181 @@
+package remedy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/rewrite"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// An edit changes the source at a site.
+type edit func(*rewrite.Draft, rewrite.Site) (rewrite.Summary, error)
+
+// plain adapts an edit that leaves its wording to the catalog.
+func plain(f func(*rewrite.Draft, rewrite.Site) error) edit {
+	return func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+		return rewrite.Summary{}, f(d, site)
+	}
+}
+
+func editAt(name string, site rewrite.Site, e edit) *Change {
+	place := fmt.Sprint(site.File, ":", site.Line)
+	return &Change{Key: name + " " + place, Group: place, Edit: func(d *rewrite.Draft) (rewrite.Summary, error) { return e(d, site) }}
+}
+
+func (s Spot) editLoop(name string, e edit) (*Change, error) {
+	site, err := s.loop()
+	if err != nil {
+		return nil, err
+	}
+	return editAt(name, site, e), nil
+}
+
+// Change returns the change that a suggestion of one of the spot's findings asks for. Whether its
+// edit can be made shows only when it is applied.
+func (s Spot) Change(f *advice.Finding, suggestion *advice.Suggestion) (*Change, error) {
+	summary := rewrite.Summary{Message: suggestion.Message, Assumes: suggestion.Assumes}
+	switch {
+	case suggestion.Action == "" && len(suggestion.Flags) > 0:
+		return s.flagChange(summary, suggestion.Flags)
+	case suggestion.Action == "" || !s.isC() || len(suggestion.Subjects) == 0:
+		return nil, ErrByHand
+	}
+	change, err := s.act(f, suggestion)
+	if err != nil {
+		return nil, err
+	}
+	change.Summary = summary
+	return change, nil
+}
+
+func (s Spot) act(f *advice.Finding, suggestion *advice.Suggestion) (*Change, error) {
+	subject := suggestion.Subjects[0]
+	at := s.site(cmp.Or(subject.Location, f.Location))
+	switch verb, argument, _ := strings.Cut(suggestion.Action, ":"); verb {
+	case "hoist-load", "promote":
+		return s.localize(arguments(f, "hoist-load", "promote"))
+	case "restrict":
+		return s.restrict(arguments(f, verb))
+	case "loop-pragma":
+		return s.loopPragma(argument)
+	case "fp-pragma", "reassociate":
+		return s.reassociate()
+	case "move-statement":
+		return s.editLoop(verb, (*rewrite.Draft).Reorder)
+	case "split-loop":
+		return s.editLoop(verb, (*rewrite.Draft).Split)
+	case "load-early":
+		return s.editLoop(verb, (*rewrite.Draft).LoadEarly)
+	case "interchange":
+		return s.editLoop(verb, (*rewrite.Draft).Interchange)
+	case "always-inline":
+		return s.editCallee(verb, subject, plain((*rewrite.Draft).AlwaysInline))
+	case "remove-noinline":
+		return s.editCallee(verb, subject, plain((*rewrite.Draft).RemoveNoinline))
+	case "const-ref":
+		return s.byReference(subject, at), nil
+	case "const-ref-local":
+		return editAt(verb, at, (*rewrite.Draft).ReferLocal), nil
+	case "static-const":
+		local, _ := subject.Arg("Local")
+		return editAt(verb, s.site(cmp.Or(local.Location, subject.Location)), plain((*rewrite.Draft).StaticTable)), nil
+	}
+	return nil, ErrByHand
+}
+
+// arguments returns those of all a finding's actions that have one of the verbs. One alone seldom
+// helps: a loop needs both its bound and its arrays in locals.
+func arguments(f *advice.Finding, verbs ...string) (all []string) {
+	for _, s := range f.Suggestions {
+		if verb, argument, _ := strings.Cut(s.Action, ":"); slices.Contains(verbs, verb) {
+			all = appendNew(all, argument)
+		}
+	}
+	return all
+}
+
+func (s Spot) localize(blamed []string) (*Change, error) {
+	with := func(stores bool) edit {
+		return func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+			return d.Localize(site, blamed, stores)
+		}
+	}
+	change, err := s.editLoop("localize", with(true))
+	if err == nil {
+		change.Fallback, err = s.editLoop("localize loads", with(false))
+	}
+	return change, err
+}
+
+func (s Spot) restrict(names []string) (*Change, error) {
+	if s.Origin != nil {
+		return nil, errors.New("the code is in the standard library")
+	}
+	return editAt("restrict", s.site(s.Location), func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+		return d.Restrict(site, names)
+	}), nil
+}
+
+// loopPragma takes an option of #pragma clang loop, and spells it for the spot's compiler.
+func (s Spot) loopPragma(option string) (*Change, error) {
+	pragma := "clang loop " + option
+	if s.family == compiler.GCC {
+		count, unrolls := strings.CutPrefix(strings.TrimSuffix(option, ")"), "unroll_count(")
+		switch {
+		case option == "vectorize(assume_safety)":
+			pragma = "GCC ivdep"
+		case unrolls:
+			pragma = "GCC unroll " + count
+		default:
+			return nil, errors.New("GCC has no such pragma")
+		}
+	}
+	change, err := s.editLoop(option, plain(func(d *rewrite.Draft, site rewrite.Site) error { return d.LoopPragma(site, pragma) }))
+	if err == nil {
+		change.Message = "put `#pragma " + pragma + "` before the loop"
+		// To demand vectors of clang is also to let it reorder a reduction.
+		change.Rounds = s.family == compiler.Clang && strings.HasPrefix(option, "vectorize") && option != "vectorize(disable)"
+	}
+	return change, err
+}
+
+func (s Spot) reassociate() (*Change, error) {
+	if s.family != compiler.Clang {
+		return nil, errors.New("only clang has that pragma")
+	}
+	change, err := s.editLoop("reassociate", plain(func(d *rewrite.Draft, site rewrite.Site) error {
+		return d.BodyPragma(site, "clang fp reassociate(on)")
+	}))
+	if err == nil {
+		change.Rounds = true
+	}
+	return change, err
+}
+
+func (s Spot) editCallee(name string, subject *remark.Record, e edit) (*Change, error) {
+	callee, _ := subject.Arg("Callee")
+	if callee.Location.IsZero() {
+		return nil, errors.New("the function's definition is not in sight")
+	}
+	change := editAt(name, s.site(callee.Location), e)
+	change.Group = "inline " + change.Group
+	return change, nil
+}
+
+func (s Spot) byReference(subject *remark.Record, call rewrite.Site) *Change {
+	callee, _ := subject.Arg("Callee")
+	parameter, _ := subject.Arg("Parameter")
+	definition, site := cmp.Or(parameter.Location, callee.Location), call
+	if !definition.IsZero() {
+		site = s.site(definition)
+	}
+	return editAt("const-ref", site, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+		return d.ByReference(site, definition.IsZero(), parameter.Value)
+	})
+}
