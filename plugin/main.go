@@ -22,7 +22,9 @@ func extensions() []carry.Extension {
 
 // passes returns the passes that opt -passes= can name.
 func passes() map[string]carry.Pass {
-	return map[string]carry.Pass{}
+	return map[string]carry.Pass{
+		"verify-remarks": carry.VerifyRemarks,
+	}
 }
 
 //export whyoptPlugin

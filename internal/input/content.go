@@ -15,6 +15,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/whyopt/whyopt/internal/format/llvmir"
+	"github.com/whyopt/whyopt/internal/format/section"
 )
 
 // A Format is what a file holds, as its content tells.
@@ -27,6 +30,7 @@ const (
 	Archive   Format = "archive"
 	Wasm      Format = "WebAssembly module"
 	IR        Format = "LLVM IR"
+	Bare      Format = "whyopt section" // of a target that has none
 	YAML      Format = "LLVM YAML"
 	Bitstream Format = "LLVM bitstream"
 	GCC       Format = "GCC optimization record"
@@ -37,7 +41,7 @@ const (
 
 // IsSideFile reports whether the format holds remarks and no code.
 func (f Format) IsSideFile() bool {
-	return f != Binary && f != Object && f != Archive && f != Wasm && f != IR
+	return f != Binary && f != Object && f != Archive && f != Wasm && f != IR && f != Bare
 }
 
 const (
@@ -158,8 +162,10 @@ func (c *content) format() (Format, error) {
 		return Archive, nil
 	case has(wasmMagic):
 		return Wasm, nil
-	case has("BC\xc0\xde"), has("\xde\xc0\x17\x0b"):
+	case llvmir.IsBitcode(c.head):
 		return IR, nil
+	case has(section.Magic):
+		return Bare, nil
 	case has("RMRK"):
 		return Bitstream, nil
 	case has("\xfd7zXZ"), has("\x04\x22\x4d\x18"), has("PK\x03\x04"), len(c.head) > 262 && string(c.head[257:262]) == "ustar":

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/format"
+	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/format/section/elfsection"
 	"github.com/whyopt/whyopt/remark"
@@ -51,6 +52,8 @@ func (r *Reader) openEmbedded() (format.Reader, error) {
 		all, err = r.binaryRecords(whole)
 	case Archive:
 		all = r.archiveRecords(whole)
+	case IR:
+		all, err = irRecords(whole)
 	default:
 		all, err = moduleRecords(whole)
 	}
@@ -76,6 +79,11 @@ func moduleRecords(data *io.SectionReader) (records, error) {
 		return elfRecords(data)
 	case wasmMagic:
 		return wasmRecords(data)
+	case section.Magic:
+		return bareSectionRecords(data)
+	}
+	if llvmir.IsBitcode(magic[:n]) {
+		return irRecords(data)
 	}
 	return nil, errNotBuiltWithWhyopt
 }

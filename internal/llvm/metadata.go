@@ -183,6 +183,9 @@ func (c Context) Read(m Metadata) Datum {
 	return Datum{}
 }
 
+// maxZeros bounds the array that one zeroinitializer is read as.
+const maxZeros = 1 << 16
+
 func readConstant(v C.LLVMValueRef) Datum {
 	kind := C.LLVMTypeOf(v)
 	switch class := C.LLVMGetTypeKind(kind); {
@@ -195,12 +198,12 @@ func readConstant(v C.LLVMValueRef) Datum {
 			datum.Bits = 32
 		}
 		return datum
-	case class == C.LLVMArrayTypeKind && C.LLVMIsAConstantDataArray(v) != nil:
+	case class == C.LLVMArrayTypeKind && (C.LLVMIsAConstantDataArray(v) != nil || C.LLVMIsAConstantAggregateZero(v) != nil && C.LLVMGetArrayLength2(kind) <= maxZeros):
 		values := make([]C.LLVMValueRef, C.LLVMGetArrayLength2(kind))
 		for i := range values {
 			values[i] = C.LLVMGetAggregateElement(v, C.uint(i))
 		}
 		return Datum{Class: ClassTuple, Elements: asMetadata(values)}
 	}
-	return Datum{Class: ClassValue}
+	return Datum{Class: ClassValue, Text: Value{v}.Name()}
 }

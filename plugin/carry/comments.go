@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/plugin/ledger"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -16,32 +15,9 @@ type comments struct{ texts map[ledger.Ref]string }
 
 func (u *Unit) newComments() *comments {
 	c := &comments{map[ledger.Ref]string{}}
-	u.eachRecord(c.note)
-	return c
-}
-
-// eachRecord decodes the records so far. It reuses the record.
-func (u *Unit) eachRecord(visit func(ledger.Ref, *remark.Record)) {
 	own, id := u.builder.Finish(u.module)
-	refs := make(map[remark.ID]ledger.Ref, len(u.books.Facts()))
-	for i, fact := range u.books.Facts() {
-		if fact.ID.Unit == 0 {
-			fact.ID.Unit = id
-		}
-		refs[fact.ID] = ledger.Ref(i + 1)
-	}
-	all, err := section.Open(own, section.Layout{})
-	if err != nil {
-		panic(err)
-	}
-	for r, err := range all.All() {
-		if err != nil {
-			panic(err)
-		}
-		if ref := refs[r.ID]; ref != 0 {
-			visit(ref, r)
-		}
-	}
+	u.decode(append(u.earlierChunks(), own...), id, c.note)
+	return c
 }
 
 func (c *comments) note(ref ledger.Ref, r *remark.Record) {

@@ -57,6 +57,7 @@ func (u *Unit) Generated(machine *llvm.MachineFunction) {
 	if len(t.instructions) == 0 {
 		return
 	}
+	u.own(t.function.Name())
 	t.tieSubjects()
 	t.tieInstances()
 	t.tieLoops()
@@ -75,6 +76,7 @@ func (u *Unit) Generated(machine *llvm.MachineFunction) {
 
 func (u *Unit) endCode() {
 	chunks, id := u.finish()
+	chunks = append(u.earlierChunks(), chunks...)
 	if u.code.target.Virtual {
 		for _, r := range u.code.runs {
 			chunks = r.rows.AppendCounted(chunks, id, r.properties, r.symbol, r.labels)

@@ -36,6 +36,7 @@ func newInlining() inlining {
 
 func (u *Unit) anchorInlined(r *remark.Record, block llvm.Block) {
 	instance := u.Session.AdoptInlined(block, r.Location.Line, r.Location.Column)
+	u.own(calleeOf(r))
 	call := u.takeCall(r, instance)
 	site := u.books.Merge(0, call.site, ledger.Manner{Located: true})
 	if u.admits(r) {

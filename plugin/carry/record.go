@@ -53,16 +53,21 @@ func (u *Unit) enter(r *remark.Record, inlinedAt llvm.Metadata) ledger.Ref {
 	if len(r.InlinedAt) > 0 {
 		frame = u.builder.Chain(r.InlinedAt)
 	}
-	rule := u.ruleOf(r)
-	fact := ledger.Fact{ID: remark.ID{Index: u.builder.AddIn(r, frame)}, Family: rule.family, Decides: rule.Decides}
-	if rule.Anchor == catalog.AnchorCall {
-		fact.Callee = hashCallee(calleeOf(r))
-	}
+	fact := ledger.Fact{ID: remark.ID{Index: u.builder.AddIn(r, frame)}}
+	u.describeFact(&fact, r)
 	ref := u.books.Enter(fact)
 	if u.code != nil && u.code.comments != nil {
 		u.code.comments.note(ref, r)
 	}
 	return ref
+}
+
+func (u *Unit) describeFact(fact *ledger.Fact, r *remark.Record) {
+	rule := u.ruleOf(r)
+	fact.Family, fact.Decides = rule.family, rule.Decides
+	if rule.Anchor == catalog.AnchorCall && !strings.Contains(r.Name, "/") { // only stock remarks give the symbol
+		fact.Callee = hashCallee(calleeOf(r))
+	}
 }
 
 // enterWithoutCode stores a record that no code will bear.

@@ -59,7 +59,7 @@ func (t *tying) add(c copyOf, entries []ledger.Entry) {
 	}
 	first := len(t.rows)
 	for _, e := range entries {
-		t.books.Fact(e.Record).Placed = true
+		t.books.Place(e)
 		own := c
 		own.manner = c.manner.And(e.Manner)
 		i := slices.IndexFunc(t.rows[first:], func(r row) bool { return r.manner == own.manner })

@@ -26,7 +26,7 @@ func (u *Unit) describeModule() {
 			u.module.Directory = strings.Clone(directory)
 		}
 		// Only a compile from source has just read the files.
-		if u.Session.OptLevel != "" && !u.Session.Linking && !seen[name] {
+		if !u.Session.Linking && len(u.earlier.units) == 0 && !seen[name] {
 			seen[name] = true
 			u.hashSource(name, directory)
 		}

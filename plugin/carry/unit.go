@@ -27,6 +27,10 @@ type Unit struct {
 	frames  map[llvm.Metadata]section.Frame
 	leftOut int
 
+	earlier earlier
+	// nodes holds, by ref, the !remark node of each record that has one.
+	nodes []node
+
 	anchoring anchoring
 	merges    merges
 	inlining  inlining
@@ -46,6 +50,7 @@ func newUnit(p *Plugin, session *llvm.Session) *Unit {
 		frames: map[llvm.Metadata]section.Frame{}, functions: map[string]ledger.Site{},
 		inlining: newInlining(),
 	}
+	u.importIR()
 	u.describeModule()
 	for _, extension := range p.extensions {
 		u.hooks = append(u.hooks, extension(u))
@@ -88,6 +93,11 @@ func (u *Unit) Reached(point llvm.Point, f llvm.Function, analyses llvm.Analyses
 				callOn(h.OptimizerEnd, f, analyses)
 			}
 		}
+	case llvm.ExportForLinking:
+		u.module.Stage = remark.StagePrelink
+		u.export()
+	case llvm.Export:
+		u.export()
 	case llvm.CodegenStart:
 		u.beginCode()
 	case llvm.CodegenEnd:
@@ -119,11 +129,39 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 	chunks, id = u.builder.Finish(u.module)
 	var fates section.FatesBuilder
 	for _, fact := range u.books.Facts() {
-		verdict, ending := section.Verdict{ID: fact.ID}, section.EndingDiscarded
-		if !fact.Placed {
-			verdict.SupersededBy, ending = u.books.Fact(fact.SupersededBy).ID, max(fact.Ending, section.EndingLost)
+		verdict := section.Verdict{ID: fact.ID}
+		// The tables of machine code tell this for each copy.
+		if !fact.Placed || u.code == nil {
+			verdict.SupersededBy = u.books.Fact(fact.SupersededBy).ID
 		}
-		fates.Add(verdict, ending)
+		if ending := fact.FinalEnding(); ending != section.EndingUnknown {
+			fates.Add(verdict, ending)
+		}
 	}
 	return append(chunks, fates.Finish(id)...), id
+}
+
+// decode visits the ledger's records that are in some chunks, where its own unit has an id. It
+// reuses the record.
+func (u *Unit) decode(chunks []byte, own uint64, visit func(ledger.Ref, *remark.Record)) {
+	var ownRefs []ledger.Ref
+	for i, fact := range u.books.Facts() {
+		if fact.ID.Unit == 0 {
+			ownRefs = append(ownRefs, ledger.Ref(i+1))
+		}
+	}
+	all, err := section.Open(chunks, section.Layout{})
+	if err != nil {
+		panic(err)
+	}
+	for r, err := range all.All() {
+		if err != nil {
+			panic(err)
+		}
+		if r.ID.Unit == own {
+			visit(ownRefs[r.ID.Index-1], r)
+		} else if ref := u.earlier.refs[r.ID]; ref != 0 {
+			visit(ref, r)
+		}
+	}
 }

@@ -25,6 +25,19 @@ type Fact struct {
 	SupersededBy Ref
 	// Placed is set once some code that leaves the compiler bears it.
 	Placed bool
+	// Foreign is set on a record of an earlier stage whose definition may live on elsewhere.
+	Foreign bool
+}
+
+// FinalEnding returns the ending to write for the record, or EndingUnknown if there is no news.
+func (f *Fact) FinalEnding() section.Ending {
+	switch {
+	case f.Placed && f.ID.Unit == 0:
+		return section.EndingDiscarded
+	case f.Placed, f.Foreign && f.Ending <= section.EndingDeleted:
+		return section.EndingUnknown
+	}
+	return max(f.Ending, section.EndingLost)
 }
 
 // A Ledger holds the records and sites of one module.
@@ -72,10 +85,18 @@ func (l *Ledger) Verdict(e Entry) section.Verdict {
 	return section.Verdict{ID: l.facts[e.Record].ID, SupersededBy: l.facts[e.SupersededBy].ID}
 }
 
+// Place notes that code which leaves the compiler bears an entry. The record counts as superseded
+// while it is on every such piece of code.
+func (l *Ledger) Place(e Entry) {
+	if fact := &l.facts[e.Record]; !fact.Placed || e.SupersededBy == 0 {
+		fact.Placed, fact.SupersededBy = true, e.SupersededBy
+	}
+}
+
 // End notes what became of one copy of a record. The ending that says most stands, and of equals
 // the last.
 func (l *Ledger) End(e Entry, ending section.Ending) {
-	if fact := &l.facts[e.Record]; ending >= fact.Ending {
+	if fact := &l.facts[e.Record]; ending >= fact.Ending && !fact.Placed {
 		fact.Ending, fact.SupersededBy = ending, e.SupersededBy
 	}
 }

@@ -110,6 +110,9 @@ func (b *Builder) AddIn(r *remark.Record, inlinedAt Frame) uint32 {
 	return b.count
 }
 
+// Len returns the number of records.
+func (b *Builder) Len() int { return int(b.count) }
+
 // A Frame names a chain of call sites in a Builder. The zero Frame is the empty chain.
 type Frame uint32
 
