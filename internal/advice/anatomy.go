@@ -9,13 +9,16 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/code"
-	"github.com/whyopt/whyopt/internal/join"
 	"github.com/whyopt/whyopt/remark"
 )
 
 const (
 	// healthyBody is the least part of its time that a loop should spend in its vector body.
 	healthyBody = 0.6
+	// costlyChecks is the part of its time from which a loop's run-time checks are worth removing.
+	costlyChecks = 0.08
+	// longLoopOverhead is the most time that a loop of many iterations spends outside its copies.
+	longLoopOverhead = 0.04
 	// leastSamples is the fewest from which a hotspot's parts are told apart.
 	leastSamples = 20
 )
@@ -44,18 +47,19 @@ func (s *study) anatomy() bool {
 	}
 
 	var found []candidate
-	share := 1.0
+	share, checks := 1.0, 0.0
 	if s.hotspot.Samples >= leastSamples {
-		share = float64(body.Samples) / float64(s.hotspot.Samples)
+		share, checks = s.roleShare(remark.RoleVector), s.roleShare(remark.RoleChecks)
 	}
-	if share < healthyBody {
+	if share < healthyBody || checks >= costlyChecks {
 		found = append(found, candidate{s.coldBody(width, share), 1 - share})
 	}
 	// A sum that is kept in order takes its vectors apart, whatever the layout of the data.
 	inOrder := slices.ContainsFunc(s.items, func(it *item) bool { return it.has("float") && it.weight() == catalog.WeightCause })
 	if 2*shuffles > vector && share > notable && !inOrder {
 		record := builder.MostlyShuffles{Width: width, Count: shuffles, Total: vector}.Record()
-		found = append(found, candidate{s.observe(record, s.hotspot.Frame.Location), share * float64(shuffles) / float64(vector)})
+		// A count of instructions is weaker evidence than samples are.
+		found = append(found, candidate{s.observe(record, s.hotspot.Frame.Location), 0.4 * share * float64(shuffles) / float64(vector)})
 	}
 	if told {
 		if len(found) == 0 {
@@ -72,36 +76,38 @@ func (s *study) anatomy() bool {
 	return true
 }
 
+func (s *study) roleShare(role remark.Role) float64 {
+	return float64(s.hotspot.Part(role).Samples) / float64(s.hotspot.Samples)
+}
+
 // coldBody says where a vectorized loop's time goes instead of its vector body.
 func (s *study) coldBody(width *uint32, share float64) Finding {
 	h := s.hotspot
-	shareOf := func(role remark.Role) float64 { return float64(h.Part(role).Samples) / float64(h.Samples) }
 	names := map[remark.Role]string{remark.RoleChecks: "run-time checks", remark.RoleFallback: "scalar fallback", remark.RoleRemainder: "remainder"}
 	var rest []string
 	for _, part := range h.Parts {
-		if part.Role != remark.RoleVector && percent(shareOf(part.Role)) > 0 {
+		if part.Role != remark.RoleVector && percent(s.roleShare(part.Role)) > 0 {
 			name := names[part.Role]
 			if name == "" {
 				name = string(part.Role)
 			}
-			rest = append(rest, fmt.Sprintf("%s %d%%", name, percent(shareOf(part.Role))))
+			rest = append(rest, fmt.Sprintf("%s %d%%", name, percent(s.roleShare(part.Role))))
 		}
 	}
 	values := builder.ColdBodyShort{Width: width, Rest: strings.Join(rest, ", ")}
 	if percent(share) > 0 {
 		values.Percent = new(percent(share))
 	}
-	record := values.Record()
-	switch checks, fallback := shareOf(remark.RoleChecks), shareOf(remark.RoleFallback); {
-	case checks >= notable && checks >= fallback/2:
-		record = builder.ColdBodyChecks(values).Record()
-	case fallback > shareOf(remark.RoleRemainder)+shareOf(join.RoleSetup):
-		record = builder.ColdBodyFallback(values).Record()
+	var f Finding
+	switch {
+	case s.roleShare(remark.RoleChecks) >= costlyChecks:
+		f = s.observe(builder.ColdBodyChecks(values).Record(), h.Frame.Location)
+	case s.roleShare(remark.RoleFallback) > 1-share-longLoopOverhead:
+		f = s.observe(builder.ColdBodyFallback(values).Record(), h.Frame.Location)
+	default:
+		return s.observe(values.Record(), h.Frame.Location)
 	}
-	f := s.observe(record, h.Frame.Location)
-	if len(h.Part(remark.RoleChecks).Ranges) > 0 {
-		s.addChecks(&f)
-	}
+	s.addChecks(&f)
 	return f
 }
 

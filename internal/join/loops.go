@@ -47,7 +47,7 @@ func (d *partition) claimLoops() {
 			hotspots[f], order = d.add(f.frame), append(order, f)
 		}
 		hotspots[f].Loops = append(hotspots[f].Loops, loop)
-		d.claim(hotspots[f], cmp.Or(roles[loop], remark.RoleScalar), loop.Ranges)
+		d.claim(hotspots[f], f.roleOf(loop, roles), loop.Ranges)
 	}
 	for _, f := range order {
 		for _, ranges := range f.checks {
@@ -56,6 +56,35 @@ func (d *partition) claimLoops() {
 	}
 	for _, f := range order {
 		d.claimSetup(hotspots[f])
+		for _, ranges := range f.checks {
+			d.widenChecks(hotspots[f], ranges)
+		}
+	}
+}
+
+// roleOf returns the role of one of the family's loops. One that the vectorizer never judged, beside
+// a vector loop, was split off later by the unroller.
+func (f *family) roleOf(loop *code.Loop, roles map[*code.Loop]remark.Role) remark.Role {
+	isVector := func(sibling *code.Loop) bool { return roles[sibling] == remark.RoleVector }
+	if roles[loop] == "" && slices.ContainsFunc(f.loops, isVector) {
+		return remark.RoleRemainder
+	}
+	return cmp.Or(roles[loop], remark.RoleScalar)
+}
+
+// widenChecks counts as checks the setup in the blocks that a check ends. That is the arithmetic of
+// their bounds, which the back end has rewritten beyond recognition.
+func (d *partition) widenChecks(h *Hotspot, checks []remark.Range) {
+	for _, r := range checks {
+		block := d.body.BlockAt(r.End() - 1)
+		if block == nil || !r.Contains(block.Last().Address) {
+			continue
+		}
+		d.indices([]remark.Range{block.Range}, func(i int) {
+			if d.owners[i] == h && d.roles[i] == RoleSetup {
+				d.roles[i] = remark.RoleChecks
+			}
+		})
 	}
 }
 
@@ -82,7 +111,8 @@ func (d *partition) relate(record *remark.Record, families map[*code.Loop]*famil
 		if f == nil {
 			continue
 		}
-		if roles[loop] == "" || roles[loop] == remark.RoleScalar {
+		if c.Role != remark.RoleScalar && (roles[loop] == "" || roles[loop] == remark.RoleScalar) ||
+			roles[loop] == "" && record.Pass != "regalloc" {
 			roles[loop] = c.Role
 		}
 		d.adoptStatement(f, record, c)
@@ -118,29 +148,28 @@ func (d *partition) adoptStatement(f *family, record *remark.Record, c *remark.C
 	}
 }
 
-// loopOf returns the machine loop that a copy of a loop is: the least that holds all of its code.
+// loopOf returns the machine loop that a copy of a loop is: the outermost whose header it holds,
+// with most of its code. The copy may hold a little more, such as the jump that follows the exit.
 func loopOf(body *code.Body, c *remark.Copy) *code.Loop {
-	var loop *code.Loop
-	for _, r := range c.Ranges {
-		for _, in := range body.InstructionsIn(r) {
-			inner := body.LoopAt(in.Address)
-			if inner == nil {
-				continue // padding, or a block that the back end moved out of the cycle
-			}
-			if loop == nil {
-				loop = inner
-			}
-			for !loop.Encloses(inner) {
-				if loop = loop.Parent; loop == nil {
-					return nil
-				}
-			}
-		}
-	}
-	if loop == nil || !code.Contains(c.Ranges, loop.Header.Range.Start()) {
+	if c.Fate == remark.FateTransformed {
 		return nil
 	}
-	return loop
+	var best *code.Loop
+	for _, loop := range body.Loops {
+		if !code.Contains(c.Ranges, loop.Header.Range.Start()) || best != nil && best.Depth <= loop.Depth {
+			continue
+		}
+		var held, all int
+		for in := range loop.OwnInstructions() {
+			if all++; code.Contains(c.Ranges, in.Address) {
+				held++
+			}
+		}
+		if 2*held > all {
+			best = loop
+		}
+	}
+	return best
 }
 
 // frameOf returns where a loop is written: in the innermost frame that holds nearly all of its

@@ -44,7 +44,8 @@ func (s *Session) newFinder() *source.Finder {
 			linked = info.ModTime()
 		}
 	}
-	addDir(".")
+	here, _ := os.Getwd() // without it, the finder still looks there last
+	addDir(here)
 	for _, name := range s.inputs.Paths {
 		addDir(name)
 		addDir(filepath.Dir(name))

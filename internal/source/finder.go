@@ -93,6 +93,12 @@ func (f *Finder) search(file string) string {
 		for _, dir := range f.options.Dirs {
 			candidates = append(candidates, path.Join(clean(dir), name))
 		}
+		// Clang cuts from an absolute path the folders that it shares with the working directory.
+		for _, dir := range f.options.Dirs {
+			for dir = path.Dir(clean(dir)); path.IsAbs(dir) && dir != "/" && strings.Contains(name, "/"); dir = path.Dir(dir) {
+				candidates = append(candidates, path.Join(dir, name))
+			}
+		}
 	}
 	for _, built := range append(candidates, clean(file)) {
 		found, err := filepath.Abs(f.moved(built))

@@ -46,6 +46,14 @@ func TestMappingMovesWholeFolders(t *testing.T) {
 	}
 }
 
+func TestPathThatClangCutShort(t *testing.T) {
+	root := t.TempDir()
+	want := testenv.WriteFile(t, root, "src/a.c", "x\n")
+	if got := NewFinder(Options{Dirs: []string{root + "/out/release"}}).Resolve("src/a.c"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestFilesThatAreNotQuoted(t *testing.T) {
 	root := t.TempDir()
 	outside := testenv.WriteFile(t, t.TempDir(), "private.c", "private\n")

@@ -231,24 +231,7 @@ func (p *reportPage) rest(h *report.Hotspot, findings int) {
 		p.cut = 0
 	}
 	if h.Hidden.Cold > 0 {
-		var roles []string
-		var share float64
-		for _, role := range h.Hidden.ColdRoles {
-			roles = append(roles, string(role))
-		}
-		for _, part := range h.Parts {
-			if slices.Contains(h.Hidden.ColdRoles, part.Role) {
-				share += part.Share
-			}
-		}
-		text := counted(h.Hidden.Cold, "remark") + " only for cold paths"
-		if len(roles) > 0 && !slices.Contains(h.Hidden.ColdRoles, remark.RoleScalar) {
-			text = counted(h.Hidden.Cold, "remark") + " only for the " + strings.Join(roles, " and ")
-			if h.Samples > 0 {
-				text += " (" + percent(share) + " of its time)"
-			}
-		}
-		rest = append(rest, text)
+		rest = append(rest, counted(h.Hidden.Cold, "remark")+" only for "+coldCode(h))
 	}
 	if n := h.Hidden.Routine + h.Hidden.Superseded; n > 0 {
 		rest = append(rest, counted(n, "routine remark"))
@@ -256,6 +239,20 @@ func (p *reportPage) rest(h *report.Hotspot, findings int) {
 	if len(rest) > 0 {
 		p.prose(3, dim, "", dim, "not shown: "+strings.Join(rest, ", "))
 	}
+}
+
+// coldCode names the code for which a hotspot's cold records hold.
+func coldCode(h *report.Hotspot) string {
+	names := map[remark.Role]string{remark.RoleVector: "the vector body", remark.RoleRemainder: "the remainder", remark.RoleFallback: "the scalar fallback"}
+	for _, part := range h.Parts {
+		if name := names[part.Role]; name != "" && slices.Equal(h.Hidden.ColdRoles, []remark.Role{part.Role}) {
+			if h.Samples > 0 {
+				name += " (" + percent(part.Share) + " of its time)"
+			}
+			return name
+		}
+	}
+	return "cold paths"
 }
 
 func (p *reportPage) footer() {

@@ -55,7 +55,7 @@ func TestShortReportSaysWhatItLeavesOut(t *testing.T) {
      11 |  out[k] = 0; // ` + "\ufffd" + `[2J
    note: the callee [blur.h:3]
    try:  use restrict (assumes no overlap)
-   not shown: 1 finding, 15 remarks only for the fallback (0.4% of its time)
+   not shown: 1 finding, 15 remarks only for the scalar fallback (0.4% of its time)
 
 14 more hotspots (25%): --top N shows more, --full all their findings
 every remark, on its instruction: whyopt annotate ./app main --profile './my run.pprof'
