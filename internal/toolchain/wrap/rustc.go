@@ -2,11 +2,13 @@ package wrap
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
@@ -36,6 +38,10 @@ func (j *job) planRust() (plan, error) {
 	if stable := !strings.Contains(j.compiler.Version, "nightly") && !strings.Contains(j.compiler.Version, "dev"); stable && os.Getenv("RUSTC_BOOTSTRAP") == "" {
 		// Our flags are unstable, but the crate must not find unstable features open to it.
 		p.env, p.after = []string{"RUSTC_BOOTSTRAP=1"}, append(p.after, "-Zallow-features=")
+		// Nor may its symbols change, as they would with nightly's default.
+		if !call.Has("-Csymbol-mangling-version") && !call.Has("-Cinstrument-coverage") && j.manglesAsLegacy() {
+			p.after = append(p.after, "-Zunstable-options", "-Csymbol-mangling-version=legacy")
+		}
 	}
 	plugin, err := plugins.For(j.compiler, false, j.Observer.Notice)
 	if err != nil {
@@ -45,6 +51,21 @@ func (j *job) planRust() (plan, error) {
 	flag, file, err := plugins.RustFlag(plugin)
 	j.plugin, p.after = file, append(p.after, flag)
 	return p, err
+}
+
+// manglesAsLegacy reports whether rustc, left to itself, gives symbols the names of C++.
+func (j *job) manglesAsLegacy() bool {
+	key := cache.Key("mangling", j.compiler.Stamp)
+	module, known := cache.Lookup(key)
+	if !known {
+		probe := j.setting().Command(context.Background(), []string{j.compiler.Path, "-", "--crate-type=lib", "--emit=llvm-ir=-"})
+		probe.Stdin, probe.Stdout, probe.Stderr = strings.NewReader("pub fn f() {}"), nil, nil
+		if output, err := probe.Output(); err == nil {
+			module = string(output)
+			cache.Store(key, module)
+		}
+	}
+	return strings.Contains(module, "@_ZN")
 }
 
 func (j *job) planRustSideFiles(call compiler.RustCall, p *plan) error {
