@@ -77,6 +77,7 @@ func (a *Advisor) Advise(h *join.Hotspot) ([]Finding, Hidden, error) {
 	}
 	s := &study{Advisor: a, hotspot: h, ties: ties, explained: map[remark.Address]bool{}}
 	s.gather()
+	s.buildFlags()
 	s.costs()
 	s.instructions()
 	s.vectorization()

@@ -54,6 +54,7 @@ func (s *study) calls() {
 		}
 		slices.SortStableFunc(alike, func(a, b *item) int { return cmp.Compare(b.weight().Rank(), a.weight().Rank()) })
 		c := s.fold(alike)
+		s.nameConflicts(&c.Finding, alike[0].record, callee)
 		if s.measured() {
 			c.impact = min(c.impact+float64(inCallee)/float64(h.Total()), 1)
 		} else if h.Depth > 0 {
@@ -139,6 +140,7 @@ func (s *study) callers() error {
 	})
 
 	f := s.describe(refusals[0].record)
+	s.nameConflicts(&f, refusals[0].record, h.Body.Function)
 	f.Notes = f.Notes[:0] // they point at the definition, which is this hotspot
 	own := h.SamplesIn(h.Body.Function.Ranges())
 	places := map[remark.Location]bool{}

@@ -11,6 +11,7 @@ import (
 )
 
 func buildCommand() *cobra.Command {
+	options := inheritedStreams()
 	command := &cobra.Command{
 		Use:   "build COMMAND...",
 		Short: "Run a build so that its binaries carry their remarks",
@@ -27,10 +28,11 @@ added where there is no -g. Everything from COMMAND on is passed as it is.`,
 			if len(args) == 0 {
 				return errors.New("name the build to run, as in: whyopt build make")
 			}
-			outcome, err := toolchain.Run(cmd.Context(), args, inheritedStreams())
+			outcome, err := toolchain.Run(cmd.Context(), args, options)
 			return passOn(outcome.Status, err)
 		},
 	}
+	command.Flags().BoolVar(&options.StrictFlags, "strict-flags", false, "fail a link of modules with incompatible flags, such as -fshort-enums")
 	command.Flags().SetInterspersed(false)
 	return command
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -27,7 +26,7 @@ COMPILER is clang, rustc, another LLVM tool such as opt, llc or ld.lld, or an LL
 				return err
 			}
 			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]string{"schema": "whyopt.plugin/1", "path": path})
+				return printJSON(cmd, toolchain.Plugin{Schema: toolchain.PluginSchema, Path: path})
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), path)
 			return err
@@ -48,7 +47,7 @@ func doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			checkup := doctor.Examine(cmd.Context(), version(), progressLines(cmd))
 			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(checkup)
+				return printJSON(cmd, checkup)
 			}
 			return checkup.WriteText(cmd.OutOrStdout())
 		},

@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func engineerCommands() []*cobra.Command {
-	return []*cobra.Command{historyCommand(), reduceCommand()}
+	return []*cobra.Command{flagsCommand(), historyCommand(), reduceCommand()}
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/whyopt/whyopt/internal/symname"
 )
 
+// Schema names the form of a History.
+const Schema = "whyopt.history/1"
+
 // A History is what the passes did to a function.
 type History struct {
 	Schema   string `json:"schema"`
@@ -86,7 +89,7 @@ func Follow(ctx context.Context, call *passlog.Call, function string, options Op
 	timed := make(chan error)
 	go func() { timed <- times.measure(ctx, unit, symbol) }()
 
-	h := &History{Schema: "whyopt.history/1", Function: symbol, Display: symname.Short(symbol), Source: unit.Source, Steps: []*Step{}, Calls: []jsonl.Line{}}
+	h := &History{Schema: Schema, Function: symbol, Display: symname.Short(symbol), Source: unit.Source, Steps: []*Step{}, Calls: []jsonl.Line{}}
 	reader := &logReader{history: h, describer: jsonl.NewDescriber(options.Catalog)}
 	if err := cmp.Or(unit.Trace(ctx, reader, append(flags, "-fno-discard-value-names")...), <-timed); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package join
 
 import (
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/buildflags/survey"
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/locate"
 )
@@ -12,6 +13,8 @@ type Program struct {
 	Binary  *code.Binary
 	Records *locate.Index
 	Catalog *catalog.Catalog
+	// Flags is nil where nothing asks how functions were compiled.
+	Flags *survey.Index
 	// Heat is nil without a profile.
 	Heat *Heat
 }

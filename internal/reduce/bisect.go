@@ -23,6 +23,9 @@ type Test struct {
 	Progress func(step string)
 }
 
+// BisectionSchema names the form of a Bisection.
+const BisectionSchema = "whyopt.bisection/1"
+
 // A Bisection names the first execution after which a test fails.
 type Bisection struct {
 	Schema  string    `json:"schema"`
@@ -87,7 +90,7 @@ func Bisect(ctx context.Context, call *passlog.Call, test Test) (*Bisection, err
 	}
 	culprit := b.executions[bad-1]
 	result := &Bisection{
-		Schema: "whyopt.bisection/1", Culprit: culprit, Executions: len(b.executions), Builds: b.builds, Failure: failure,
+		Schema: BisectionSchema, Culprit: culprit, Executions: len(b.executions), Builds: b.builds, Failure: failure,
 		Good: limit(culprit.Number - 1), Bad: limit(culprit.Number),
 	}
 	result.IR, err = irBefore(ctx, b.unit(culprit.Source), culprit)

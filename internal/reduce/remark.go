@@ -26,6 +26,9 @@ type Request struct {
 	Progress func(step string)
 }
 
+// ReductionSchema names the form of a Reduction.
+const ReductionSchema = "whyopt.reduction/1"
+
 // A Reduction is the smallest IR found that gives a remark.
 type Reduction struct {
 	Schema string `json:"schema"`
@@ -75,7 +78,7 @@ func Remark(ctx context.Context, call *passlog.Call, request Request) (*Reductio
 		return nil, err
 	}
 	result := &Reduction{
-		Schema: "whyopt.reduction/1", Remark: r.line, Compiler: "clang " + call.Compiler.Version,
+		Schema: ReductionSchema, Remark: r.line, Compiler: "clang " + call.Compiler.Version,
 		Command: append(command, r.FileName), OriginalLines: strings.Count(whole, "\n"),
 	}
 	about := strings.Join(strings.Fields(fmt.Sprintf("%s, %s: %s [%s]", result.Compiler, r.record.Location, r.line.Message, r.line.Kind)), " ")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/buildflags/survey"
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/input"
@@ -122,7 +123,7 @@ func (s *Session) addProgram(path, debugFile string, sides []input.File) (err er
 	if err := reader.Err(); err != nil {
 		return err
 	}
-	program := &join.Program{Binary: binary, Records: records, Catalog: s.catalog}
+	program := &join.Program{Binary: binary, Records: records, Catalog: s.catalog, Flags: survey.NewIndex(binary, carried)}
 	s.programs, s.sections[program] = append(s.programs, program), carried
 	return nil
 }

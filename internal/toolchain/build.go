@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
@@ -21,9 +22,11 @@ type Options struct {
 	Dir string
 	// Flags are added to each compiler call, after the user's own. Those that start with -C or -Z
 	// go to rustc alone; go build takes them as its own flags.
-	Flags  []string
-	Stdin  io.Reader
-	Stdout io.Writer
+	Flags []string
+	// StrictFlags fails each link of modules whose flags are incompatible.
+	StrictFlags bool
+	Stdin       io.Reader
+	Stdout      io.Writer
 	// Stderr gets the compilers' diagnostics and whyopt's notices.
 	Stderr io.Writer
 }
@@ -53,6 +56,9 @@ func Run(ctx context.Context, command []string, options Options) (Outcome, error
 	}
 	log := newLog(options.Stderr)
 	call := wrap.Call{Command: command, Flags: slices.Concat(inherited, options.Flags), Setting: options.setting(), Observer: log}
+	if options.StrictFlags || os.Getenv(wrap.StrictVariable) != "" {
+		call.StrictFlags, call.Setting = true, call.With(wrap.StrictVariable+"=1")
+	}
 	if wrap.IsCall(command) || compiler.IsLauncher(command[0]) {
 		status, err := call.Run(ctx)
 		return Outcome{status, log.compiled}, err

@@ -9,6 +9,15 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 )
 
+// PluginSchema names the form of a Plugin.
+const PluginSchema = "whyopt.plugin/1"
+
+// A Plugin is the result of PluginPath, for JSON.
+type Plugin struct {
+	Schema string `json:"schema"`
+	Path   string `json:"path"`
+}
+
 // PluginPath returns the plugin for a compiler, another LLVM tool or an LLVM major version. It is
 // built if need be, after a word to progress.
 func PluginPath(tool string, progress func(message string)) (string, error) {

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/toolchain/response"
 )
 
 // A Stop is the last step that a call of a C compiler takes.
@@ -54,7 +56,7 @@ type CCall struct {
 // ParseC reads the arguments of clang or gcc as a process in dir would.
 func ParseC(args []string, dir string) CCall {
 	call := CCall{Stop: AtLink}
-	args = expandResponseFiles(args, dir, 0)
+	args = response.Expand(args, dir)
 	forced := "none"
 	for i := 0; i < len(args); i++ {
 		arg := args[i]

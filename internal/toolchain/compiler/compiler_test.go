@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/whyopt/whyopt/internal/testenv"
+	"github.com/whyopt/whyopt/internal/toolchain/response"
 )
 
 func TestIsCompiler(t *testing.T) {
@@ -56,8 +57,8 @@ func TestSplitWordsAgreesWithGCC(t *testing.T) {
 	macros := func(args ...string) string {
 		return testenv.Run(t, dir, slices.Concat([]string{testenv.Tool(t, "gcc"), "-E", "-dM", "-xc", "/dev/null"}, args)...)
 	}
-	if macros(SplitWords(text)...) != macros("@flags") {
-		t.Errorf("GCC does not read %q", SplitWords(text))
+	if macros(response.SplitWords(text)...) != macros("@flags") {
+		t.Errorf("GCC does not read %q", response.SplitWords(text))
 	}
 }
 

@@ -3,6 +3,8 @@ package compiler
 import (
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/toolchain/response"
 )
 
 // A RustCall is the command line of rustc, with its response files read.
@@ -17,7 +19,7 @@ type RustCall struct {
 func ParseRust(args []string, dir string) RustCall {
 	var words []string
 	for _, arg := range args {
-		if text, ok := readResponseFile(arg, dir); ok {
+		if text, ok := response.Read(arg, dir); ok {
 			words = append(words, strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })...)
 		} else {
 			words = append(words, arg)

@@ -18,6 +18,9 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
+// Schema names the form of a Checkup.
+const Schema = "whyopt.doctor/1"
+
 // A Checkup is the state of the machine.
 type Checkup struct {
 	Schema    string     `json:"schema"`
@@ -54,7 +57,7 @@ type Sampling struct {
 // Examine tries each compiler and the sampler. It builds the plugins that are missing, after a
 // word to progress.
 func Examine(ctx context.Context, version string, progress func(message string)) *Checkup {
-	c := &Checkup{Schema: "whyopt.doctor/1", Version: version, Compilers: []Compiler{}, Advice: []string{}}
+	c := &Checkup{Schema: Schema, Version: version, Compilers: []Compiler{}, Advice: []string{}}
 	var err error
 	if c.Cache, err = cache.Dir(); err != nil {
 		c.advise(err.Error())

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/whyopt/whyopt/internal/buildflags"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/input"
 	"github.com/whyopt/whyopt/remark"
@@ -19,6 +20,9 @@ type Origin struct {
 	Source, Dir string
 	// OptLevel is as in section.Module.
 	OptLevel string
+	// Args are those of a C compiler that compiled sources, and Target the triple that it did so for.
+	Args   []string
+	Target string
 }
 
 // Embed adds the records of the files to the ELF object, program or library at path.
@@ -81,6 +85,12 @@ func (o Origin) encodeFile(path string) ([]byte, error) {
 	}
 	if err := reader.Err(); err != nil {
 		return nil, err
+	}
+	evidence := buildflags.Evidence{Args: o.Args, Target: o.Target, OptLevel: o.OptLevel}
+	for _, level := range []buildflags.Level{buildflags.Module, buildflags.Function} {
+		if o.Args != nil || level == buildflags.Function && o.OptLevel != "" {
+			module.Properties = append(module.Properties, buildflags.Property(level, evidence.Settings(level, module.Source)))
+		}
 	}
 	chunk, _ := builder.Finish(module)
 	return chunk, nil

@@ -26,6 +26,8 @@ type Call struct {
 	Command []string
 	// Flags are added to the call as if the user had written them last.
 	Flags []string
+	// StrictFlags fails a link of modules whose flags are incompatible.
+	StrictFlags bool
 	process.Setting
 	Observer Observer
 }
@@ -76,6 +78,8 @@ type plan struct {
 	collect func() error
 	// litter returns the side files to remove, beyond those in the scratch folder.
 	litter func() []string
+	// strictOutput is the linked file whose flags have to be compatible.
+	strictOutput string
 	// shortfall says what the output lacks although the plan works.
 	shortfall string
 }
@@ -105,7 +109,7 @@ func (c Call) Run(ctx context.Context) (int, error) {
 		j.Observer.Compiled()
 	}
 	switch {
-	case len(p.before)+len(p.after) == 0 && p.collect == nil:
+	case len(p.before)+len(p.after) == 0 && p.collect == nil && p.strictOutput == "":
 		return j.runPlain(ctx)
 	case p.collect != nil && len(j.launchers) > 0 && filepath.Base(j.launchers[0]) == "ccache":
 		return j.runInsideCcache(ctx)
@@ -212,6 +216,9 @@ func (j *job) try(ctx context.Context, p plan) (int, error) {
 		err := held.Release()
 		if p.shortfall != "" && !held.Interrupted {
 			j.Observer.Notice(p.shortfall)
+		}
+		if p.strictOutput != "" && held.Status == 0 {
+			return j.refuse(p.strictOutput), err
 		}
 		return held.Status, err
 	}

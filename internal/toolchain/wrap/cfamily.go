@@ -34,6 +34,9 @@ func (j *job) planC() (plan, error) {
 		// First, so that the user's own choice wins. A profile finds its binary by this id.
 		p.before = append(p.before, "-Wl,--build-id")
 	}
+	if links && j.StrictFlags {
+		p.strictOutput = compiler.Absolute(call.OutputOf(""), j.Dir)
+	}
 	if links && strips(call) {
 		p.shortfall = "the link strips the remarks with the debug information; link without -s, and strip a copy"
 	}
@@ -62,8 +65,11 @@ func (j *job) linksForLinux(call compiler.CCall) bool {
 	ownLayout := func(arg string) bool {
 		return arg == "-r" || arg == "-nostdlib" || strings.HasPrefix(arg, "-T") || strings.HasPrefix(arg, "--script")
 	}
-	target := cmp.Or(call.Value("--target=", "-target="), j.compiler.Target)
-	return strings.Contains(target, "linux") && !slices.ContainsFunc(slices.Concat(call.Flags, call.LinkerArgs()), ownLayout)
+	return strings.Contains(j.target(call), "linux") && !slices.ContainsFunc(slices.Concat(call.Flags, call.LinkerArgs()), ownLayout)
+}
+
+func (j *job) target(call compiler.CCall) string {
+	return cmp.Or(call.Value("--target=", "-target="), j.compiler.Target)
 }
 
 func strips(call compiler.CCall) bool {

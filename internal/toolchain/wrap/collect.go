@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/response"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
 )
 
@@ -30,7 +31,7 @@ func (j *job) collectNamed(call compiler.CCall, p *plan, askedFor bool) error {
 	// prefixes holds, by output, how the paths of its record files begin.
 	prefixes := map[string][]string{}
 	for line := range strings.Lines(steps) {
-		words := compiler.SplitWords(line)
+		words := response.SplitWords(line)
 		prefix := recordPrefix(words)
 		if prefix == "" || line[0] != ' ' {
 			continue
@@ -72,12 +73,13 @@ func (j *job) collectNamed(call compiler.CCall, p *plan, askedFor bool) error {
 
 // origin describes the records that go into one of a call's outputs.
 func (j *job) origin(call compiler.CCall, output string) sidefile.Origin {
-	origin := sidefile.Origin{Dir: j.absoluteDir(), OptLevel: call.OptLevel()}
+	origin := sidefile.Origin{Dir: j.absoluteDir(), OptLevel: call.OptLevel(), Args: response.Expand(j.args, j.Dir), Target: j.target(call)}
 	sources := slices.DeleteFunc(call.Sources(), func(source string) bool { return compiler.Absolute(call.OutputOf(source), j.Dir) != output })
+	if len(sources) == 0 {
+		return sidefile.Origin{Dir: origin.Dir} // a link takes the flags of its objects
+	}
 	if len(sources) == 1 {
 		origin.Source = sources[0]
-	} else if len(sources) == 0 {
-		origin.OptLevel = "" // a link takes the levels of its objects
 	}
 	return origin
 }

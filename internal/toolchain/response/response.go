@@ -1,18 +1,22 @@
-package compiler
+// Package response reads the response files of compilers, named as @FILE on a command line.
+package response
 
 import (
 	"os"
 	"strings"
 )
 
-// maxResponseDepth ends response files that name each other; the compiler reports those.
-const maxResponseDepth = 8
+// maxDepth ends response files that name each other; the compiler reports those.
+const maxDepth = 8
 
-func expandResponseFiles(args []string, dir string, depth int) []string {
+// Expand replaces each @FILE by its words, as clang or gcc would in dir.
+func Expand(args []string, dir string) []string { return expand(args, dir, 0) }
+
+func expand(args []string, dir string, depth int) []string {
 	var expanded []string
 	for _, arg := range args {
-		if text, ok := readResponseFile(arg, dir); ok && depth < maxResponseDepth {
-			expanded = append(expanded, expandResponseFiles(SplitWords(text), dir, depth+1)...)
+		if text, ok := Read(arg, dir); ok && depth < maxDepth {
+			expanded = append(expanded, expand(SplitWords(text), dir, depth+1)...)
 		} else {
 			expanded = append(expanded, arg)
 		}
@@ -20,13 +24,15 @@ func expandResponseFiles(args []string, dir string, depth int) []string {
 	return expanded
 }
 
-// readResponseFile returns the text of an argument @FILE. A pipe is left for the compiler to read.
-func readResponseFile(arg, dir string) (string, bool) {
-	name, ok := strings.CutPrefix(arg, "@")
+// Read returns the text of an argument @FILE. A pipe is left for the compiler to read.
+func Read(arg, dir string) (string, bool) {
+	path, ok := strings.CutPrefix(arg, "@")
 	if !ok {
 		return "", false
 	}
-	path := Absolute(name, dir)
+	if dir != "" && !strings.HasPrefix(path, "/") {
+		path = dir + "/" + path
+	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return "", false
 	}
