@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/whyopt/whyopt/internal/template"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // A Catalog is a set of kinds. It never changes, and is safe for concurrent use. The zero Catalog
@@ -21,6 +22,8 @@ type Catalog struct {
 	// byRemarkName lists the entries to try in turn, fallbacks last. The entries that take any name
 	// are under "".
 	byRemarkName map[string][]*entry
+	// adopted holds an *entry by name for the kinds that adopt has put in a record's namespace.
+	adopted sync.Map
 }
 
 type entry struct {
@@ -106,12 +109,45 @@ func (k *Kind) compile() (*template.Pattern, error) {
 	return parsed.Compile(params)
 }
 
-// Lookup returns the kind with a full name, or nil.
+// Lookup returns the kind with a full name, or nil. A kind that was declared without a namespace is
+// found in any that is not a compiler's, since its builders may have been generated for any.
 func (c *Catalog) Lookup(name string) *Kind {
-	if e := c.byName[name]; e != nil {
+	if e := c.named(name); e != nil {
 		return e.Kind
 	}
 	return nil
+}
+
+func (c *Catalog) named(name string) *entry {
+	if e := c.byName[name]; e != nil {
+		return e
+	}
+	namespace, local, _ := strings.Cut(name, "/")
+	if local == "" || isCompilers(namespace) {
+		return nil
+	}
+	for _, e := range c.byRemarkName[local] {
+		if own, rest, _ := strings.Cut(e.Name, "/"); rest == local && !isCompilers(own) {
+			return c.adopt(e, name)
+		}
+	}
+	return nil
+}
+
+func isCompilers(namespace string) bool {
+	producer := remark.Producer(namespace)
+	return producer == remark.LLVM || producer == remark.GCC || producer == remark.Go
+}
+
+// adopt returns e under another name.
+func (c *Catalog) adopt(e *entry, name string) *entry {
+	adopted, found := c.adopted.Load(name)
+	if !found {
+		kind := *e.Kind
+		kind.Name = strings.Clone(name)
+		adopted, _ = c.adopted.LoadOrStore(kind.Name, &entry{&kind, e.pattern})
+	}
+	return adopted.(*entry)
 }
 
 // Kinds returns all kinds, sorted by name.

@@ -27,17 +27,11 @@ func (c *Catalog) KindOf(r *remark.Record) *Kind {
 }
 
 func (c *Catalog) find(r *remark.Record) *entry {
-	candidates := c.byRemarkName[r.Name]
-	if candidates == nil {
-		if e := c.byName[r.Name]; e != nil {
-			return e
-		}
-	}
-	if e := firstMatch(candidates, r); e != nil || r.Name == "" {
+	if e := firstMatch(c.byRemarkName[r.Name], r); e != nil || r.Name == "" {
 		return e
 	}
 	if strings.Contains(r.Name, "/") {
-		return c.byName[r.Name]
+		return c.named(r.Name)
 	}
 	return firstMatch(c.byRemarkName[""], r)
 }

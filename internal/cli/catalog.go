@@ -64,12 +64,6 @@ func catalogListCommand() *cobra.Command {
 	return cmd
 }
 
-type catalogVerdict struct {
-	Schema   string            `json:"schema"`
-	Kinds    int               `json:"kinds"`
-	Problems tablegen.Problems `json:"problems"`
-}
-
 func catalogCheckCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -86,7 +80,7 @@ remark. Several files are checked as one catalog. The exit status is 1 if there 
 			switch {
 			case err != nil && !rejected:
 			case asJSON:
-				err = printJSON(cmd, catalogVerdict{"whyopt.catalog-check/1", len(declarations), append(tablegen.Problems{}, problems...)})
+				err = printJSON(cmd, tablegen.Verdict{Schema: tablegen.VerdictSchema, Kinds: len(declarations), Problems: append(tablegen.Problems{}, problems...)})
 			case rejected:
 				_, err = fmt.Fprintln(cmd.ErrOrStderr(), problems)
 			default:

@@ -9,6 +9,9 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 )
 
+// KindSchema names the JSON form of a KindLine.
+const KindSchema = "whyopt.kind/1"
+
 // A KindLine is a kind as JSON gives it.
 type KindLine struct {
 	Schema string `json:"schema"`
@@ -21,7 +24,7 @@ type KindLine struct {
 func WriteJSON(w io.Writer, kinds []*catalog.Kind) error {
 	encoder := jsontext.NewEncoder(w)
 	for _, k := range kinds {
-		if err := json.MarshalEncode(encoder, KindLine{"whyopt.kind/1", k.Name, *k}); err != nil {
+		if err := json.MarshalEncode(encoder, KindLine{KindSchema, k.Name, *k}); err != nil {
 			return err
 		}
 	}

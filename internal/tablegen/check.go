@@ -38,6 +38,16 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// VerdictSchema names the JSON form of a Verdict.
+const VerdictSchema = "whyopt.catalog-check/1"
+
+// A Verdict is the result of checking a catalog.
+type Verdict struct {
+	Schema   string   `json:"schema"`
+	Kinds    int      `json:"kinds"`
+	Problems Problems `json:"problems"`
+}
+
 // Check returns the faults of declarations that are to form one catalog, in their order.
 func Check(declarations []Declaration) Problems {
 	var problems Problems

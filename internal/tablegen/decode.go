@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -60,7 +59,7 @@ func (d *dump) part(ref reference) (p part) {
 	return p
 }
 
-func decode(output []byte, path, namespace string) ([]Declaration, error) {
+func decode(output []byte, paths map[string]string, namespace string) ([]Declaration, error) {
 	var d dump
 	if err := json.Unmarshal(output, &d.records); err != nil {
 		return nil, fmt.Errorf("reading llvm-tblgen's output: %w", err)
@@ -79,8 +78,8 @@ func decode(output []byte, path, namespace string) ([]Declaration, error) {
 			break
 		}
 		// The last location is the outermost defm.
-		declaration.Position = position(record.Locations[len(record.Locations)-1], path)
-		name(&declaration.Kind, &record, namespace, path)
+		declaration.Position = position(record.Locations[len(record.Locations)-1], paths)
+		name(&declaration.Kind, &record, namespace, paths[standardInput])
 		if !record.Anonymous {
 			declaration.Def = def
 		}
@@ -93,15 +92,10 @@ func decode(output []byte, path, namespace string) ([]Declaration, error) {
 }
 
 // position parses FILE:LINE, where llvm-tblgen gives only the file's base name.
-func position(location, mainFile string) Position {
+func position(location string, paths map[string]string) Position {
 	colon := max(strings.LastIndexByte(location, ':'), 0)
 	line, _ := strconv.Atoi(strings.TrimPrefix(location[colon:], ":"))
-	file := location[:colon]
-	beside := filepath.Join(filepath.Dir(mainFile), file)
-	if _, err := os.Stat(beside); err == nil {
-		file = beside
-	}
-	return Position{file, line}
+	return Position{cmp.Or(paths[location[:colon]], location[:colon]), line}
 }
 
 // name sets the kind's name, and how its records are known.

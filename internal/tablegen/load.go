@@ -36,16 +36,16 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) 
 // Load returns the kinds that a file and its includes declare, in their order and unchecked. Kinds
 // that name no namespace are put in the given one or, if that is empty, in one named after the file.
 func Load(ctx context.Context, path, namespace string) ([]Declaration, error) {
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder; name a .td file", path)
-	}
-	output, err := run(ctx, path)
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	declarations, err := decode(output, path, namespace)
+	// llvm-tblgen refuses the byte order mark that some editors write.
+	output, err := run(ctx, path, bytes.TrimPrefix(text, []byte("\ufeff")))
+	if err != nil {
+		return nil, err
+	}
+	declarations, err := decode(output, sourceFiles(path, text), namespace)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -96,7 +96,29 @@ func Extend(ctx context.Context, base *catalog.Catalog, paths ...string) (*catal
 	return base, nil
 }
 
-func run(ctx context.Context, path string) ([]byte, error) {
+// standardInput is llvm-tblgen's name for the file that it is asked to read.
+const standardInput = "<stdin>"
+
+// sourceFiles returns the paths of a file and of those that it includes, by the names that a dump
+// gives them, which have no folder.
+func sourceFiles(path string, text []byte) map[string]string {
+	paths := map[string]string{standardInput: path}
+	include := regexp.MustCompile(`(?m)^\s*include\s*"(.+?)"`)
+	for texts := [][]byte{text}; len(texts) > 0; texts = texts[1:] {
+		for _, found := range include.FindAllSubmatch(texts[0], -1) {
+			name := string(found[1])
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(filepath.Dir(path), name)
+			}
+			if included, err := os.ReadFile(name); err == nil && paths[filepath.Base(name)] == "" {
+				paths[filepath.Base(name)], texts = name, append(texts, included)
+			}
+		}
+	}
+	return paths
+}
+
+func run(ctx context.Context, path string, text []byte) ([]byte, error) {
 	program, err := findProgram()
 	if err != nil {
 		return nil, err
@@ -110,13 +132,9 @@ func run(ctx context.Context, path string) ([]byte, error) {
 	if err := errors.Join(os.Mkdir(filepath.Dir(schema), 0o700), os.WriteFile(schema, []byte(catalog.Schema()), 0o600)); err != nil {
 		return nil, err
 	}
-	// Such a name would be read as an option or a response file.
-	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
-		path = "./" + path
-	}
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, "--dump-json", "-I", include, "-I", filepath.Dir(path), path)
-	cmd.Stderr = &stderr
+	cmd := exec.CommandContext(ctx, program, "--dump-json", "-I="+include, "-I="+filepath.Dir(path))
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(text), &stderr
 	output, err := cmd.Output()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited && stderr.Len() > 0 {
 		return nil, rejection(strings.ReplaceAll(stderr.String(), include+"/", ""), path)
@@ -135,7 +153,7 @@ func rejection(diagnostics, path string) Problems {
 		return Problems{{Position: Position{path, 1}, Message: strings.TrimSpace(diagnostics)}}
 	}
 	line, _ := strconv.Atoi(found[2])
-	return Problems{{Position: Position{found[1], line}, Message: found[3]}}
+	return Problems{{Position: Position{strings.Replace(found[1], standardInput, path, 1), line}, Message: found[3]}}
 }
 
 // findProgram prefers a versioned llvm-tblgen, since the plain one may be too old to give lines.
