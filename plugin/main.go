@@ -10,6 +10,7 @@ import "C"
 import (
 	"os"
 	"runtime/cgo"
+	"runtime/debug"
 
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/carry"
@@ -30,6 +31,8 @@ func passes() map[string]carry.Pass {
 
 //export whyoptPlugin
 func whyoptPlugin() C.uintptr_t {
+	// The heap is small and nearly free of pointers, so collecting often costs little and saves memory.
+	debug.SetGCPercent(30)
 	var plugin llvm.Plugin = carry.New(os.Getenv, extensions(), passes())
 	return C.uintptr_t(cgo.NewHandle(plugin))
 }

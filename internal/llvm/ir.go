@@ -95,6 +95,13 @@ func (m Module) SourceFile() string {
 	return view(data, size)
 }
 
+// Identifier returns the name of the file that the host read the module from.
+func (m Module) Identifier() string {
+	var size C.size_t
+	data := C.LLVMGetModuleIdentifier(m.ref, &size)
+	return view(data, size)
+}
+
 // Functions yields the functions that have a body.
 func (m Module) Functions() iter.Seq[Function] {
 	return func(yield func(Function) bool) {
@@ -189,6 +196,12 @@ func (v Value) IsUsed() bool { return C.LLVMGetFirstUse(v.ref) != nil }
 
 // IsPhi reports whether the value is a phi.
 func (v Value) IsPhi() bool { return C.LLVMIsAPHINode(v.ref) != nil }
+
+// HasVectors reports whether an instruction's result or first operand is a vector.
+func (v Value) HasVectors() bool {
+	isVector := func(v C.LLVMValueRef) bool { return C.LLVMGetTypeKind(C.LLVMTypeOf(v)) == C.LLVMVectorTypeKind }
+	return isVector(v.ref) || C.LLVMGetNumOperands(v.ref) > 0 && isVector(C.LLVMGetOperand(v.ref, 0))
+}
 
 // IsStore reports whether the value is a store.
 func (v Value) IsStore() bool { return C.LLVMIsAStoreInst(v.ref) != nil }

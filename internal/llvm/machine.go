@@ -48,8 +48,11 @@ func (i *MachineInstruction) Location() Location { return Location{i.c.location}
 // Block returns the IR block that its own was made from, or null.
 func (i *MachineInstruction) Block() Block { return Block{i.c.block} }
 
-// Address returns the IR pointer that it reads, or else writes, if that is known.
-func (i *MachineInstruction) Address() Value { return Value{i.c.address} }
+// Addresses returns the IR pointers that it is known to read or write. It has several if it was
+// merged from several instructions.
+func (i *MachineInstruction) Addresses() []Value {
+	return viewAs[Value](i.c.addresses, i.c.address_count)
+}
 
 // Callee returns the symbol that a direct call calls.
 func (i *MachineInstruction) Callee() string { return text(i.c.callee_name) }
@@ -99,7 +102,7 @@ func (s *Session) EmitChunks(chunks []byte) {
 	C.whyopt_emit_chunks(s.ref, (*C.char)(unsafe.Pointer(unsafe.SliceData(chunks))), C.size_t(len(chunks)))
 }
 
-// EmitCode writes a chunk that linkers keep or drop with a plan's code: the frame, the length of
+// EmitCode writes a chunk for a plan's code: the frame, the length of
 // the rest, the head, and the plan's labels.
 func (s *Session) EmitCode(plan int, frame string, head []byte) {
 	data, size := chars(frame)

@@ -5,6 +5,7 @@ package llvm
 /*
 #cgo noescape whyopt_at
 #cgo nocallback whyopt_at
+#cgo nocallback whyopt_set_site
 #cgo noescape whyopt_take_deletions
 #cgo nocallback whyopt_take_deletions
 #cgo noescape whyopt_adopt_inlined
@@ -104,6 +105,13 @@ func (s *Session) Moved() Value { return Value{C.whyopt_moved(s.ref)} }
 func (s *Session) WithSites(f Function) []Instruction {
 	var count C.size_t
 	first := C.whyopt_with_sites(s.ref, f.ref, &count)
+	return viewAs[Instruction](first, count)
+}
+
+// BareCalls returns a function's calls that have no site, less those of intrinsics.
+func (s *Session) BareCalls(f Function) []Instruction {
+	var count C.size_t
+	first := C.whyopt_bare_calls(s.ref, f.ref, &count)
 	return viewAs[Instruction](first, count)
 }
 

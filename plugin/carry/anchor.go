@@ -20,6 +20,8 @@ type anchoring struct {
 	// hoisted is a record whose subject is the held instruction that leaves its block.
 	hoisted ledger.Ref
 	calls   callIndex
+	// packed holds the successes of the SLP vectorizer, whose subjects it has yet to make.
+	packed []lateRecord
 }
 
 // A choiceKey stands for a list of candidates.
@@ -31,6 +33,7 @@ type choiceKey struct {
 
 func (u *Unit) endPass() {
 	u.settleHoist()
+	u.settlePacked()
 	u.anchoring.choices, u.anchoring.calls = nil, callIndex{}
 	u.merges.last = merge{}
 }
@@ -120,7 +123,14 @@ func (u *Unit) anchorInstruction(r *remark.Record, rule *rule, block llvm.Block)
 	}
 	ref := u.enter(r, inlinedAt)
 	switch {
+	case rule.Family == "slp" && r.Outcome == remark.Passed:
+		u.books.Fact(ref).Ending = section.EndingTransformed
+		u.anchoring.packed = append(u.anchoring.packed, lateRecord{ref, rule.Anchor, block, r.Location.Line, r.Location.Column})
+		u.Session.AwaitPassEnd()
 	case len(candidates) == 1:
+		if rule.Anchor == catalog.AnchorCall && candidates[0].Site() == 0 {
+			u.adoptRebuilt(&candidates[0])
+		}
 		u.addTo(&candidates[0], ref, ledger.Manner{})
 	case r.Pass == "licm" && r.Name == "Hoisted":
 		u.awaitHoist(ref, candidates)
@@ -205,20 +215,20 @@ func (u *Unit) instructionsAt(r *remark.Record, anchor catalog.Anchor, block llv
 
 func (u *Unit) choose(ref ledger.Ref, rule *rule, candidates []llvm.Instruction) {
 	key := choiceKey{rule, candidates[0].Value(), candidates[len(candidates)-1].Value(), len(candidates)}
-	choice, open := u.anchoring.choices[key]
-	if !open {
-		if u.anchoring.choices == nil {
-			u.anchoring.choices = map[choiceKey]ledger.Choice{}
-			u.Session.AwaitPassEnd()
-		}
-		choice = u.books.NewChoice(len(candidates))
-		u.anchoring.choices[key] = choice
-		for position := range candidates {
-			i := &candidates[position]
-			u.Session.SetSite(i.Value(), llvm.Site(u.books.AddCandidate(ledger.Site(i.Site()), choice, position)))
-		}
+	if choice, open := u.anchoring.choices[key]; open {
+		u.books.Choose(choice, ref)
+		return
 	}
-	u.books.Choose(choice, ref)
+	if u.anchoring.choices == nil {
+		u.anchoring.choices = map[choiceKey]ledger.Choice{}
+		u.Session.AwaitPassEnd()
+	}
+	choice := u.books.NewChoice(len(candidates), ref)
+	u.anchoring.choices[key] = choice
+	for position := range candidates {
+		i := &candidates[position]
+		u.Session.SetSite(i.Value(), llvm.Site(u.books.AddCandidate(ledger.Site(i.Site()), choice, position)))
+	}
 }
 
 // awaitHoist lets LICM show which instruction it means: it speaks first, and then moves it.
@@ -241,4 +251,17 @@ func (u *Unit) settleHoist() {
 		u.addTo(&described, u.anchoring.hoisted, ledger.Manner{})
 	}
 	u.anchoring.hoisted = 0
+}
+
+// settlePacked finds the vector instructions that took the place and the location of scalar ones.
+func (u *Unit) settlePacked() {
+	for _, packed := range u.anchoring.packed {
+		found := slices.DeleteFunc(slices.Clone(u.Session.At(packed.block, packed.line, packed.column)), func(i llvm.Instruction) bool {
+			return !i.Value().HasVectors() || packed.anchor == catalog.AnchorStore && i.Opcode() != "store"
+		})
+		for i := range found {
+			u.addTo(&found[i], packed.record, ledger.Manner{Located: true, Fate: ledger.Transformed})
+		}
+	}
+	u.anchoring.packed = nil
 }

@@ -5,6 +5,8 @@ package carry
 import (
 	"cmp"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -90,14 +92,17 @@ func (u *Unit) endCode() {
 	}
 }
 
+// writeSideFile writes beside the output, or else where the compiler would put one.
 func (u *Unit) writeSideFile(chunks []byte) {
-	path := u.plugin.sideFile
-	if output := u.code.target.Output; path == "" && output != "" && output != "-" && !strings.HasPrefix(output, "/dev/") {
-		path = output + section.SideFileSuffix
+	output := u.code.target.Output
+	if i := slices.Index(os.Args, "-o"); output == "" && i >= 0 && i+1 < len(os.Args) {
+		output = os.Args[i+1] // clang does not tell LLVM
 	}
-	if path == "" {
-		warn("the remarks of %s are not written: this target has no sections, so name an output or set WHYOPT_SIDE_FILE", cmp.Or(u.module.Source, "the module"))
-	} else if err := os.WriteFile(path, chunks, 0o666); err != nil {
+	if output == "" || output == "-" || strings.HasPrefix(output, "/dev/") {
+		output = filepath.Base(cmp.Or(u.Session.Module.Identifier(), "module"))
+	}
+	path := cmp.Or(u.plugin.sideFile, output+section.SideFileSuffix)
+	if err := os.WriteFile(path, chunks, 0o666); err != nil {
 		warn("the remarks of %s are not written: %v", u.module.Source, err)
 	}
 }

@@ -51,16 +51,16 @@ func (u *Unit) anchorInlined(r *remark.Record, block llvm.Block) {
 
 // takeCall takes the call that has just been inlined out of the deletions.
 func (u *Unit) takeCall(r *remark.Record, instance llvm.Instance) (call deletion) {
-	recent := u.takeDeletions()
+	recent, callee := u.takeDeletions(), hashCallee(calleeOf(r))
 	for i, d := range slices.Backward(recent) {
 		at := d.location.Location()
-		if place := at.Place(); place.Line == r.Location.Line && place.Column == r.Location.Column && u.isAboutCallTo(d.site, calleeOf(r)) &&
+		if place := at.Place(); place.Line == r.Location.Line && place.Column == r.Location.Column && u.books.Calls(d.site) == callee &&
 			(instance.Call.IsNil() || instance.Call.Location().InlinedAt() == at.InlinedAt()) {
 			recent[i] = deletion{}
 			return d
 		}
 	}
-	return deletion{}
+	return deletion{site: u.formerCall(instance.Call.Location(), calleeOf(r))}
 }
 
 func (n *inlining) add(instance llvm.Instance, site ledger.Site) {

@@ -12,6 +12,9 @@ import (
 type merges struct {
 	last    merge
 	deleted []deletion
+	// calls holds the calls among the first indexed deletions.
+	calls   map[callKey]ledger.Site
+	indexed int
 }
 
 // A merge is remembered because GVN replaces a load first, and says so afterwards.
@@ -91,34 +94,47 @@ func (u *Unit) takeDeletions() []deletion {
 	return u.merges.deleted[known:]
 }
 
-// adoptRebuiltCalls finds the calls that a pass made anew, to a function that lost a parameter,
-// without replacing the old ones, whose results were not used.
-func (u *Unit) adoptRebuiltCalls() {
+// A callKey stands for a call whose instruction is gone.
+type callKey struct {
+	subprogram, inlinedAt llvm.Metadata
+	line, column, callee  uint32
+}
+
+func keyOfCall(at llvm.Location, callee uint32) callKey {
+	return callKey{at.Subprogram(), at.InlinedAt(), at.Place().Line, at.Place().Column, callee}
+}
+
+// formerCall returns the site of a deleted call with a location and a callee. When a function loses
+// a parameter its calls are made anew, and an old one whose result is unused is not replaced.
+func (u *Unit) formerCall(at llvm.Location, callee string) ledger.Site {
 	u.takeDeletions()
-	bare := map[llvm.Metadata][]llvm.Value{}
-	for f := range u.Session.Module.Functions() {
-		for block := range f.Blocks() {
-			instructions := u.Session.InBlock(block)
-			for k := range instructions {
-				if i := &instructions[k]; i.Site() == 0 && i.Callee() != "" && i.Location().Place().Line != 0 {
-					bare[i.Location().Node()] = append(bare[i.Location().Node()], i.Value())
-				}
-			}
+	m := &u.merges
+	for ; m.indexed < len(m.deleted); m.indexed++ {
+		if d := m.deleted[m.indexed]; u.books.Calls(d.site) != 0 {
+			m.calls[keyOfCall(d.location.Location(), u.books.Calls(d.site))] = d.site
 		}
 	}
-	for _, d := range u.merges.deleted {
-		for _, call := range bare[d.location] {
-			i := u.Session.Describe(call)
-			if u.isAboutCallTo(d.site, i.Callee()) {
-				u.Session.SetSite(call, llvm.Site(u.books.Merge(ledger.Site(i.Site()), d.site, ledger.Manner{Located: true})))
-			}
-		}
+	if at.Place().Line == 0 {
+		return 0
+	}
+	return m.calls[keyOfCall(at, hashCallee(callee))]
+}
+
+// adoptRebuilt gives a call that has no site that of its former self.
+func (u *Unit) adoptRebuilt(call *llvm.Instruction) {
+	if former := u.formerCall(call.Location(), call.Callee()); former != 0 {
+		u.Session.SetSite(call.Value(), llvm.Site(u.books.Merge(0, former, ledger.Manner{Located: true})))
+		*call = u.Session.Describe(call.Value())
 	}
 }
 
-func (u *Unit) isAboutCallTo(site ledger.Site, callee string) bool {
-	hash := hashCallee(callee)
-	return hash != 0 && u.books.Calls(site) == hash
+func (u *Unit) adoptRebuiltCalls() {
+	for f := range u.Session.Module.Functions() {
+		calls := u.Session.BareCalls(f)
+		for i := range calls {
+			u.adoptRebuilt(&calls[i])
+		}
+	}
 }
 
 func (u *Unit) endDeleted() {

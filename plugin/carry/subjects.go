@@ -34,8 +34,10 @@ func newSelection(instructions []llvm.MachineInstruction, subjects []llvm.Subjec
 		if !node.IsNil() {
 			s.byLocation[node] = append(s.byLocation[node], i)
 		}
-		if !in.Address().IsNil() {
-			s.byAddress[in.Address()] = append(s.byAddress[in.Address()], i)
+		for _, address := range in.Addresses() {
+			if users := s.byAddress[address]; len(users) == 0 || users[len(users)-1] != i {
+				s.byAddress[address] = append(users, i)
+			}
 		}
 		if in.Callee() != "" && !s.stamps[node] {
 			s.byCallee[in.Callee()] = append(s.byCallee[in.Callee()], i)
@@ -123,13 +125,7 @@ func (s *selection) findCall(in *llvm.Instruction, stamped []int) ([]int, ledger
 	if len(calls) > 0 {
 		return calls, ledger.Manner{}
 	}
-	// Tail merging leaves one call for several, with a location that is none of theirs.
-	line := in.Location().Place().Line
-	merged := s.filter(s.byCallee[callee], func(m *llvm.MachineInstruction) bool {
-		own := m.Location().Place().Line
-		return own == 0 || own == line
-	})
-	const maxMerged = 8
+	merged := s.filter(s.byCallee[callee], func(m *llvm.MachineInstruction) bool { return s.mayBeMerged(m, in.Location().Place().Line) })
 	switch {
 	case len(merged) > 0 && len(merged) <= maxMerged:
 		return merged, ledger.Manner{Located: len(merged) > 1, Fate: ledger.Merged}
@@ -142,27 +138,50 @@ func (s *selection) findCall(in *llvm.Instruction, stamped []int) ([]int, ledger
 func (s *selection) findAccess(subject *llvm.Subject, stamped []int, access llvm.Traits) ([]int, ledger.Manner) {
 	in, address := subject.Instruction(), subject.Address()
 	accesses := s.filter(stamped, func(m *llvm.MachineInstruction) bool { return m.Traits()&access != 0 })
-	if own := s.filter(accesses, func(m *llvm.MachineInstruction) bool { return !address.IsNil() && m.Address() == address }); len(own) > 0 {
+	if own := s.filter(accesses, func(m *llvm.MachineInstruction) bool { return slices.Contains(m.Addresses(), address) }); len(own) > 0 {
 		return own, ledger.Manner{}
 	}
-	// An access that was folded into arithmetic has that one's location, but its own memory operand.
-	all := s.filter(s.byAddress[address], func(m *llvm.MachineInstruction) bool {
-		return m.Traits()&access != 0
-	})
+	// An access that was folded into arithmetic has that one's location, and one that was merged
+	// with its like has none of theirs. Both keep their memory operands.
+	all := s.filter(s.byAddress[address], func(m *llvm.MachineInstruction) bool { return m.Traits()&access != 0 })
 	near := s.filter(all, func(m *llvm.MachineInstruction) bool { return m.Block() == subject.Block() })
 	switch inBlock, inFunction := countAccesses(subject, len(all) > 0); {
 	case len(near) > 0 && inBlock == 1 && (inFunction == 1 || len(near) == 1):
-		return near, ledger.Manner{Fate: ledger.Folded}
+		return near, ledger.Manner{Fate: s.fateOfShared(near[0])}
 	case len(all) > 0 && inFunction == 1:
-		return all, ledger.Manner{Fate: ledger.Folded}
+		return all, ledger.Manner{Fate: s.fateOfShared(all[0])}
 	case len(accesses) > 0:
 		return accesses, ledger.Manner{Located: true}
 	case len(near) > 0:
-		return near, ledger.Manner{Located: true, Fate: ledger.Folded}
+		return near, ledger.Manner{Located: true, Fate: s.fateOfShared(near[0])}
 	case len(stamped) > 0:
 		return stamped, ledger.Manner{Located: true, Fate: ledger.Transformed}
 	}
-	return s.findUsers(in.Value(), maxFolding), ledger.Manner{Located: true, Fate: ledger.Folded}
+	line := in.Location().Place().Line
+	if merged := s.filter(all, func(m *llvm.MachineInstruction) bool { return s.mayBeMerged(m, line) }); len(merged) > 0 && len(merged) <= maxMerged {
+		return merged, ledger.Manner{Located: true, Fate: ledger.Merged}
+	}
+	if users := s.findUsers(in.Value(), maxFolding); len(users) > 0 {
+		return users, ledger.Manner{Located: true, Fate: ledger.Folded}
+	}
+	return nil, ledger.Manner{}
+}
+
+func (s *selection) fateOfShared(position int) ledger.Fate {
+	if addresses := s.instructions[position].Addresses(); slices.ContainsFunc(addresses, func(a llvm.Value) bool { return a != addresses[0] }) {
+		return ledger.Merged
+	}
+	return ledger.Folded
+}
+
+// maxMerged is the most instructions at which a subject is located when any may be the merged one.
+const maxMerged = 8
+
+// mayBeMerged reports whether tail merging may have made an instruction from one at a line and
+// others. It leaves a location that is none of theirs.
+func (s *selection) mayBeMerged(m *llvm.MachineInstruction, line uint32) bool {
+	own := m.Location().Place().Line
+	return (own == 0 || own == line) && !s.stamps[m.Location().Node()]
 }
 
 // countAccesses counts the IR instructions that do what a subject does at the same address.

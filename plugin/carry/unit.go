@@ -48,7 +48,7 @@ func newUnit(p *Plugin, session *llvm.Session) *Unit {
 	u := &Unit{
 		Session: session, plugin: p, books: ledger.New(), rules: map[string]*rule{},
 		frames: map[llvm.Metadata]section.Frame{}, functions: map[string]ledger.Site{},
-		inlining: newInlining(),
+		inlining: newInlining(), merges: merges{calls: map[callKey]ledger.Site{}},
 	}
 	u.importIR()
 	u.describeModule()

@@ -83,6 +83,7 @@ const (
 type node struct {
 	parent   Site
 	operand  uint32
+	callee   uint32
 	position uint16
 	step     step
 	role     Role
@@ -94,12 +95,16 @@ func (l *Ledger) extend(site Site, n node) Site {
 	if n.parent = site; n.step != stepRole {
 		n.role = l.nodes[site].role
 	}
+	n.callee = cmp.Or(n.callee, l.nodes[site].callee)
 	l.nodes = append(l.nodes, n)
 	return Site(len(l.nodes) - 1)
 }
 
 // Role returns the role of a loop's site.
 func (l *Ledger) Role(site Site) Role { return l.nodes[site].role }
+
+// Calls returns the Callee of a site's latest record that has one, or zero.
+func (l *Ledger) Calls(site Site) uint32 { return l.nodes[site].callee }
 
 // WithRole returns a new site, even if the role is the same.
 func (l *Ledger) WithRole(site Site, role Role) Site {
@@ -108,7 +113,7 @@ func (l *Ledger) WithRole(site Site, role Role) Site {
 
 // Add returns the site with a further record.
 func (l *Ledger) Add(site Site, record Ref, manner Manner) Site {
-	return l.extend(site, node{step: stepAdd, operand: uint32(record), manner: manner})
+	return l.extend(site, node{step: stepAdd, operand: uint32(record), callee: l.facts[record].Callee, manner: manner})
 }
 
 // Merge returns the union of two sites. Neither's verdicts supersede the other's.
@@ -116,7 +121,7 @@ func (l *Ledger) Merge(site, other Site, manner Manner) Site {
 	if other == 0 || other == site {
 		return site
 	}
-	return l.extend(site, node{step: stepMerge, operand: uint32(other), manner: manner})
+	return l.extend(site, node{step: stepMerge, operand: uint32(other), callee: l.Calls(other), manner: manner})
 }
 
 // AddPart returns the site of an instruction that now also stands for a part of a loop.
@@ -127,7 +132,11 @@ func (l *Ledger) AddPart(site, loop Site, fate Fate, depth uint8) Site {
 // List returns the site that has just these entries, which it keeps.
 func (l *Ledger) List(entries []Entry) Site {
 	l.lists = append(l.lists, entries)
-	return l.extend(0, node{step: stepList, operand: uint32(len(l.lists) - 1)})
+	list := node{step: stepList, operand: uint32(len(l.lists) - 1)}
+	for _, e := range entries {
+		list.callee = cmp.Or(l.facts[e.Record].Callee, list.callee)
+	}
+	return l.extend(0, list)
 }
 
 // A Choice holds the records that one run of a pass made about instructions that it describes
@@ -141,15 +150,15 @@ const MaxCandidates = 1<<16 - 1
 // maxDoubt is the most instructions that a record is located at. More would say nothing.
 const maxDoubt = 16
 
-// NewChoice returns a choice among a number of instructions.
-func (l *Ledger) NewChoice(candidates int) Choice {
-	l.choices = append(l.choices, []Ref{Ref(candidates)})
+// NewChoice returns a choice among a number of instructions, with its first record.
+func (l *Ledger) NewChoice(candidates int, first Ref) Choice {
+	l.choices = append(l.choices, []Ref{Ref(candidates), first})
 	return Choice(len(l.choices) - 1)
 }
 
 // AddCandidate returns the site for the instruction at a position of a choice.
 func (l *Ledger) AddCandidate(site Site, choice Choice, position int) Site {
-	return l.extend(site, node{step: stepChoice, operand: uint32(choice), position: uint16(position)})
+	return l.extend(site, node{step: stepChoice, operand: uint32(choice), callee: l.facts[l.choices[choice][1]].Callee, position: uint16(position)})
 }
 
 // Choose adds a record to a choice.
@@ -238,23 +247,4 @@ func (l *Ledger) decide(entries []Entry, record Ref, manner Manner) []Entry {
 		}
 	}
 	return l.include(entries, Entry{Record: record, Manner: manner, Settled: fact.Decides})
-}
-
-// Calls returns the Callee of a site's latest record that has one, or zero.
-func (l *Ledger) Calls(site Site) (callee uint32) {
-	for ; site != 0 && callee == 0; site = l.nodes[site].parent {
-		switch n := l.nodes[site]; n.step {
-		case stepAdd:
-			callee = l.facts[n.operand].Callee
-		case stepChoice:
-			callee = l.facts[l.choices[n.operand][1]].Callee
-		case stepMerge:
-			callee = l.Calls(Site(n.operand))
-		case stepList:
-			for _, e := range l.lists[n.operand] {
-				callee = cmp.Or(l.facts[e.Record].Callee, callee)
-			}
-		}
-	}
-	return callee
 }

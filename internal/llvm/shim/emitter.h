@@ -45,19 +45,17 @@ class Emitter final : public AsmPrinterHandler {
     return (T.isOSBinFormatELF() && T.isLittleEndian() && !T.isNVPTX()) || T.isOSBinFormatWasm();
   }
 
-  // The linker keeps or drops a function's table with its code.
+  // A function's table is in its group, if it has one. Other tables outlive their code, as line
+  // tables do: with SHF_LINK_ORDER, ld -r could not put them into one section with the records.
   MCSection *sectionFor(const MCSymbol *Code) const {
     MCContext &C = Printer.OutContext;
     if (Printer.TM.getTargetTriple().isOSBinFormatWasm())
       return C.getWasmSection(".custom_section..debug_whyopt", SectionKind::getMetadata());
-    if (!Code)
+    auto *Text = Code ? &static_cast<MCSectionELF &>(Code->getSection()) : nullptr;
+    if (!Text || !Text->getGroup())
       return C.getELFSection(".debug_whyopt", ELF::SHT_PROGBITS, 0);
-    auto &Text = static_cast<MCSectionELF &>(Code->getSection());
-    const MCSymbolELF *Group = Text.getGroup();
-    return C.getELFSection(".debug_whyopt", ELF::SHT_PROGBITS,
-                           ELF::SHF_LINK_ORDER | (Group ? ELF::SHF_GROUP : 0), 0,
-                           Group ? Group->getName() : "", Text.isComdat(), Text.getUniqueID(),
-                           static_cast<const MCSymbolELF *>(Text.getBeginSymbol()));
+    return C.getELFSection(".debug_whyopt", ELF::SHT_PROGBITS, ELF::SHF_GROUP, 0,
+                           Text->getGroup()->getName(), Text->isComdat());
   }
 
 public:

@@ -12,6 +12,7 @@ namespace whyopt {
 
 class LoopSites {
   LLVMContext &Context;
+  SiteDigits &Digits;
   MDString *const Name;
   const unsigned Kind;
   bool Lending = false;
@@ -36,7 +37,7 @@ class LoopSites {
     if (ID)
       for (const MDOperand &Property : drop_begin(ID->operands()))
         if (isOurs(Property))
-          return siteIn(cast<MDNode>(Property));
+          return SiteDigits::read(cast<MDNode>(Property)->getOperand(1));
     return 0;
   }
 
@@ -44,7 +45,7 @@ class LoopSites {
     if (!Latch || !Latch->hasMetadataOtherThanDebugLoc())
       return 0;
     WhySite Site = siteInID(Latch->getMetadata(LLVMContext::MD_loop));
-    return Site ? Site : siteIn(Latch->getMetadata(Kind));
+    return Site ? Site : SiteDigits::read(Latch->getMetadata(Kind));
   }
 
   MDNode *withSite(MDNode *ID, WhySite Site) const {
@@ -54,7 +55,7 @@ class LoopSites {
         if (!isOurs(Property))
           Properties.push_back(Property);
     if (Site)
-      Properties.push_back(MDNode::get(Context, {Name, siteConstant(Context, Site)}));
+      Properties.push_back(MDNode::get(Context, {Name, Digits.node(Site)}));
     MDNode *New = MDNode::getDistinct(Context, Properties);
     New->replaceOperandWith(0, New);
     return New;
@@ -93,8 +94,9 @@ class LoopSites {
   }
 
 public:
-  explicit LoopSites(LLVMContext &C)
-      : Context(C), Name(MDString::get(C, "whyopt.loop")), Kind(C.getMDKindID("whyopt.loop")) {}
+  LoopSites(LLVMContext &C, SiteDigits &Digits)
+      : Context(C), Digits(Digits), Name(MDString::get(C, "whyopt.loop")),
+        Kind(C.getMDKindID("whyopt.loop")) {}
 
   // Describes the innermost loop that holds a block, or else all loops, the outer ones first.
   const std::vector<WhyLoop> &describe(Function &F, const BasicBlock *Holding,
@@ -125,8 +127,7 @@ public:
     for (Instruction *End : Ends) {
       MDNode *ID = End->getMetadata(LLVMContext::MD_loop);
       bool InID = ID || Lend;
-      End->setMetadata(Kind,
-                       Site && !InID ? MDNode::get(Context, siteConstant(Context, Site)) : nullptr);
+      End->setMetadata(Kind, Site && !InID ? Digits.node(Site) : nullptr);
       if (!InID || Site == siteInID(ID))
         continue;
       MDNode *&New = Replacements[ID];
@@ -160,6 +161,11 @@ public:
         Ends.push_back(End);
       }
     setSite(Ends, 0);
+  }
+
+  void strip(Function &F) {
+    lift(F);
+    Away.clear();
   }
 
   void restore() {

@@ -29,6 +29,7 @@ struct WhySession final : llvm::CallbackVH {
   llvm::Module &Module;
   const std::string Identifier;
   uintptr_t Observer = 0;
+  whyopt::SiteDigits Digits;
   whyopt::Tracker Instructions;
   whyopt::LoopSites Loops;
   whyopt::Emitter *Emitter = nullptr;
@@ -43,8 +44,14 @@ struct WhySession final : llvm::CallbackVH {
   // The handle is on a constant, which dies with the context: a module may never be written out.
   explicit WhySession(llvm::Module &M)
       : CallbackVH(llvm::ConstantInt::getTrue(M.getContext())), Module(M),
-        Identifier(M.getModuleIdentifier()), Instructions(M.getContext(), Observer),
-        Loops(M.getContext()) {}
+        Identifier(M.getModuleIdentifier()), Digits(M.getContext()),
+        Instructions(M.getContext(), Digits, Observer), Loops(M.getContext(), Digits) {
+    // A host may have saved the module in the middle of another session, whose sites mean nothing.
+    for (llvm::Function &F : M) {
+      Instructions.strip(F);
+      Loops.strip(F);
+    }
+  }
   void deleted() override { close(); }
 
   static WhySession *find(const llvm::Module *M) {

@@ -10,8 +10,21 @@
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
+#include <sys/prctl.h>
 
 using namespace whyopt;
+
+// The Go runtime's monitor polls every 20 microseconds for a while after each call into Go, which
+// would cost more than the calls. Threads inherit their timer slack, so it is raised while the
+// runtime starts its own: after this constructor, and before the next, which has no priority.
+static int HostTimerSlack;
+[[gnu::constructor(101)]] static void beforeGoStarts() {
+  HostTimerSlack = prctl(PR_GET_TIMERSLACK);
+  prctl(PR_SET_TIMERSLACK, 10'000'000UL);
+}
+[[gnu::constructor]] static void afterGoStarts() {
+  prctl(PR_SET_TIMERSLACK, static_cast<unsigned long>(std::max(HostTimerSlack, 0)));
+}
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   static std::once_flag Once;
@@ -74,6 +87,14 @@ const WhyInstruction *whyopt_with_sites(WhySession *S, LLVMValueRef F, size_t *C
   for (Instruction &I : instructions(unwrap<Function>(F)))
     if (WhySite Site = S->Instructions.site(I))
       S->Described.push_back(describe(I, Site));
+  return handOut(S->Described, Count);
+}
+
+const WhyInstruction *whyopt_bare_calls(WhySession *S, LLVMValueRef F, size_t *Count) {
+  S->Described.clear();
+  for (Instruction &I : instructions(unwrap<Function>(F)))
+    if (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !S->Instructions.site(I))
+      S->Described.push_back(describe(I, 0));
   return handOut(S->Described, Count);
 }
 

@@ -89,7 +89,8 @@ typedef struct {
 typedef struct {
   WhyLocation location;
   LLVMBasicBlockRef block;
-  LLVMValueRef address; // of the memory that it reads, or else writes
+  const LLVMValueRef *addresses; // of the memory that it reads or writes
+  size_t address_count;
   WhyString callee_name;
   uint32_t traits;
 } WhyMachineInstruction;
@@ -141,6 +142,7 @@ void whyopt_await_pass_end(WhySession *);
 void whyopt_hold(WhySession *, const LLVMValueRef *instructions, size_t count);
 LLVMValueRef whyopt_moved(WhySession *);
 const WhyInstruction *whyopt_with_sites(WhySession *, LLVMValueRef function, size_t *count);
+const WhyInstruction *whyopt_bare_calls(WhySession *, LLVMValueRef function, size_t *count);
 const LLVMValueRef *whyopt_with_metadata(LLVMModuleRef, const char *name, size_t size,
                                          size_t *count);
 const WhyDeletion *whyopt_take_deletions(WhySession *, size_t *count);

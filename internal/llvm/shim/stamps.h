@@ -19,6 +19,7 @@ class Stamps {
   DISubprogram *StandIn = nullptr;
   std::vector<WhySubject> Subjects;
   std::vector<WhyMachineInstruction> Described;
+  std::vector<LLVMValueRef> Addresses;
 
   // A function without debug info borrows a scope from a unit that emits none.
   DISubprogram *scopeFor(Function &F) {
@@ -42,14 +43,16 @@ class Stamps {
     return DILocation::getDistinct(I.getContext(), 0, 0, scopeFor(*I.getFunction()));
   }
 
-  static WhyMachineInstruction describe(const MachineInstr &I) {
+  WhyMachineInstruction describe(const MachineInstr &I) {
     WhyMachineInstruction D = {};
     D.block = wrap(I.getParent()->getBasicBlock());
     D.traits =
         (I.isCall() ? WhyCalls : 0) | (I.mayLoad() ? WhyLoads : 0) | (I.mayStore() ? WhyStores : 0);
     for (const MachineMemOperand *Memory : I.memoperands())
-      if (!D.address || Memory->isLoad())
-        D.address = wrap(Memory->getValue());
+      if (Memory->getValue()) {
+        Addresses.push_back(wrap(Memory->getValue()));
+        ++D.address_count;
+      }
     if (I.isCall())
       for (const MachineOperand &Operand : I.operands())
         if (Operand.isGlobal() && !D.callee_name.data)
@@ -95,6 +98,7 @@ public:
     }
 
     Described.clear();
+    Addresses.clear();
     uint32_t Boundary = 0;
     WhyLocation Last = {};
     for (MachineBasicBlock &B : MF) {
@@ -115,6 +119,9 @@ public:
           I.setDebugLoc(Own[Found->second].Original);
       }
     }
+    const LLVMValueRef *Next = Addresses.data();
+    for (WhyMachineInstruction &I : Described)
+      I.addresses = std::exchange(Next, Next + I.address_count);
     WhyMachineFunction D = {};
     D.function = wrap(&F);
     D.instructions = handOut(Described, &D.instruction_count);

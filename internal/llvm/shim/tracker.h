@@ -6,7 +6,6 @@
 
 #include "describe.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueHandle.h"
@@ -14,17 +13,41 @@
 
 namespace whyopt {
 
-inline Metadata *siteConstant(LLVMContext &C, WhySite Site) {
-  return ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(C), Site));
-}
+// Writes a site as metadata, in digits that all nodes share: a constant of its own for each site
+// would take four times the memory.
+class SiteDigits {
+  static constexpr unsigned Bits = 11, Base = 1 << Bits;
+  LLVMContext &Context;
+  MDString *Digits[Base] = {};
 
-// Reads the site from a node's last operand.
-inline WhySite siteIn(const MDNode *Node) {
-  if (!Node || Node->getNumOperands() == 0)
-    return 0;
-  auto *Number = mdconst::dyn_extract_or_null<ConstantInt>(Node->operands().back());
-  return Number ? Number->getLimitedValue(UINT32_MAX) : 0;
-}
+  Metadata *digit(uint32_t Number) {
+    uint16_t Digit = Number % Base;
+    if (!Digits[Digit])
+      Digits[Digit] = MDString::get(Context, {reinterpret_cast<char *>(&Digit), sizeof Digit});
+    return Digits[Digit];
+  }
+
+public:
+  explicit SiteDigits(LLVMContext &C) : Context(C) {}
+
+  MDNode *node(WhySite Site) {
+    return MDNode::get(Context, {digit(Site >> 2 * Bits), digit(Site >> Bits), digit(Site)});
+  }
+
+  static WhySite read(const Metadata *Written) {
+    WhySite Site = 0;
+    if (auto *Node = dyn_cast_or_null<MDNode>(Written))
+      for (const MDOperand &Operand : Node->operands()) {
+        auto *Text = dyn_cast_or_null<MDString>(Operand);
+        uint16_t Digit;
+        if (!Text || Text->getLength() != sizeof Digit)
+          return 0;
+        memcpy(&Digit, Text->getString().data(), sizeof Digit);
+        Site = Site << Bits | Digit;
+      }
+    return Site;
+  }
+};
 
 class Tracker {
   struct Watch final : CallbackVH {
@@ -54,7 +77,7 @@ class Tracker {
     WhySite Site;
   };
 
-  LLVMContext &Context;
+  SiteDigits &Digits;
   const uintptr_t &Observer;
   const unsigned Kind;
   DenseMap<const Value *, Watch *> Watches;
@@ -113,7 +136,7 @@ class Tracker {
     auto *Own = const_cast<DILocation *>(W.Location);
     for (Departure &D : Unexplained) {
       auto *Other = const_cast<DILocation *>(D.Location);
-      if (D.Target != targetOf(I) || D.Site == W.Site ||
+      if (D.Target != W.Target || D.Site == W.Site ||
           DILocation::getMergedLocation(Own, Other) != I.getDebugLoc().get())
         continue;
       WhyInstruction From = describe(I, D.Site);
@@ -132,21 +155,21 @@ class Tracker {
         I.setMetadata(Kind, W->Node);
       W->Location = I.getDebugLoc().get();
     } else if (Node) {
-      watch(I, siteIn(Node), Node);
+      watch(I, SiteDigits::read(Node), Node);
     }
   }
 
 public:
-  Tracker(LLVMContext &C, const uintptr_t &Observer)
-      : Context(C), Observer(Observer), Kind(C.getMDKindID("whyopt.site")) {}
+  Tracker(LLVMContext &C, SiteDigits &Digits, const uintptr_t &Observer)
+      : Digits(Digits), Observer(Observer), Kind(C.getMDKindID("whyopt.site")) {}
 
   WhySite site(const Instruction &I) const {
     Watch *W = find(I);
-    return W ? W->Site : siteIn(attached(I));
+    return W ? W->Site : SiteDigits::read(attached(I));
   }
 
   void setSite(Instruction &I, WhySite Site) {
-    MDNode *Node = MDNode::get(Context, siteConstant(Context, Site));
+    MDNode *Node = Digits.node(Site);
     I.setMetadata(Kind, Node);
     watch(I, Site, Node);
   }
@@ -162,6 +185,10 @@ public:
   // Removes a function's metadata until the next sync.
   void lift(Function &F) {
     sync(F);
+    strip(F);
+  }
+
+  void strip(Function &F) {
     for (Instruction &I : instructions(F))
       if (attached(I))
         I.setMetadata(Kind, nullptr);
@@ -176,7 +203,8 @@ public:
   void forget() {
     Watches.shrink_and_clear();
     Storage.clear();
-    Spare.clear();
+    Spare = {};
+    Unexplained = {};
     SeenCalls = {};
   }
 
