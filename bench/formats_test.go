@@ -6,11 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/whyopt/whyopt/internal/export"
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
@@ -30,65 +31,72 @@ func workloadRemarks(b *testing.B, dir string) (text []byte) {
 	return text
 }
 
-// writeBuild writes copies of the YAML until the file has that many records. Each copy has functions of
-// its own, as in a real build. It returns the file's size.
-func writeBuild(b *testing.B, path string, text []byte, records int) (size int) {
-	file, err := os.Create(path)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
+// writeBuild writes copies of the YAML until the file has that many records, compressed if its name
+// says so. Each copy has functions of its own, as in a real build.
+func writeBuild(b *testing.B, path string, text []byte, records int) {
 	documents := bytes.SplitAfter(text, []byte("\n...\n"))
 	documents = documents[:len(documents)-1]
-	for copied := 0; records > 0; copied++ {
-		n := min(records, len(documents))
-		var renames []string
-		for _, key := range []string{"Function:        ", "Caller:          ", "Callee:          "} {
-			renames = append(renames, key+"'", key+"'", key+`"`, key+`"`, key, fmt.Sprintf("%su%d", key, copied))
-		}
-		written, err := file.WriteString(strings.NewReplacer(renames...).Replace(string(bytes.Join(documents[:n], nil))))
-		if err != nil {
-			b.Fatal(err)
-		}
-		size, records = size+written, records-n
+	// Each copy's number goes where the marks are.
+	const mark = "u@@@@"
+	for i, document := range documents {
+		documents[i] = symbolKey.ReplaceAll(document, []byte("${1}"+mark+"${2}"))
 	}
-	return size
+	write := func(out io.Writer) (err error) {
+		for copied := 0; records > 0 && err == nil; copied++ {
+			n := min(records, len(documents))
+			_, err = out.Write(bytes.ReplaceAll(bytes.Join(documents[:n], nil), []byte(mark), fmt.Append(nil, "u", copied)))
+			records -= n
+		}
+		return err
+	}
+	if err := export.WriteFile(path, export.Compressed(path, write)); err != nil {
+		b.Fatal(err)
+	}
 }
+
+var symbolKey = regexp.MustCompile(`((?:Function|Caller|Callee): +)(\w)`)
 
 func countByKind(b *testing.B, file string) []string {
 	return []string{testenv.Whyopt(b), "list", "--count-by", "kind", file}
 }
 
-// BenchmarkReadLLVM compares counting with llvm-remarkutil's, and follows it up to 10 million records.
-// It needs 8 GB of disk.
+// BenchmarkReadLLVM compares counting with llvm-remarkutil's.
 func BenchmarkReadLLVM(b *testing.B) {
-	dir, whyopt, remarkutil := b.TempDir(), testenv.Whyopt(b), testenv.Tool(b, "llvm-remarkutil-22")
-	text := workloadRemarks(b, dir)
-	size := writeBuild(b, filepath.Join(dir, "1m.yaml"), text, 1_000_000)
-	testenv.Run(b, dir, remarkutil, "yaml2bitstream", "1m.yaml", "-o", "1m.bitstream")
-	var million cost
+	dir, remarkutil := b.TempDir(), testenv.Tool(b, "llvm-remarkutil-22")
+	writeBuild(b, filepath.Join(dir, "build.yaml"), workloadRemarks(b, dir), 600_000)
+	testenv.Run(b, dir, remarkutil, "yaml2bitstream", "build.yaml", "-o", "build.bitstream")
 	for _, peer := range []struct {
 		format string
 		rounds int
 		target float64
-	}{{"bitstream", 7, 1.5}, {"yaml", 3, 8}} {
-		file := "1m." + peer.format
+	}{{"yaml", 3, 8}, {"bitstream", 9, 1.5}} {
+		file := "build." + peer.format
 		costs := compare(b, dir, peer.rounds, countByKind(b, file), []string{remarkutil, "count", "--parser=" + peer.format, file})
 		atLeast("count "+peer.format+": llvm-remarkutil / whyopt, wall time", ratio(costs[1].wall, costs[0].wall), peer.target)
 		figure("count "+peer.format+": llvm-remarkutil / whyopt, CPU time", ratio(costs[1].cpu, costs[0].cpu))
 		atLeast("count "+peer.format+": cores in use", ratio(costs[0].cpu, costs[0].wall), 1.5)
-		million = costs[0]
 	}
-	figure("count yaml: MB per second", float64(size)/megabyte/million.wall.Seconds())
+}
 
-	writeBuild(b, filepath.Join(dir, "10m.yaml"), text, 10_000_000)
-	counted := measure(b, dir, countByKind(b, "10m.yaml")...)
-	atMost("count 10 million records: peak MB", float64(counted.peakBytes)/megabyte, 200)
-	atMost("count 10 million / 1 million records, CPU time", ratio(counted.cpu, million.cpu), 12)
-	small, large := compare(b, dir, 3, []string{whyopt, "report", "1m.yaml"})[0], measure(b, dir, whyopt, "report", "10m.yaml")
-	atMost("report 10 million records: peak MB", float64(large.peakBytes)/megabyte, 1000)
-	atMost("report 10 million / 1 million records, CPU time", ratio(large.cpu, small.cpu), 12)
-	figure("report 10 million records: seconds", large.wall.Seconds())
+// BenchmarkTenMillion reads compressed YAML, since 6 GB of it would measure the disk.
+func BenchmarkTenMillion(b *testing.B) {
+	dir := b.TempDir()
+	text := workloadRemarks(b, dir)
+	writeBuild(b, filepath.Join(dir, "1m.zst"), text, 1_000_000)
+	writeBuild(b, filepath.Join(dir, "10m.zst"), text, 10_000_000)
+	for _, job := range []struct {
+		name    string
+		command func(file string) []string
+		limit   float64
+	}{
+		{"count", func(file string) []string { return countByKind(b, file) }, 200},
+		{"report", func(file string) []string { return []string{testenv.Whyopt(b), "report", file} }, 1000},
+	} {
+		small, large := compare(b, dir, 3, job.command("1m.zst"))[0], measure(b, dir, job.command("10m.zst")...)
+		atMost(job.name+" 10 million records: peak MB", float64(large.peakBytes)/megabyte, job.limit)
+		atMost(job.name+" 10 million / 1 million records, CPU time", ratio(large.cpu, small.cpu), 12)
+		figure(job.name+" 10 million records: seconds", large.wall.Seconds())
+	}
 }
 
 // BenchmarkReadGCC counts the file as GCC compressed it, and measures by its size decompressed.

@@ -18,6 +18,13 @@ if [[ ${1:?usage: install-packages.sh demo|test} == test ]]; then
   command -v npm >/dev/null || packages+=(nodejs npm)
 fi
 
+# Debian has no DuckDB. Without it, the test of the Parquet queries is skipped.
+duckdb=$(dirname "$0")/../bin/duckdb
+if [[ $1 == test && ! -x $duckdb/bin/duckdb ]] && ! command -v duckdb >/dev/null && command -v micromamba >/dev/null; then
+  echo "Installing DuckDB from conda-forge in bin/duckdb" >&2
+  micromamba create --yes --quiet --prefix "$(realpath -m "$duckdb")" --channel conda-forge duckdb-cli >&2 || echo "DuckDB is not installed" >&2
+fi
+
 if ! command -v dpkg-query >/dev/null; then
   echo "This is not Debian, so nothing is installed. You need the likes of: ${packages[*]}" >&2
   exit 0

@@ -91,7 +91,7 @@ func (w *Writer) start(e *encoder) {
 
 // Write adds a record.
 func (w *Writer) Write(r *remark.Record) error {
-	args, err := llvmremark.Args(r)
+	r, err := llvmremark.Flatten(r)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (w *Writer) Write(r *remark.Record) error {
 		if r.HasHotness {
 			e.row(w.remarks, codeHotness, nil, r.Hotness)
 		}
-		for _, arg := range args {
+		for _, arg := range r.Args {
 			key, value := w.index(arg.Key), w.index(arg.Value)
 			if l := arg.Location; l != (remark.Location{}) {
 				e.row(w.remarks, codeLocatedArg, nil, key, value, w.index(l.File), uint64(l.Line), uint64(l.Column))

@@ -93,6 +93,7 @@ type rest struct {
 	SupersededBy remark.ID         `json:"superseded_by,omitzero"`
 	Extra        []remark.Field    `json:"extra,omitempty"`
 	Copies       []remark.Copy     `json:"copies,omitempty"`
+	Blank        [3]bool           `json:"blank,omitzero"` // the pass, the name and the function
 }
 
 type restArg struct {
@@ -101,19 +102,23 @@ type restArg struct {
 	Location remark.Location `json:"location,omitzero"`
 }
 
-// Args returns the arguments to write for the record: they spell its message, and Finish makes the
-// whole record of them again. The result may be r.Args itself.
-func Args(r *remark.Record) ([]remark.Arg, error) {
+// unnamed stands for an empty pass, name or function, which LLVM's tools refuse.
+const unnamed = "unknown"
+
+// Flatten returns the record to write: one that LLVM's tools accept, whose arguments spell its
+// message, and of which Finish makes the whole record again. It may be r itself.
+func Flatten(r *remark.Record) (*remark.Record, error) {
 	var plain remark.Record
 	SetType(&plain, TypeOf(r).String())
+	blank := [3]bool{r.Pass == "", r.Name == "", r.Function == ""}
 	looksWritten := len(r.Args) > 0 && r.Args[len(r.Args)-1].Key == restKey
-	if !looksWritten && r.Producer == remark.LLVM && r.Stage == remark.StageCompile && r.Outcome == plain.Outcome && r.Tag == plain.Tag &&
+	if !looksWritten && blank == [3]bool{} && r.Producer == remark.LLVM && r.Stage == remark.StageCompile && r.Outcome == plain.Outcome && r.Tag == plain.Tag &&
 		r.Template == "" && r.Parent.IsZero() && r.SupersededBy.IsZero() && len(r.InlinedAt)+len(r.Extra)+len(r.Copies) == 0 {
-		return r.Args, nil
+		return r, nil
 	}
 	more := rest{
 		ID: r.ID, Producer: r.Producer, Outcome: r.Outcome, Tag: r.Tag, Stage: r.Stage, InlinedAt: r.InlinedAt,
-		Template: r.Template, Parent: r.Parent, SupersededBy: r.SupersededBy, Extra: r.Extra, Copies: r.Copies,
+		Template: r.Template, Parent: r.Parent, SupersededBy: r.SupersededBy, Extra: r.Extra, Copies: r.Copies, Blank: blank,
 	}
 	args := slices.Clip(r.Args)
 	if r.Template != "" {
@@ -126,7 +131,10 @@ func Args(r *remark.Record) ([]remark.Arg, error) {
 	if err != nil {
 		return nil, fmt.Errorf("record %s: %w", r.ID, err)
 	}
-	return append(args, remark.Arg{Key: restKey, Location: remark.Location{File: base64.RawURLEncoding.EncodeToString(text)}}), nil
+	flat := *r
+	flat.Pass, flat.Name, flat.Function = cmp.Or(r.Pass, unnamed), cmp.Or(r.Name, unnamed), cmp.Or(r.Function, unnamed)
+	flat.Args = append(args, remark.Arg{Key: restKey, Location: remark.Location{File: base64.RawURLEncoding.EncodeToString(text)}})
+	return &flat, nil
 }
 
 // spell returns the pieces of a message that has a template.
@@ -178,6 +186,11 @@ func restore(r *remark.Record, last int) error {
 		return fmt.Errorf("argument %s: %w", restKey, err)
 	}
 	r.Args = r.Args[:last]
+	for i, name := range [...]*string{&r.Pass, &r.Name, &r.Function} {
+		if more.Blank[i] {
+			*name = ""
+		}
+	}
 	if more.Template != "" {
 		r.Args = nil
 		for _, arg := range more.Args {

@@ -183,10 +183,10 @@ func FuzzReader(f *testing.F) {
 	f.Add([]byte(edited("{ File: 'a b.c', Line: 4, Column: 5 }", "\n  File: \"\\u00e9\"\n  Line: 4\n  Column: 5", "Args:", "X: &a [1]\nY: *a\nArgs:")))
 	record := soundRecord()
 	record.Template = "%{Callee}"
-	args, err := llvmremark.Args(record)
+	flat, err := llvmremark.Flatten(record)
 	if err != nil {
 		f.Fatal(err)
 	}
-	f.Add([]byte(edited("...", "  - WhyoptRest: ''\n    DebugLoc: { File: "+args[1].Location.File+", Line: 0, Column: 0 }\n...")))
+	f.Add([]byte(edited("...", "  - WhyoptRest: ''\n    DebugLoc: { File: "+flat.Args[1].Location.File+", Line: 0, Column: 0 }\n...")))
 	formattest.Fuzz(f, NewReader)
 }

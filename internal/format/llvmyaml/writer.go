@@ -24,7 +24,7 @@ func (w *Writer) Close() error { return w.out.Flush() }
 
 // Write adds a record.
 func (w *Writer) Write(r *remark.Record) error {
-	args, err := llvmremark.Args(r)
+	r, err := llvmremark.Flatten(r)
 	if err != nil {
 		return err
 	}
@@ -36,10 +36,10 @@ func (w *Writer) Write(r *remark.Record) error {
 	if r.HasHotness {
 		b = append(strconv.AppendUint(appendKey(b, "Hotness"), r.Hotness, 10), '\n')
 	}
-	if len(args) > 0 {
+	if len(r.Args) > 0 {
 		b = append(b, "Args:\n"...)
 	}
-	for _, arg := range args {
+	for _, arg := range r.Args {
 		b = appendField(append(b, "  - "...), arg.Key, arg.Value)
 		b = appendLocation(b, "    ", arg.Location)
 	}
