@@ -71,7 +71,8 @@ func ratio[T ~int | ~int64](numerator, denominator T) float64 {
 	return float64(numerator) / float64(denominator)
 }
 
-func atMost(name string, value, limit float64)  { show(name, value, "at most", limit, value <= limit) }
+func atMost(name string, value, limit float64) { show(name, value, "at most", limit, value <= limit) }
+
 func atLeast(name string, value, limit float64) { show(name, value, "at least", limit, value >= limit) }
 
 func show(name string, value float64, bound string, limit float64, met bool) {

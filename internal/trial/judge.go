@@ -53,9 +53,9 @@ func (e *evidence) judge(unstable bool) (advice.Status, *advice.Trial) {
 	case e.speed.loses():
 		trial.Reason = "it is slower"
 	case !e.speed.isTimed():
-		status, trial.Reason = advice.Confirmed, "the verdict flips, but no time was left to measure it"
+		status, trial.Reason = advice.Confirmed, "it takes effect, but no time was left to measure it"
 	case !e.speed.gains():
-		status, trial.Reason = advice.Confirmed, "the verdict flips, but there is no gain beyond the noise"
+		status, trial.Reason = advice.Confirmed, "it takes effect, but there is no gain beyond the noise"
 	case unstable:
 		status, trial.Reason = advice.Confirmed, "it is faster, but its output cannot be checked, since the baseline's differs from run to run"
 	case e.output.likeness == tolerated:
