@@ -87,6 +87,9 @@ func (f *listFlags) count(cmd *cobra.Command, source *listing.Source) error {
 	if unknown := counter.Unknown(); len(unknown) > 0 {
 		return fmt.Errorf("--count-by %q: no record has such an argument (--count-by arg lists them), and it is none of %s", unknown[0], listing.Properties)
 	}
+	if counter.NotNumbers > 0 {
+		warn(cmd, fmt.Sprintf("warning: values of %s that are no number, and are left out of the sums: %d", f.sum, counter.NotNumbers))
+	}
 	defer f.log.summarize(totals)
 	if f.json {
 		return counter.WriteJSON(cmd.OutOrStdout(), totals.Lost)

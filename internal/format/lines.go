@@ -13,7 +13,8 @@ type Lines struct {
 	source *bufio.Reader
 	warn   func(Problem)
 	text   []byte
-	number int
+	number int // of the line that text starts at
+	read   int
 	err    error
 }
 
@@ -22,24 +23,39 @@ func NewLines(source io.Reader, warn func(Problem)) *Lines {
 	return &Lines{source: bufio.NewReader(source), warn: warn}
 }
 
-// Next returns the next line, valid until the following call, or nil at the end.
+// Next returns the next line, valid until the following call, or nil at the end. An object that is
+// spread over lines as jq prints it counts as one.
 func (l *Lines) Next() []byte {
+	const space = " \t\r\n\uFEFF"
 	for l.err == nil {
-		l.number++
-		l.text = l.text[:0]
-		for more := true; more; more = errors.Is(l.err, bufio.ErrBufferFull) {
-			var piece []byte
-			if piece, l.err = l.source.ReadSlice('\n'); len(l.text) <= MaxRecordBytes {
-				l.text = append(l.text, piece...)
+		l.text, l.number = l.text[:0], l.read+1
+		if l.appendLine(); string(bytes.TrimRight(l.text, space)) == "{" {
+			for closed := false; !closed && l.err == nil; {
+				next, _ := l.source.Peek(1) // reading meets the error again
+				if string(next) == "{" {
+					break
+				}
+				closed = string(next) == "}"
+				l.appendLine()
 			}
 		}
 		if len(l.text) > MaxRecordBytes {
 			l.Skip(ErrTooLong)
-		} else if line := bytes.Trim(l.text, " \t\r\n\uFEFF"); len(line) > 0 {
+		} else if line := bytes.Trim(l.text, space); len(line) > 0 {
 			return line
 		}
 	}
 	return nil
+}
+
+func (l *Lines) appendLine() {
+	l.read++
+	for more := true; more; more = errors.Is(l.err, bufio.ErrBufferFull) {
+		var piece []byte
+		if piece, l.err = l.source.ReadSlice('\n'); len(l.text) <= MaxRecordBytes {
+			l.text = append(l.text, piece...)
+		}
+	}
 }
 
 // Skip reports the current line as a lost record.

@@ -14,11 +14,14 @@ import (
 )
 
 // Properties names what records can be counted by, besides the key of an argument.
-const Properties = "kind, pass, name, outcome, tag, stage, producer, declared, function, file, line, location, tie, fate, role, arg"
+const Properties = "kind, pass, name, outcome, class, tag, stage, producer, declared, function, file, line, location, tie, fate, role, arg"
 
 // A Counter counts records by their properties. A record with several values of one, such as tags
 // or the fates of its copies, counts once under each; one with none counts under the empty value.
 type Counter struct {
+	// NotNumbers counts the values that were to be added up and could not be.
+	NotNumbers int
+
 	kinds *catalog.Catalog
 	by    []string
 	sum   string
@@ -88,6 +91,8 @@ func (c *Counter) appendValues(values []string, property string) []string {
 		return append(values, r.Name)
 	case "outcome":
 		return append(values, string(r.Outcome))
+	case "class":
+		return append(values, r.Tag)
 	case "stage":
 		return append(values, string(r.Stage))
 	case "producer":
@@ -161,6 +166,8 @@ func (c *Counter) amount() (sum float64) {
 			found = true
 			if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) && math.Abs(n) < math.MaxUint64 {
 				sum += n
+			} else {
+				c.NotNumbers++
 			}
 		}
 	}

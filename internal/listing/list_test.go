@@ -91,13 +91,14 @@ func TestFilters(t *testing.T) {
 func TestBadUseAndDamage(t *testing.T) {
 	dir := testenv.Path(t, "testdata", "inputs")
 	for args, want := range map[string]testenv.Result{
-		"nothing.opt.yaml":                    {},
-		"two-writers.opt.yaml":                {Stdout: "k.c:2:5: in b: missed: y will not", Stderr: "records lost to damage: 1; read: 2"},
-		"windows.opt.yaml --at src/k.c:4":     {Stdout: `C:\Users\me\src/k.c:4:5: `},
-		"windows.opt.yaml --function absent":  {Stderr: "none of the 1 records"},
-		"windows.opt.yaml --count-by colour":  {Status: 2, Stderr: `"colour"`},
-		"windows.opt.yaml --at k.c:x":         {Status: 2, Stderr: "FILE:LINE"},
-		"windows.opt.yaml --outcome splendid": {Status: 2, Stderr: "passed, missed"},
+		"nothing.opt.yaml":                              {},
+		"two-writers.opt.yaml":                          {Stdout: "k.c:2:5: in b: missed: y will not", Stderr: "records lost to damage: 1; read: 2"},
+		"windows.opt.yaml --at src/k.c:4":               {Stdout: `C:\Users\me\src/k.c:4:5: `},
+		"windows.opt.yaml --function absent":            {Stderr: "none of the 1 records"},
+		"windows.opt.yaml --count-by name --sum Callee": {Stdout: "NoDefinition", Stderr: "no number"},
+		"windows.opt.yaml --count-by colour":            {Status: 2, Stderr: `"colour"`},
+		"windows.opt.yaml --at k.c:x":                   {Status: 2, Stderr: "FILE:LINE"},
+		"windows.opt.yaml --outcome splendid":           {Status: 2, Stderr: "passed, missed"},
 	} {
 		got := testenv.Try(t, dir, append([]string{testenv.Whyopt(t), "list"}, strings.Fields(args)...)...)
 		holds := func(text, part string) bool { return strings.Contains(text, part) && (text == "") == (part == "") }

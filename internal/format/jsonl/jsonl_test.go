@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -76,6 +77,19 @@ func TestListedLinesReadBackAsTheSameLines(t *testing.T) {
 		if !bytes.Equal(again[i], want) {
 			t.Fatalf("got  %s\nwant %s", again[i], want)
 		}
+	}
+}
+
+func TestIndentedObjectsAreLinesToo(t *testing.T) {
+	object := jsontext.Value(write(t, true, []*remark.Record{costly()}))
+	if err := object.Indent(); err != nil {
+		t.Fatal(err)
+	}
+	text := string(object) + "\n"
+	result := formattest.Read(NewReader, []byte(text+"{\n  cut\n"+text))
+	formattest.Same(t, []*remark.Record{costly(), costly()}, result.Records)
+	if p := result.Problems; len(p) != 1 || p[0].Line != strings.Count(text, "\n")+1 {
+		t.Errorf("problems %+v", p)
 	}
 }
 

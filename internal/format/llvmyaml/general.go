@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -22,10 +23,17 @@ func parseGeneral(text []byte, r *remark.Record) error {
 		return format.ErrTooManyArgs
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal(bytes.ReplaceAll(text, []byte("\r\r\n"), []byte("\n")), &document); err != nil {
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\r\n"), []byte("\n"))))
+	if err := decoder.Decode(&document); err != nil {
 		// The parser's line counts from the document's start, and would mislead.
 		message := err.Error()
-		return errors.New(message[strings.LastIndex(message, ": ")+2:])
+		if at := strings.LastIndex(message, ": "); at >= 0 {
+			message = message[at+len(": "):]
+		}
+		return errors.New(message)
+	}
+	if decoder.Decode(new(yaml.Node)) != io.EOF {
+		return errors.New("more follows it on lines that do not end in LF or CRLF, or that fit no document")
 	}
 	if len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode {
 		return errors.New("it is not a list of keys and values")

@@ -87,17 +87,18 @@ func TestUnknownTagsAndKeysAreKept(t *testing.T) {
 func TestDamageCostsOnlyItsDocument(t *testing.T) {
 	long := strings.Repeat("x", format.MaxRecordBytes+1<<20)
 	for name, c := range map[string]struct{ text, says string }{
-		"no pass":        {edited("Pass:            inline\n", ""), "no Pass"},
-		"open quote":     {edited("inline\n", "'inline\n"), "skipped"},
-		"bad line":       {edited("Line: 4", "Line: four"), "four"},
-		"huge line":      {edited("Line: 4", "Line: 4294967296"), "32 bits"},
-		"two writers":    {edited("Function:", "Pass: licm\nFunction:"), "two compilers"},
-		"a hole of NULs": {"\x00\x00\x00\x00", "skipped"},
-		"a log line":     {"clang: warning: argument unused\n", "skipped"},
-		"too long":       {edited("NoDefinition", long), "limit of 16 MiB"},
-		"too deep":       {edited("Args:", "X: "+strings.Repeat("[", 300)+strings.Repeat("]", 300)+"\nArgs:"), "limit of 256"},
-		"too many":       {edited("...", strings.Repeat("  - a: b\n", format.MaxArgs)+"..."), "limit of 65536"},
-		"aliases":        {edited("...", "  - a: &a "+long[:1<<16]+"\n"+strings.Repeat("  - a: *a\n", 300)+"..."), "limit of 16 MiB"},
+		"no pass":         {edited("Pass:            inline\n", ""), "no Pass"},
+		"open quote":      {edited("inline\n", "'inline\n"), "skipped"},
+		"bad line":        {edited("Line: 4", "Line: four"), "four"},
+		"huge line":       {edited("Line: 4", "Line: 4294967296"), "32 bits"},
+		"two writers":     {edited("Function:", "Pass: licm\nFunction:"), "two compilers"},
+		"a hole of NULs":  {"\x00\x00\x00\x00", "skipped"},
+		"lines end in CR": {strings.ReplaceAll(sound+sound, "\n", "\r") + "\n", "LF or CRLF"},
+		"a log line":      {"clang: warning: argument unused\n", "skipped"},
+		"too long":        {edited("NoDefinition", long), "limit of 16 MiB"},
+		"too deep":        {edited("Args:", "X: "+strings.Repeat("[", 300)+strings.Repeat("]", 300)+"\nArgs:"), "limit of 256"},
+		"too many":        {edited("...", strings.Repeat("  - a: b\n", format.MaxArgs)+"..."), "limit of 65536"},
+		"aliases":         {edited("...", "  - a: &a "+long[:1<<16]+"\n"+strings.Repeat("  - a: *a\n", 300)+"..."), "limit of 16 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := read(sound + c.text + sound)
