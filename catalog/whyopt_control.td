@@ -15,8 +15,9 @@ defvar VectorLibrary = Remedy<"use glibc's vector math library, with -fno-math-e
 let Tags = ["loop", "vectorize", "control-flow"] in {
 
 def EarlyExit : Obstacle<"EarlyExit",
-    "the loop has an early exit at `%{Condition}`, which depends on the data%[, and leads to `%{Handler}`%]",
-    [ConditionArg, Source<"Handler", "the function that is called on the way out and does not return">], [{
+    "the loop has an early exit at `%{Condition}`%[, which depends on %{Basis}%]%[; it leads to `%{Handler}`%]",
+    [ConditionArg, RemarkArg<"Basis", "string", "`the data`, unless the exit can be counted">,
+     Source<"Handler", "the function that is called on the way out and does not return">], [{
   A vector loop works on several iterations before it knows whether the first of them leaves. It may
   not store for the others, nor read memory that may not be there.}]> {
   let Remedies = [
@@ -58,8 +59,7 @@ def BlockingCall : Obstacle<"BlockingCall", "the loop calls `%{Callee}`, which i
     RemedyIf<"Reason", "another file", "build with -flto, or move `%{Callee}` to a header", "its source is part of the build", ["-flto"]>,
     RemedyIf<"Reason", "inliner", "mark `%{Callee}` always_inline", "larger code is acceptable", [], "always-inline">,
     RemedyIf<"Reason", "noinline", "remove noinline from `%{Callee}`", "the reason for it no longer holds", [], "remove-noinline">,
-    RemedyIf<"Reason", "replace", "make `%{Callee}` static, or compile with -fno-semantic-interposition",
-             "no other definition is meant to replace it", ["-fno-semantic-interposition"]>,
+    RemedyIf<"Reason", "weak", "give `%{Callee}` a definition that is not weak", "no other definition is meant to replace it">,
     RemedyIf<"Reason", "library", "move the call to a loop of its own", "the rest of the loop does not depend on its effects">];
 }
 

@@ -9,9 +9,10 @@ func init() { declared = append(declared, kindsOfWhyoptControl) }
 var kindsOfWhyoptControl = []Kind{
 	{
 		Name: "whyopt/EarlyExit", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/EarlyExit",
-		Template: "not vectorized: the loop has an early exit at `%{Condition}`, which depends on the data%[, and leads to `%{Handler}`%]",
+		Template: "not vectorized: the loop has an early exit at `%{Condition}`%[, which depends on %{Basis}%]%[; it leads to `%{Handler}`%]",
 		Args: []Arg{
 			{Key: "Condition", Type: "value", Doc: "the test that leaves the loop"},
+			{Key: "Basis", Type: "string", Doc: "`the data`, unless the exit can be counted"},
 			{Key: "Handler", Type: "value", Doc: "the function that is called on the way out and does not return"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
@@ -74,7 +75,7 @@ var kindsOfWhyoptControl = []Kind{
 			{Flags: []string{"-flto"}, Message: "build with -flto, or move `%{Callee}` to a header", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
 			{Message: "mark `%{Callee}` always_inline", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
 			{Message: "remove noinline from `%{Callee}`", Assumes: "the reason for it no longer holds", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline"},
-			{Flags: []string{"-fno-semantic-interposition"}, Message: "make `%{Callee}` static, or compile with -fno-semantic-interposition", Assumes: "no other definition is meant to replace it", IfKey: "Reason", IfContains: "replace"},
+			{Message: "give `%{Callee}` a definition that is not weak", Assumes: "no other definition is meant to replace it", IfKey: "Reason", IfContains: "weak"},
 			{Message: "move the call to a loop of its own", Assumes: "the rest of the loop does not depend on its effects", IfKey: "Reason", IfContains: "library"},
 		},
 	},

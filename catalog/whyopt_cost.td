@@ -26,7 +26,7 @@ def StridedAccess : Obstacle<"StridedAccess", Strides # ", so its vectors would 
 }
 
 def IndirectAccess : Obstacle<"IndirectAccess",
-    "`%{Access}` is indirect%[, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]",
+    "`%{Access}` is not consecutive%[ but indirect, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]",
     [AccessArg, Source<"Index", "the load that the address comes from">, RemarkArg<"Operation", "string", "gather or scatter">,
      RemarkArg<"Support", "string", "`lacks`, if it does">], [{
   The address does not advance by a fixed step, so each lane is loaded or stored apart. AVX2 has
@@ -62,7 +62,7 @@ def Division : Obstacle<"Division", "`%{Operation}` is an integer division by a 
 }
 
 def CostlyOperation : Obstacle<"CostlyOperation", "`%{Operation}` needs %{Instruction}, which on this target is slower in a vector than alone",
-    [Source<"Operation", "the expression">, RemarkArg<"Instruction", "string", "such as `mul on i64`">], [{
+    [Source<"Operation", "the expression">, RemarkArg<"Instruction", "string", "such as `a multiplication of i64`">], [{
   The target must build this operation from several instructions, or take the vector apart for it. On
   plain x86-64 that holds for 64-bit products and conversions, and for shifts by varying amounts.}]> {
   let Remedies = [NativeTarget, Remedy<"use a narrower type", "the values fit">];

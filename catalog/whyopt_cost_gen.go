@@ -39,7 +39,7 @@ var kindsOfWhyoptCost = []Kind{
 	},
 	{
 		Name: "whyopt/IndirectAccess", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/IndirectAccess",
-		Template: "not vectorized: `%{Access}` is indirect%[, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]",
+		Template: "not vectorized: `%{Access}` is not consecutive%[ but indirect, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]",
 		Args: []Arg{
 			{Key: "Access", Type: "value", Doc: "the load or store"},
 			{Key: "Index", Type: "value", Doc: "the load that the address comes from"},
@@ -95,7 +95,7 @@ var kindsOfWhyoptCost = []Kind{
 		Template: "not vectorized: `%{Operation}` needs %{Instruction}, which on this target is slower in a vector than alone",
 		Args: []Arg{
 			{Key: "Operation", Type: "value", Doc: "the expression"},
-			{Key: "Instruction", Type: "string", Doc: "such as `mul on i64`"},
+			{Key: "Instruction", Type: "string", Doc: "such as `a multiplication of i64`"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "target"},

@@ -48,6 +48,14 @@ def StatementOrder : Obstacle<"StatementOrder",
            "the loop's other arrays do not overlap", [], "split-loop">];
 }
 
+def StoreOrder : Obstacle<"StoreOrder", Pair # ": an earlier statement overwrites what a later one stored", PairArgs, [{
+  Two statements store to one element in different iterations. A vector loop runs each statement for
+  several iterations before the next, so the wrong store would come last.}]> {
+  let Notes = PairNotes;
+  let Remedies = [Remedy<"swap the two stores, or drop the store to `%{Source}` from all but the last iteration",
+                         "nothing reads the element between the two">];
+}
+
 def LateLoad : Obstacle<"LateLoad", Pair # ": the load comes after the store that overwrites it in a later iteration", PairArgs, [{
   The loop reads an element's old value after the statement that, some iterations on, overwrites it. A
   vector store would overwrite it first. Nothing forces the load to come so late.}]> {
@@ -107,6 +115,16 @@ def UnknownBounds : Obstacle<"UnknownBounds",
   let Notes = [Note<"Other", "`%{Other}` may overlap it">];
   let Remedies = [RestrictPointer, Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
                                           "no iteration touches memory that another writes", [], NoOverlap>];
+}
+
+def ChosenAddress : Obstacle<"ChosenAddress",
+    "the condition `%{Condition}` chooses the address of a %{Operation}, so it is neither consecutive nor in a known range",
+    [Source<"Condition", "the test that picks the array">, RemarkArg<"Operation", "string", "load or store">], [{
+  The arms of a branch access different arrays. LLVM merges two such accesses into one through a
+  selected pointer, which would need a gather or a scatter and cannot be checked for overlap.}]> {
+  let Tags = ["loop", "vectorize", "control-flow", "memory"];
+  let Remedies = [Remedy<"access both arrays in every iteration and select the values, as in `a[i] = c ? x : a[i]; b[i] = c ? b[i] : y`",
+                         "every element of both exists, and no other thread uses them">];
 }
 
 def TooManyChecks : Obstacle<"TooManyChecks",

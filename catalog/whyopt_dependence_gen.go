@@ -57,6 +57,27 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 	},
 	{
+		Name: "whyopt/StoreOrder", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/StoreOrder",
+		Template: "not vectorized: a loop-carried %{Kind} dependence at distance %{Distance}, from `%{Source}` to `%{Sink}`: an earlier statement overwrites what a later one stored",
+		Args: []Arg{
+			{Key: "Kind", Type: "string", Doc: "read-after-write, write-after-read or write-after-write"},
+			{Key: "Distance", Type: "u32", Doc: "the iterations from the source to the sink"},
+			{Key: "Source", Type: "value", Doc: "the access of the earlier iteration"},
+			{Key: "Sink", Type: "value", Doc: "the access of the later iteration"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
+		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Notes: []Note{
+			{Key: "Source", Message: "one iteration touches `%{Source}` here"},
+			{Key: "Sink", Message: "at distance %{Distance}, a later one touches the same element as `%{Sink}`"},
+		},
+		Explanation: "Two statements store to one element in different iterations. A vector loop runs each statement for several iterations before the next, so the wrong store would come last.",
+		Remedies: []Remedy{
+			{Message: "swap the two stores, or drop the store to `%{Source}` from all but the last iteration", Assumes: "nothing reads the element between the two"},
+		},
+	},
+	{
 		Name: "whyopt/LateLoad", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/LateLoad",
 		Template: "not vectorized: a loop-carried %{Kind} dependence at distance %{Distance}, from `%{Source}` to `%{Sink}`: the load comes after the store that overwrites it in a later iteration",
 		Args: []Arg{
@@ -178,6 +199,21 @@ var kindsOfWhyoptDependence = []Kind{
 		Remedies: []Remedy{
 			{Message: "declare the parameter `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
 			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+		},
+	},
+	{
+		Name: "whyopt/ChosenAddress", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/ChosenAddress",
+		Template: "not vectorized: the condition `%{Condition}` chooses the address of a %{Operation}, so it is neither consecutive nor in a known range",
+		Args: []Arg{
+			{Key: "Condition", Type: "value", Doc: "the test that picks the array"},
+			{Key: "Operation", Type: "string", Doc: "load or store"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "control-flow", "memory"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "The arms of a branch access different arrays. LLVM merges two such accesses into one through a selected pointer, which would need a gather or a scatter and cannot be checked for overlap.",
+		Remedies: []Remedy{
+			{Message: "access both arrays in every iteration and select the values, as in `a[i] = c ? x : a[i]; b[i] = c ? b[i] : y`", Assumes: "every element of both exists, and no other thread uses them"},
 		},
 	},
 	{

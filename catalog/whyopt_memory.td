@@ -11,15 +11,15 @@ defvar Why = RemarkArg<"Why", "string", "why the compiler cannot rule that out">
 let Tags = ["loop", "alias", "memory"] in {
 
 def RepeatedLoad : LoopCost<"RepeatedLoad",
-    "`%{Load}` is loaded again in every iteration, because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}"
+    "`%{Load}` is loaded again in every iteration%[ under `%{Guard}`%], because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}"
     # "%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]",
-    [Source<"Load", "the load whose address never changes">, RemarkArg<"WriterKind", "string", "`store to` or `call`">,
-     WriterArg, Why, RemarkArg<"Effect", "string", "what that means for vectorizing">, PointerArg], [{
+    [Source<"Load", "the load whose address never changes">, Source<"Guard", "the test that it is conditional on">,
+     RemarkArg<"WriterKind", "string", "`store to` or `call`">, WriterArg, Why, RemarkArg<"Effect", "string", "what that means for vectorizing">, PointerArg], [{
   The address is the same in every iteration, but alias analysis cannot show that the loop leaves the
   value alone, so it cannot be kept in a register. When the value is the loop's bound or an array's
   base, the loop cannot be vectorized either. Stores of `char`, `uint8_t` and `std::byte` are the usual
   culprits, since the language lets them change an object of any type.}]> {
-  let Headline = "`%{Load}` is loaded again in every iteration, because the %{WriterKind} `%{Writer}` may alias it%[; %{Effect}%]";
+  let Headline = "`%{Load}` is loaded again in every iteration%[ under `%{Guard}`%], because the %{WriterKind} `%{Writer}` may alias it%[; %{Effect}%]";
   let Notes = [Note<"Writer", "the %{WriterKind} `%{Writer}` may change `%{Load}`: %{Why}">];
   let Remedies = [
     Remedy<"read `%{Load}` into a local variable before the loop", "the loop does not change `%{Load}`", [], "hoist-load:%{Load}">,
@@ -94,7 +94,7 @@ let Anchor = AnchorCall, Tags = ["memory", "copy"] in {
 
 def AggregateCopy : Cost<"AggregateCopy",
     "`%{Value}` is copied by %{Means}: %[%{Type}, %]%(%{Bytes} bytes%|with all that it owns%)" # ByValue # "%[, into %{Destination}%]",
-    [Source<"Value", "what is copied">, RemarkArg<"Means", "string", "`memcpy` or `its copy constructor`">, RemarkArg<"Type", "string">,
+    [Source<"Value", "what is copied">, RemarkArg<"Means", "string", "`memcpy`, `its copy constructor` or `its copy assignment`">, RemarkArg<"Type", "string">,
      RemarkArg<"Bytes", "u64", "absent for a copy constructor, which may copy any amount">] # ByValueArgs
     # [RemarkArg<"Destination", "string", "`a local variable`, where it is one">], [{
   An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did

@@ -9,9 +9,10 @@ func init() { declared = append(declared, kindsOfWhyoptMemory) }
 var kindsOfWhyoptMemory = []Kind{
 	{
 		Name: "whyopt/RepeatedLoad", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/RepeatedLoad",
-		Template: "`%{Load}` is loaded again in every iteration, because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]",
+		Template: "`%{Load}` is loaded again in every iteration%[ under `%{Guard}`%], because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]",
 		Args: []Arg{
 			{Key: "Load", Type: "value", Doc: "the load whose address never changes"},
+			{Key: "Guard", Type: "value", Doc: "the test that it is conditional on"},
 			{Key: "WriterKind", Type: "string", Doc: "`store to` or `call`"},
 			{Key: "Writer", Type: "value", Doc: "the store or call that may change it"},
 			{Key: "Why", Type: "string", Doc: "why the compiler cannot rule that out"},
@@ -21,7 +22,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
-		Headline: "`%{Load}` is loaded again in every iteration, because the %{WriterKind} `%{Writer}` may alias it%[; %{Effect}%]",
+		Headline: "`%{Load}` is loaded again in every iteration%[ under `%{Guard}`%], because the %{WriterKind} `%{Writer}` may alias it%[; %{Effect}%]",
 		Notes: []Note{
 			{Key: "Writer", Message: "the %{WriterKind} `%{Writer}` may change `%{Load}`: %{Why}"},
 		},
@@ -125,7 +126,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Template: "`%{Value}` is copied by %{Means}: %[%{Type}, %]%(%{Bytes} bytes%|with all that it owns%)%[, to pass it by value to `%{Callee}`%[ as parameter `%{Parameter}`%]%]%[, into %{Destination}%]",
 		Args: []Arg{
 			{Key: "Value", Type: "value", Doc: "what is copied"},
-			{Key: "Means", Type: "string", Doc: "`memcpy` or `its copy constructor`"},
+			{Key: "Means", Type: "string", Doc: "`memcpy`, `its copy constructor` or `its copy assignment`"},
 			{Key: "Type", Type: "string"},
 			{Key: "Bytes", Type: "u64", Doc: "absent for a copy constructor, which may copy any amount"},
 			{Key: "Callee", Type: "value", Doc: "the function that takes the copy"},

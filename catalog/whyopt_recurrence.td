@@ -27,12 +27,20 @@ def Reduction : Obstacle<"Reduction",
 }
 
 def ConditionalReduction : Obstacle<"ConditionalReduction",
-    "the floating-point %{Operation} under `%{Update}` is a conditional reduction that may not be reordered",
-    [RemarkArg<"Operation", "string", "sum or product">, UpdateArg], [{
+    "the floating-point %{Operation} `%{Update}` under `%{Condition}` is a conditional reduction that may not be reordered",
+    [RemarkArg<"Operation", "string", "sum or product">, UpdateArg, Source<"Condition", "the test that guards it">], [{
   As for whyopt/Reduction, vectorizing would change the rounding. In this form the vectorizer does not
   recognize the reduction even with the licence to reassociate; it does when the condition selects the
   operand and the update itself is unconditional.}]> {
   let Remedies = [Remedy<"update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Rounding>];
+}
+
+def MixedReduction : Obstacle<"MixedReduction",
+    "the floating-point reduction `%{Update}` may not be reordered, and converts between float and double at each step", [UpdateArg], [{
+  The variable is a float and the terms are doubles, often through a constant such as 0.5 or a function
+  such as fabs. Each step widens, adds and rounds again, and the vectorizer does not recognize that even
+  with the licence to reassociate.}]> {
+  let Remedies = [Remedy<"give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Rounding>];
 }
 
 def FloatInduction : Obstacle<"FloatInduction",
@@ -112,9 +120,17 @@ def LateDefinition : Obstacle<"LateDefinition",
   let Remedies = [Remedy<"compute the next value first, keeping the old one in a second variable", "the statements between do not affect it">];
 }
 
+def WrapAround : Obstacle<"WrapAround",
+    "the index of `%{Access}` is a wrap-around variable: a recurrence that carries the counter's value over from an earlier iteration",
+    [Source<"Access", "the access that uses the index">], [{
+  After the first iterations the index is the counter less a constant, but it starts from another value,
+  often the array's end. So it is no induction variable.}]> {
+  let Remedies = [Remedy<"do the first iterations before the loop, and in the rest write the index as the counter less a constant">];
+}
+
 def SplitCounter : Obstacle<"SplitCounter",
-    "an earlier pass copied the counter's increment `%{Update}` into the arms of a branch, and it is no longer recognized as an induction variable",
-    [UpdateArg], [{
+    "an earlier pass copied the counter's increment into the arms of the branch on `%{Condition}`, and it is no longer recognized as an induction variable",
+    [Source<"Condition", "the test of the branch">], [{
   One arm of a condition already computes i + 1, for an index. Redundancy elimination reuses that for
   the counter, which then looks as if it changed under a condition.}]> {
   let Remedies = [Remedy<"compute the index before the condition">];

@@ -25,10 +25,11 @@ var kindsOfWhyoptRecurrence = []Kind{
 	},
 	{
 		Name: "whyopt/ConditionalReduction", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/ConditionalReduction",
-		Template: "not vectorized: the floating-point %{Operation} under `%{Update}` is a conditional reduction that may not be reordered",
+		Template: "not vectorized: the floating-point %{Operation} `%{Update}` under `%{Condition}` is a conditional reduction that may not be reordered",
 		Args: []Arg{
 			{Key: "Operation", Type: "string", Doc: "sum or product"},
 			{Key: "Update", Type: "value", Doc: "the expression that computes the next value"},
+			{Key: "Condition", Type: "value", Doc: "the test that guards it"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
@@ -36,6 +37,20 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Explanation: "As for whyopt/Reduction, vectorizing would change the rounding. In this form the vectorizer does not recognize the reduction even with the licence to reassociate; it does when the condition selects the operand and the update itself is unconditional.",
 		Remedies: []Remedy{
 			{Message: "update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Assumes: "a result that differs in rounding is acceptable"},
+		},
+	},
+	{
+		Name: "whyopt/MixedReduction", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/MixedReduction",
+		Template: "not vectorized: the floating-point reduction `%{Update}` may not be reordered, and converts between float and double at each step",
+		Args: []Arg{
+			{Key: "Update", Type: "value", Doc: "the expression that computes the next value"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "The variable is a float and the terms are doubles, often through a constant such as 0.5 or a function such as fabs. Each step widens, adds and rounds again, and the vectorizer does not recognize that even with the licence to reassociate.",
+		Remedies: []Remedy{
+			{Message: "give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
 	{
@@ -183,10 +198,24 @@ var kindsOfWhyoptRecurrence = []Kind{
 		},
 	},
 	{
-		Name: "whyopt/SplitCounter", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/SplitCounter",
-		Template: "not vectorized: an earlier pass copied the counter's increment `%{Update}` into the arms of a branch, and it is no longer recognized as an induction variable",
+		Name: "whyopt/WrapAround", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/WrapAround",
+		Template: "not vectorized: the index of `%{Access}` is a wrap-around variable: a recurrence that carries the counter's value over from an earlier iteration",
 		Args: []Arg{
-			{Key: "Update", Type: "value", Doc: "the expression that computes the next value"},
+			{Key: "Access", Type: "value", Doc: "the access that uses the index"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "After the first iterations the index is the counter less a constant, but it starts from another value, often the array's end. So it is no induction variable.",
+		Remedies: []Remedy{
+			{Message: "do the first iterations before the loop, and in the rest write the index as the counter less a constant"},
+		},
+	},
+	{
+		Name: "whyopt/SplitCounter", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/SplitCounter",
+		Template: "not vectorized: an earlier pass copied the counter's increment into the arms of the branch on `%{Condition}`, and it is no longer recognized as an induction variable",
+		Args: []Arg{
+			{Key: "Condition", Type: "value", Doc: "the test of the branch"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},

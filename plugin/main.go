@@ -14,12 +14,13 @@ import (
 
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/carry"
+	"github.com/whyopt/whyopt/plugin/cause"
 	"github.com/whyopt/whyopt/plugin/flags"
 )
 
 // extensions returns what takes part in each module's compilation.
 func extensions() []carry.Extension {
-	return []carry.Extension{flags.Extension}
+	return []carry.Extension{cause.Extension, flags.Extension}
 }
 
 // passes returns the passes that opt -passes= can name.

@@ -9,24 +9,29 @@ import (
 
 // EarlyExit builds the remark whyopt/EarlyExit:
 //
-//	"not vectorized: the loop has an early exit at `%{Condition}`, which depends on the data%[, and leads to `%{Handler}`%]"
+//	"not vectorized: the loop has an early exit at `%{Condition}`%[, which depends on %{Basis}%]%[; it leads to `%{Handler}`%]"
 type EarlyExit struct {
 	// the test that leaves the loop
 	Condition catalog.IRValue
+	// `the data`, unless the exit can be counted
+	Basis *string
 	// the function that is called on the way out and does not return
 	Handler *catalog.IRValue
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b EarlyExit) Record() remark.Record {
-	values := make([]remark.Arg, 0, 2)
+	values := make([]remark.Arg, 0, 3)
 	values = append(values, catalog.ValueArg("Condition", b.Condition))
+	if b.Basis != nil {
+		values = append(values, catalog.ScalarArg("Basis", *b.Basis))
+	}
 	if b.Handler != nil {
 		values = append(values, catalog.ValueArg("Handler", *b.Handler))
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/EarlyExit", Outcome: "missed",
-		Args: catalog.Expand("not vectorized: the loop has an early exit at `%{Condition}`, which depends on the data%[, and leads to `%{Handler}`%]", values...),
+		Args: catalog.Expand("not vectorized: the loop has an early exit at `%{Condition}`%[, which depends on %{Basis}%]%[; it leads to `%{Handler}`%]", values...),
 	}
 }
 

@@ -55,7 +55,7 @@ func (b StridedAccess) Record() remark.Record {
 
 // IndirectAccess builds the remark whyopt/IndirectAccess:
 //
-//	"not vectorized: `%{Access}` is indirect%[, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]"
+//	"not vectorized: `%{Access}` is not consecutive%[ but indirect, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]"
 type IndirectAccess struct {
 	// the load or store
 	Access catalog.IRValue
@@ -80,7 +80,7 @@ func (b IndirectAccess) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/IndirectAccess", Outcome: "missed",
-		Args: catalog.Expand("not vectorized: `%{Access}` is indirect%[, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]", values...),
+		Args: catalog.Expand("not vectorized: `%{Access}` is not consecutive%[ but indirect, through `%{Index}`%], and would need a %{Operation}%[, which the target %{Support}%]", values...),
 	}
 }
 
@@ -132,7 +132,7 @@ func (b Division) Record() remark.Record {
 type CostlyOperation struct {
 	// the expression
 	Operation catalog.IRValue
-	// such as `mul on i64`
+	// such as `a multiplication of i64`
 	Instruction string
 }
 

@@ -71,6 +71,33 @@ func (b StatementOrder) Record() remark.Record {
 	}
 }
 
+// StoreOrder builds the remark whyopt/StoreOrder:
+//
+//	"not vectorized: a loop-carried %{Kind} dependence at distance %{Distance}, from `%{Source}` to `%{Sink}`: an earlier statement overwrites what a later one stored"
+type StoreOrder struct {
+	// read-after-write, write-after-read or write-after-write
+	Kind string
+	// the iterations from the source to the sink
+	Distance uint32
+	// the access of the earlier iteration
+	Source catalog.IRValue
+	// the access of the later iteration
+	Sink catalog.IRValue
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b StoreOrder) Record() remark.Record {
+	values := make([]remark.Arg, 0, 4)
+	values = append(values, catalog.ScalarArg("Kind", b.Kind))
+	values = append(values, catalog.ScalarArg("Distance", b.Distance))
+	values = append(values, catalog.ValueArg("Source", b.Source))
+	values = append(values, catalog.ValueArg("Sink", b.Sink))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/StoreOrder", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: a loop-carried %{Kind} dependence at distance %{Distance}, from `%{Source}` to `%{Sink}`: an earlier statement overwrites what a later one stored", values...),
+	}
+}
+
 // LateLoad builds the remark whyopt/LateLoad:
 //
 //	"not vectorized: a loop-carried %{Kind} dependence at distance %{Distance}, from `%{Source}` to `%{Sink}`: the load comes after the store that overwrites it in a later iteration"
@@ -218,6 +245,27 @@ func (b UnknownBounds) Record() remark.Record {
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/UnknownBounds", Outcome: "missed",
 		Args: catalog.Expand("not vectorized: `%{Access}` may alias `%{Other}`, and that cannot be checked before the loop, because its address does not advance by a fixed step%[ (`%{Pointer}` is not restrict)%]", values...),
+	}
+}
+
+// ChosenAddress builds the remark whyopt/ChosenAddress:
+//
+//	"not vectorized: the condition `%{Condition}` chooses the address of a %{Operation}, so it is neither consecutive nor in a known range"
+type ChosenAddress struct {
+	// the test that picks the array
+	Condition catalog.IRValue
+	// load or store
+	Operation string
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b ChosenAddress) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ValueArg("Condition", b.Condition))
+	values = append(values, catalog.ScalarArg("Operation", b.Operation))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/ChosenAddress", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: the condition `%{Condition}` chooses the address of a %{Operation}, so it is neither consecutive nor in a known range", values...),
 	}
 }
 

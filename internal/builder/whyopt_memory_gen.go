@@ -9,10 +9,12 @@ import (
 
 // RepeatedLoad builds the remark whyopt/RepeatedLoad:
 //
-//	"`%{Load}` is loaded again in every iteration, because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]"
+//	"`%{Load}` is loaded again in every iteration%[ under `%{Guard}`%], because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]"
 type RepeatedLoad struct {
 	// the load whose address never changes
 	Load catalog.IRValue
+	// the test that it is conditional on
+	Guard *catalog.IRValue
 	// `store to` or `call`
 	WriterKind string
 	// the store or call that may change it
@@ -27,8 +29,11 @@ type RepeatedLoad struct {
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b RepeatedLoad) Record() remark.Record {
-	values := make([]remark.Arg, 0, 6)
+	values := make([]remark.Arg, 0, 7)
 	values = append(values, catalog.ValueArg("Load", b.Load))
+	if b.Guard != nil {
+		values = append(values, catalog.ValueArg("Guard", *b.Guard))
+	}
 	values = append(values, catalog.ScalarArg("WriterKind", b.WriterKind))
 	values = append(values, catalog.ValueArg("Writer", b.Writer))
 	values = append(values, catalog.ScalarArg("Why", b.Why))
@@ -40,7 +45,7 @@ func (b RepeatedLoad) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/RepeatedLoad", Outcome: "missed",
-		Args: catalog.Expand("`%{Load}` is loaded again in every iteration, because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]", values...),
+		Args: catalog.Expand("`%{Load}` is loaded again in every iteration%[ under `%{Guard}`%], because the %{WriterKind} `%{Writer}` may alias it and change it: %{Why}%[; %{Effect}%]%[ (`%{Pointer}` is not restrict)%]", values...),
 	}
 }
 
@@ -168,7 +173,7 @@ func (b RuntimeChecks) Record() remark.Record {
 type AggregateCopy struct {
 	// what is copied
 	Value catalog.IRValue
-	// `memcpy` or `its copy constructor`
+	// `memcpy`, `its copy constructor` or `its copy assignment`
 	Means string
 	Type  *string
 	// absent for a copy constructor, which may copy any amount

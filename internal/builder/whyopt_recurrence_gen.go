@@ -30,22 +30,43 @@ func (b Reduction) Record() remark.Record {
 
 // ConditionalReduction builds the remark whyopt/ConditionalReduction:
 //
-//	"not vectorized: the floating-point %{Operation} under `%{Update}` is a conditional reduction that may not be reordered"
+//	"not vectorized: the floating-point %{Operation} `%{Update}` under `%{Condition}` is a conditional reduction that may not be reordered"
 type ConditionalReduction struct {
 	// sum or product
 	Operation string
 	// the expression that computes the next value
 	Update catalog.IRValue
+	// the test that guards it
+	Condition catalog.IRValue
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b ConditionalReduction) Record() remark.Record {
-	values := make([]remark.Arg, 0, 2)
+	values := make([]remark.Arg, 0, 3)
 	values = append(values, catalog.ScalarArg("Operation", b.Operation))
 	values = append(values, catalog.ValueArg("Update", b.Update))
+	values = append(values, catalog.ValueArg("Condition", b.Condition))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/ConditionalReduction", Outcome: "missed",
-		Args: catalog.Expand("not vectorized: the floating-point %{Operation} under `%{Update}` is a conditional reduction that may not be reordered", values...),
+		Args: catalog.Expand("not vectorized: the floating-point %{Operation} `%{Update}` under `%{Condition}` is a conditional reduction that may not be reordered", values...),
+	}
+}
+
+// MixedReduction builds the remark whyopt/MixedReduction:
+//
+//	"not vectorized: the floating-point reduction `%{Update}` may not be reordered, and converts between float and double at each step"
+type MixedReduction struct {
+	// the expression that computes the next value
+	Update catalog.IRValue
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b MixedReduction) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ValueArg("Update", b.Update))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/MixedReduction", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: the floating-point reduction `%{Update}` may not be reordered, and converts between float and double at each step", values...),
 	}
 }
 
@@ -225,20 +246,38 @@ func (b LateDefinition) Record() remark.Record {
 	}
 }
 
+// WrapAround builds the remark whyopt/WrapAround:
+//
+//	"not vectorized: the index of `%{Access}` is a wrap-around variable: a recurrence that carries the counter's value over from an earlier iteration"
+type WrapAround struct {
+	// the access that uses the index
+	Access catalog.IRValue
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b WrapAround) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ValueArg("Access", b.Access))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/WrapAround", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: the index of `%{Access}` is a wrap-around variable: a recurrence that carries the counter's value over from an earlier iteration", values...),
+	}
+}
+
 // SplitCounter builds the remark whyopt/SplitCounter:
 //
-//	"not vectorized: an earlier pass copied the counter's increment `%{Update}` into the arms of a branch, and it is no longer recognized as an induction variable"
+//	"not vectorized: an earlier pass copied the counter's increment into the arms of the branch on `%{Condition}`, and it is no longer recognized as an induction variable"
 type SplitCounter struct {
-	// the expression that computes the next value
-	Update catalog.IRValue
+	// the test of the branch
+	Condition catalog.IRValue
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b SplitCounter) Record() remark.Record {
 	values := make([]remark.Arg, 0, 1)
-	values = append(values, catalog.ValueArg("Update", b.Update))
+	values = append(values, catalog.ValueArg("Condition", b.Condition))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/SplitCounter", Outcome: "missed",
-		Args: catalog.Expand("not vectorized: an earlier pass copied the counter's increment `%{Update}` into the arms of a branch, and it is no longer recognized as an induction variable", values...),
+		Args: catalog.Expand("not vectorized: an earlier pass copied the counter's increment into the arms of the branch on `%{Condition}`, and it is no longer recognized as an induction variable", values...),
 	}
 }

@@ -217,13 +217,6 @@ func (v Value) Address() Value {
 	return Value{}
 }
 
-// Type returns the type of a value, as IR spells it, in a string of its own.
-func (v Value) Type() string {
-	spelt := C.LLVMPrintTypeToString(C.LLVMTypeOf(v.ref))
-	defer C.LLVMDisposeMessage(spelt)
-	return C.GoString(spelt)
-}
-
 // BranchesOnConstant reports whether a terminator is a conditional branch that always goes one way.
 func (v Value) BranchesOnConstant() bool {
 	return C.LLVMIsABranchInst(v.ref) != nil && C.LLVMIsConditional(v.ref) != 0 && C.LLVMIsConstant(C.LLVMGetCondition(v.ref)) != 0

@@ -167,7 +167,7 @@ func (u *Unit) candidates(r *remark.Record, anchor catalog.Anchor, block llvm.Bl
 		}
 	}
 	if loaded, ok := r.Arg("Type"); ok && anchor == catalog.AnchorLoad && len(found) > 1 {
-		found = slices.DeleteFunc(found, func(i llvm.Instruction) bool { return i.Value().Type() != loaded.Value })
+		found = slices.DeleteFunc(found, func(i llvm.Instruction) bool { return i.Value().Type().String() != loaded.Value })
 	}
 	u.anchoring.candidates = found
 	return found

@@ -1,0 +1,124 @@
+//go:build llvm19 || llvm22
+
+package cause
+
+import (
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/builder"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/llvm/analysis"
+)
+
+// A copier is a copy constructor or a copy assignment operator.
+type copier struct {
+	class   string
+	assigns bool
+	// at is the DILocation of a call to it.
+	at llvm.Metadata
+}
+
+// noteCopiers notes the copy constructors before they are inlined, since line tables keep no symbols.
+func (a *analyzer) noteCopiers() {
+	for f := range a.module.Functions() {
+		if c, ok := asCopier(f); ok && !f.Subprogram().IsNil() {
+			a.copiers[f.Subprogram()] = c
+		}
+	}
+}
+
+func asCopier(f llvm.Function) (c copier, ok bool) {
+	symbol := f.Name()
+	c.assigns = strings.Contains(symbol, "aSERK")
+	if !c.assigns && !strings.Contains(symbol, "C1ERK") && !strings.Contains(symbol, "C2ERK") {
+		return c, false
+	}
+	// The name is CLASS::member(CLASS const&).
+	name, ok := strings.CutSuffix(analysis.Demangle(f), " const&)")
+	for open := strings.LastIndexByte(name, '('); ok && open >= 0; open = strings.LastIndexByte(name[:open], '(') {
+		if class := name[open+1:]; strings.HasPrefix(name, class+"::") {
+			c.class = shortName(class)
+			return c, true
+		}
+	}
+	return c, false
+}
+
+// copierOf returns the outermost copier that a call is, or has been inlined from.
+func (f *function) copierOf(call llvm.Value) (found copier) {
+	location := call.Location()
+	if callee := call.Called().AsFunction(); !callee.IsNil() {
+		if c, ok := asCopier(callee); ok {
+			found, found.at = c, location.Node()
+		}
+	}
+	for ; len(f.copiers) > 0 && !location.Node().IsNil(); location = location.InlinedAt().Location() {
+		if c, ok := f.copiers[location.Subprogram()]; ok {
+			// The copier's own body has no call site, and its callers are the ones to report.
+			found, found.at = c, location.InlinedAt()
+		}
+	}
+	return found
+}
+
+// constructedCopies returns the copies whose constructors still call out, allocate or move memory.
+func (f *function) constructedCopies(calls []llvm.Value) (costs []cost) {
+	bySite := map[llvm.Metadata]int{}
+	for _, call := range calls {
+		c := f.copierOf(call)
+		if c.at.IsNil() || !f.doesCopyWork(call) {
+			continue
+		}
+		if i, ok := bySite[c.at]; ok {
+			costs[i].calls = append(costs[i].calls, call)
+			continue
+		}
+		at := f.sources.at(c.at.Location())
+		if !at.known() || isStandardLibrary(at.Place().File) {
+			continue
+		}
+		b := builder.AggregateCopy{Value: copied(at).value(), Means: "its copy constructor", Type: &c.class}
+		if c.assigns {
+			b.Means = "its copy assignment"
+		} else {
+			f.describeDestination(&b, at, f.temporaryAt(at, calls))
+		}
+		bySite[c.at] = len(costs)
+		costs = append(costs, cost{located(b, at), []llvm.Value{call}})
+	}
+	return costs
+}
+
+// doesCopyWork tells the calls that copy from those that clean up or throw.
+func (f *function) doesCopyWork(call llvm.Value) bool {
+	name := calleeName(call)
+	if hasPrefix(name, "llvm.mem") {
+		size, isConstant := call.Operand(2).AsInteger()
+		return !isConstant || size >= leastCopyBytes
+	}
+	callee := call.Called().AsFunction()
+	return callee.IsNil() || !callee.Has("noreturn") && !isRelease(name) && !hasPrefix(name, "__cxa_", "__clang_") &&
+		!strings.HasSuffix(name, "D2Ev") && !strings.HasSuffix(name, "D1Ev")
+}
+
+// temporaryAt returns a local that is passed to the call which has a place among its arguments.
+func (f *function) temporaryAt(at place, calls []llvm.Value) llvm.Value {
+	file := at.file()
+	written, _, err := file.Argument(at.pos())
+	if err != nil {
+		return llvm.Value{}
+	}
+	for _, call := range calls {
+		location := call.Location()
+		pos := place{Location: location}.pos()
+		if location.InlinedAt() != at.InlinedAt() || pos != file.Pos(written.Start) && pos != file.Pos(written.Name.Start) {
+			continue
+		}
+		for _, argument := range call.Arguments() {
+			if argument.Opcode() == llvm.OpAlloca {
+				return argument
+			}
+		}
+	}
+	return llvm.Value{}
+}

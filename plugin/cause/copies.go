@@ -1,0 +1,212 @@
+//go:build llvm19 || llvm22
+
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/builder"
+	"github.com/whyopt/whyopt/internal/csource"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/llvm/analysis"
+)
+
+// leastCopyBytes is the size from which a copy is more than a few moves.
+const leastCopyBytes = 64
+
+// plainCopies returns the copies of whole objects that are made byte for byte.
+func (f *function) plainCopies(calls []llvm.Value) (costs []cost) {
+	for _, call := range calls {
+		if hasPrefix(calleeName(call), "llvm.memcpy", "llvm.memmove") {
+			costs = f.blockCopy(costs, call)
+		}
+	}
+	for _, call := range calls {
+		if hasPrefix(calleeName(call), "llvm.") {
+			continue
+		}
+		for i, argument := range call.Arguments() {
+			if t := call.ByValueType(i); !t.IsNil() && f.module.SizeOf(t) >= leastCopyBytes {
+				costs = f.argumentCopy(costs, call, argument, i)
+			}
+		}
+	}
+	return costs
+}
+
+// blockCopy adds a memcpy that stands for an assignment, an initialization or an argument.
+func (f *function) blockCopy(costs []cost, call llvm.Value) []cost {
+	size, isConstant := call.Operand(2).AsInteger()
+	at := f.sources.of(call)
+	if !isConstant || size < leastCopyBytes || !at.known() || !f.copierOf(call).at.IsNil() {
+		return costs
+	}
+	to, from, bytes := call.Operand(0), call.Operand(1), uint64(size)
+	if from.IsReadOnlyGlobal() && hasPrefix(from.Name(), "__const.") && to.Opcode() == llvm.OpAlloca {
+		_, name, _ := strings.Cut(strings.TrimPrefix(from.Name(), "__const."), ".")
+		name, _, _ = strings.Cut(name, ".")
+		return append(costs, cost{located(builder.TableCopy{Local: f.localName(to, name), Bytes: bytes}, at), []llvm.Value{call}})
+	}
+	object := f.typeOfSize(bytes, to, from)
+	// Without either sign of an aggregate, it is a plain memcpy or a loop that LLVM made one of.
+	if object.IsNil() && call.Attachment(f.module.Context().Kind("tbaa.struct")).IsNil() && !f.isWholeObject(at) {
+		return costs
+	}
+	b := builder.AggregateCopy{Value: copied(at).value(), Means: "memcpy", Type: typeName(object), Bytes: &bytes}
+	f.describeDestination(&b, at, to)
+	return append(costs, cost{located(b, at), []llvm.Value{call}})
+}
+
+// isWholeObject reports whether the source at a memcpy names one object, with no subscript of a loop
+// and no call.
+func (f *function) isWholeObject(at place) bool {
+	spans, err := at.file().Accesses(at.pos())
+	return err == nil && !at.viaLibrary && at.file().Pos(spans[0].Start) == at.pos() && !strings.HasSuffix(at.file().Text(spans[0]), ")")
+}
+
+// copied quotes the object that is copied at a place. Clang puts an assignment at its operator or at
+// its right side, and other copies at the expression.
+func copied(at place) quote {
+	file := at.file()
+	whole := at.expression("copy")
+	if at.viaLibrary {
+		return at.call()
+	}
+	if call, index, err := file.Argument(at.pos()); err == nil {
+		return at.quote(call.Arguments[index], nil, "")
+	}
+	text := file.Text(whole.span)
+	if left, right, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(left, "({") && !strings.HasPrefix(right, "=") {
+		return at.quote(csource.Span{Start: whole.span.End - len(strings.TrimLeft(right, " \t\r\n")), End: whole.span.End}, nil, "")
+	}
+	if _, container, ok := strings.Cut(text, " : "); ok && !strings.Contains(text, "?") { // a range-based for
+		return quote{at, "each element of " + strings.Join(strings.Fields(container), " "), whole.span}
+	}
+	if spans, err := file.Accesses(at.pos()); err == nil {
+		return at.quote(spans[0], nil, "")
+	}
+	return whole
+}
+
+// typeOfSize returns the struct of a size that starts at one of some pointers, or null.
+func (f *function) typeOfSize(size uint64, pointers ...llvm.Value) llvm.Type {
+	var search func(t llvm.Type) llvm.Type
+	search = func(t llvm.Type) (found llvm.Type) {
+		if t.IsNil() || f.module.SizeOf(t) < size {
+			return found
+		}
+		if t.Kind() == llvm.TypeStruct && f.module.SizeOf(t) == size {
+			return t
+		}
+		for _, element := range t.Elements() {
+			if inner := search(element); !inner.IsNil() {
+				if !found.IsNil() && found != inner {
+					return llvm.Type{}
+				}
+				found = inner
+			}
+		}
+		return found
+	}
+	for _, pointer := range pointers {
+		for _, v := range []llvm.Value{pointer, analysis.UnderlyingObject(pointer)} {
+			if t := search(v.ObjectType()); !t.IsNil() {
+				return t
+			}
+		}
+	}
+	return llvm.Type{}
+}
+
+// describeDestination says whether a copy is made for a parameter or for a local variable.
+func (f *function) describeDestination(b *builder.AggregateCopy, at place, to llvm.Value) {
+	if at.viaLibrary {
+		return
+	}
+	file := at.file()
+	if call, index, err := file.Argument(at.pos()); err == nil {
+		if callee := f.calledAt(at, call, to); !callee.IsNil() {
+			f.describeParameter(b, callee, index)
+		}
+		return
+	}
+	if len(file.Declared(at.pos())) > 0 {
+		b.Destination = new("a local variable")
+	}
+}
+
+// calledAt returns the function that a call in the source calls, whether or not it was inlined.
+func (f *function) calledAt(at place, call csource.Call, argument llvm.Value) llvm.Function {
+	name := at.file().Text(call.Name)
+	matches := func(callee llvm.Function) bool {
+		if callee.IsNil() || !strings.Contains(callee.Name(), name) {
+			return false
+		}
+		short := shortName(analysis.Demangle(callee))
+		return short == name || strings.HasSuffix(short, "::"+name)
+	}
+	if argument.Opcode() == llvm.OpAlloca {
+		for user := range argument.Users() {
+			if user.Opcode().IsCall() && matches(user.Called().AsFunction()) {
+				return user.Called().AsFunction()
+			}
+		}
+	}
+	return llvm.Function{}
+}
+
+// describeParameter names the function that takes a copy, unless it turns out to take a reference.
+func (f *function) describeParameter(b *builder.AggregateCopy, callee llvm.Function, index int) {
+	if file, definition, ok := f.sources.definition(callee); ok && 0 <= index && index < len(definition.Parameters) {
+		parameter := definition.Parameters[index]
+		if parameter.Declarator != "" {
+			return
+		}
+		if parameter.Name.Start < parameter.Name.End {
+			b.Parameter = nameAt(file, callee.Subprogram().Declaration().File, parameter.Name)
+		}
+	}
+	b.Callee = new(f.callee(callee))
+}
+
+// argumentCopy adds the copy that a call itself makes of a byval argument. Where clang has already
+// copied the value to a temporary, the call joins that record.
+func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, position int) []cost {
+	for i, c := range costs {
+		if _, ok := c.record.Arg("Callee"); ok && c.calls[0].Operand(0) == argument {
+			costs[i].calls = append(c.calls, call)
+			return costs
+		}
+	}
+	at, t := f.sources.of(call), call.ByValueType(position)
+	if !at.known() {
+		return costs
+	}
+	b := builder.AggregateCopy{Means: "memcpy", Type: typeName(t), Bytes: new(f.module.SizeOf(t))}
+	value, index := at.quote(csource.Span{}, csource.ErrNotFound, "argument"), -1
+	if written, err := at.file().Call(at.pos()); err == nil && !at.viaLibrary {
+		// The IR may have a result slot and `this` in front. A small struct that is split in two also
+		// shifts the arguments after it, so count from whichever end has none.
+		index = sourceIndex(call, position, len(written.Arguments))
+		if value = at.call(); index >= 0 {
+			value = at.quote(written.Arguments[index], nil, "")
+		}
+	}
+	b.Value = value.value()
+	if callee := call.Called().AsFunction(); !callee.IsNil() {
+		f.describeParameter(&b, callee, index)
+	}
+	return append(costs, cost{located(b, at), []llvm.Value{call}})
+}
+
+// sourceIndex returns which of the arguments in the source an argument in the IR is, or -1.
+func sourceIndex(call llvm.Value, position, written int) int {
+	arguments := call.Arguments()
+	hidden := len(arguments) - written
+	isPointer := func(v llvm.Value) bool { return v.Type().Kind() == llvm.TypePointer }
+	if hidden < 0 || hidden > min(2, position) || slices.ContainsFunc(arguments[:hidden], func(v llvm.Value) bool { return !isPointer(v) }) {
+		return -1
+	}
+	return position - hidden
+}

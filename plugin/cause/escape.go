@@ -1,0 +1,91 @@
+//go:build llvm19 || llvm22
+
+package cause
+
+import (
+	"slices"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/builder"
+	"github.com/whyopt/whyopt/internal/csource"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/llvm/analysis"
+)
+
+// escapeOf returns an instruction by which a local's address gets out before or during the loop, or
+// null. One that every path to the loop passes is the surest.
+func (l *loop) escapeOf(local llvm.Value) (escape llvm.Value) {
+	candidates := l.analyses.Captures(local)
+	for _, call := range l.calls {
+		if l.lends(call, local) {
+			candidates = append(candidates, call.Value)
+		}
+	}
+	earlier := []llvm.Block{l.Header}
+	seen := map[llvm.Block]bool{l.Header: true}
+	for i := 0; i < len(earlier); i++ {
+		for _, before := range earlier[i].Predecessors() {
+			if !seen[before] {
+				seen[before], earlier = true, append(earlier, before)
+			}
+		}
+	}
+	best := -1
+	for _, candidate := range candidates {
+		op, at := candidate.Opcode(), l.sources.of(candidate)
+		if !op.IsCall() && op != llvm.OpStore && op != llvm.OpPtrToInt || !seen[candidate.Block()] || !at.known() {
+			continue
+		}
+		rank := 0
+		if l.analyses.Dominates(candidate.Block(), l.Header) {
+			rank = 1
+		}
+		if rank > best || rank == best && at.Place().Line < l.sources.of(escape).Place().Line {
+			escape, best = candidate, rank
+		}
+	}
+	return escape
+}
+
+func (l *loop) localEscapes(a *access, escape llvm.Value, other *instruction) {
+	use, object := l.quote(a.instruction), a.Base.ObjectType()
+	how, where := "turned into an integer in", l.sources.of(escape).expression("conversion").value()
+	switch op := escape.Opcode(); {
+	case op == llvm.OpStore:
+		how, where = "stored in", l.sources.access(escape).value()
+	case op.IsCall():
+		how, where = "passed to", l.sources.access(escape).value()
+	}
+	l.add(scalar, use.place, builder.LocalEscapes{
+		Local: l.localName(a.Base, use.root()), Type: typeName(object), Bytes: l.module.SizeOf(object),
+		How: how, Escape: where, Other: l.quote(other).value(), Access: use.value(),
+	})
+}
+
+// declarationOf returns where a local's lifetime starts, which clang puts at its declaration.
+func (f *function) declarationOf(local llvm.Value) place {
+	for user := range local.Users() {
+		if user.Opcode() == llvm.OpCall && hasPrefix(calleeName(user), "llvm.lifetime.start") {
+			return f.sources.of(user)
+		}
+	}
+	return f.sources.of()
+}
+
+// localName names a local at its declaration. Line tables have no variables, so the name comes from
+// the source; likely settles it where one declaration has several.
+func (f *function) localName(local llvm.Value, likely string) catalog.IRValue {
+	at := f.declarationOf(analysis.UnderlyingObject(local))
+	file := at.file()
+	names := file.Declared(at.pos())
+	if len(names) > 1 {
+		names = slices.DeleteFunc(names, func(name csource.Span) bool { return file.Text(name) != likely })
+	}
+	switch {
+	case len(names) == 1:
+		return *nameAt(file, at.Place().File, names[0])
+	case likely == "":
+		likely = "<local>"
+	}
+	return catalog.IRValue{Name: likely, Location: at.Place()}
+}

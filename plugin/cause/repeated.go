@@ -1,0 +1,266 @@
+//go:build llvm19 || llvm22
+
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/builder"
+	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/llvm/analysis"
+)
+
+// repeatedWork reports the loads, stores and calls that aliasing keeps in the loop. Those that do not
+// themselves keep it scalar are returned, to be reported after the ones that do.
+func (l *loop) repeatedWork() (minor []func()) {
+	var writers []*instruction
+	for _, in := range l.instructions {
+		if in.op == llvm.OpStore || in.op == llvm.OpAtomicRMW || in.op == llvm.OpCmpXchg ||
+			slices.Contains(l.calls, in) && analysis.WritesMemory(in.Value) {
+			writers = append(writers, in)
+		}
+	}
+	if len(writers) == 0 || len(writers) > maxAccesses {
+		return nil
+	}
+	// A loop with a call in every iteration would stay scalar anyway.
+	callsOut := slices.ContainsFunc(writers, func(in *instruction) bool { return in.op.IsCall() && l.alwaysRuns(in) })
+	var major []func()
+	escaped, judged := map[llvm.Value]bool{}, set{}
+	// A value that is read again may be the address of another, which may come before it in the body.
+	for before := -1; before != len(l.reread); {
+		before = len(l.reread)
+		for _, a := range l.accesses {
+			if judged[a.instruction] || !a.Invariant && (len(l.reread) == 0 || !l.follows(a.pointer, false)) {
+				continue
+			}
+			judged[a.instruction] = true
+			report, blocks := l.repeatedAccess(a, writers, escaped)
+			switch {
+			case report == nil:
+			case blocks && !callsOut:
+				major = append(major, report)
+			default:
+				minor = append(minor, report)
+			}
+		}
+		l.markReloadedVariables()
+	}
+	for _, call := range l.calls {
+		l.repeatedCall(call, writers)
+	}
+	for _, report := range major {
+		report()
+	}
+	return minor
+}
+
+// markReloadedVariables finds the phis that only pass on a value which is read again.
+func (l *loop) markReloadedVariables() {
+	for variable := range l.variables {
+		_, next := l.ends(variable)
+		origins := l.origins(next)
+		if slices.ContainsFunc(origins, func(v llvm.Value) bool { return l.reread[l.byValue[v]] }) &&
+			!slices.ContainsFunc(origins, func(v llvm.Value) bool {
+				in := l.byValue[v]
+				return in == nil || in != variable && !l.reread[in] && !isCast(in) && (in.op != llvm.OpPhi || l.isVariable(in))
+			}) {
+			l.reread[variable] = true
+		}
+	}
+}
+
+// repeatedAccess judges a load or store whose address stays the same. It returns how to report it, if
+// at all, and whether it is an obstacle to vectorizing.
+func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llvm.Value]bool) (report func(), blocks bool) {
+	sameAddress := func(op llvm.Opcode) *access {
+		at := slices.IndexFunc(l.accesses, func(b *access) bool { return b.op == op && b.pointer == a.pointer })
+		if at < 0 {
+			return nil
+		}
+		return l.accesses[at]
+	}
+	store := sameAddress(llvm.OpStore)
+	other := l.interferer(a, writers)
+	if other == nil {
+		return nil, false
+	}
+	if !a.stores() {
+		l.reread[a.instruction] = true
+	}
+	effect := l.effectOfRereading(a.instruction)
+	blocks = effect != nil || store != nil && sameAddress(llvm.OpLoad) != nil
+	if a.Base.Opcode() == llvm.OpAlloca {
+		if escape := l.escapeOf(a.Base); !escape.IsNil() {
+			if escaped[a.Base] {
+				return nil, false
+			}
+			escaped[a.Base] = true
+			return func() { l.localEscapes(a, escape, other) }, blocks || store != nil
+		}
+	}
+	why, pointer := l.whyAliased(a, other), []llvm.Value{a.Value, other.Value}
+	if other.op.IsCall() {
+		pointer = pointer[:1]
+	}
+	switch {
+	case store == nil && (blocks || l.alwaysRuns(a.instruction)):
+		return func() {
+			load := l.quote(a.instruction)
+			b := builder.RepeatedLoad{
+				Load: load.value(), WriterKind: writerKind(other), Writer: l.quote(other).value(), Why: why,
+				Effect: effect, Pointer: l.restrictable(pointer...),
+			}
+			if guard := l.guard(a.instruction); guard != nil {
+				b.Guard = l.condition(guard).optional()
+			}
+			l.add(scalar, load.place, b)
+		}, blocks
+	case store != nil && (blocks || l.alwaysRuns(store.instruction) && l.accumulates(store)):
+		return func() {
+			q := l.quote(store.instruction)
+			l.add(scalar, q.place, builder.RepeatedStore{Store: q.value(), Other: l.quote(other).value(), Why: why, Pointer: l.restrictable(pointer...)})
+		}, blocks
+	}
+	return nil, false
+}
+
+// accumulates reports whether a store keeps memory in step with a variable that is no plain counter.
+func (l *loop) accumulates(store *access) bool {
+	for variable := range l.variables {
+		if initial, next := l.ends(variable); next == store.operands[0] && (!l.variables[variable].Induction || initial.Opcode() == llvm.OpLoad) {
+			return true
+		}
+	}
+	return false
+}
+
+// interferer returns what may change the address of an access, or if it is a store, read it. It
+// returns nil if that is no false alarm: the loop works on that same array, or lends it to a call.
+func (l *loop) interferer(a *access, writers []*instruction) (found *instruction) {
+	if a.Base.IsNil() {
+		return nil
+	}
+	others := writers
+	if a.stores() {
+		others = slices.Concat(writers, l.calls)
+		for _, b := range l.accesses {
+			others = append(others, b.instruction)
+		}
+	}
+	for _, other := range others {
+		b := l.accessOf(other.Value)
+		if b != nil && b.pointer == a.pointer || b == nil && !other.op.IsCall() ||
+			!l.analyses.MayWrite(other.Value, a.Value) && (!a.stores() || !l.analyses.MayRead(other.Value, a.Value)) {
+			continue
+		}
+		switch {
+		case b != nil && l.inOneArray(a, b):
+			return nil
+		case b == nil && l.lends(other, a.Base) && (l.alwaysRuns(other) || a.Base.Opcode() != llvm.OpAlloca):
+			return nil
+		case found == nil, l.suspicion(other) > l.suspicion(found):
+			found = other
+		}
+	}
+	return found
+}
+
+// suspicion ranks what may alias an access. A store that moves is the one whose range is unknown.
+func (l *loop) suspicion(in *instruction) int {
+	switch a := l.accessOf(in.Value); {
+	case a == nil:
+		return 1
+	case a.stores() && !a.Invariant && !l.follows(a.pointer, false):
+		return 2
+	}
+	return 0
+}
+
+// inOneArray reports whether an access that stays in place is to an element of the array that
+// another goes through, and not to a neighbouring field.
+func (l *loop) inOneArray(fixed, other *access) bool {
+	if fixed.Base != other.Base || fixed.element != other.element {
+		return false
+	}
+	text := l.quote(fixed.instruction).text
+	return strings.HasSuffix(text, "]") || hasPrefix(text, "*", "<") || strings.Contains(text, "].")
+}
+
+func (l *loop) lends(call *instruction, object llvm.Value) bool {
+	return slices.ContainsFunc(call.Arguments(), func(v llvm.Value) bool {
+		return v.Type().Kind() == llvm.TypePointer && analysis.UnderlyingObject(v) == object
+	})
+}
+
+// effectOfRereading says how a value that is read again keeps the loop scalar, if it does.
+func (l *loop) effectOfRereading(load *instruction) *string {
+	reached := closure(load, func(in *instruction) []*instruction {
+		if in != load && (in.op == llvm.OpLoad && !l.reread[in] || in.op.IsCall() && !hasPrefix(calleeName(in.Value), "llvm.")) {
+			return nil
+		}
+		return in.users
+	})
+	reached[load] = true
+	for _, exit := range l.exitBranches() {
+		if reached[exit] && l.followsOnceHoisted(exit.Condition()) {
+			return new("the loop's bound depends on it, so the iterations cannot be counted beforehand")
+		}
+	}
+	for _, a := range l.accesses {
+		if reached[l.byValue[a.pointer]] && l.followsOnceHoisted(a.pointer) {
+			return new("addresses depend on it, so their range is not known beforehand")
+		}
+	}
+	return nil
+}
+
+// followsOnceHoisted is follows for use while the values that are read again are still being found.
+func (l *loop) followsOnceHoisted(v llvm.Value) bool {
+	return l.slice(v).first(func(in *instruction) bool {
+		a := l.accessOf(in.Value)
+		return a != nil && a.Affine || in.op.IsCall() && !hasPrefix(calleeName(in.Value), "llvm.")
+	}) == nil
+}
+
+func (l *loop) repeatedCall(call *instruction, writers []*instruction) {
+	if analysis.WritesMemory(call.Value) || !analysis.ReadsMemory(call.Value) || !l.alwaysRuns(call) ||
+		slices.ContainsFunc(call.operands, func(v llvm.Value) bool { return !l.follows(v, false) }) {
+		return
+	}
+	for _, writer := range writers {
+		if (writer.op == llvm.OpStore || writer.op.IsCall()) && l.analyses.MayWrite(writer.Value, call.Value) {
+			l.reread[call] = true
+			l.markReloadedVariables()
+			q := l.quote(call)
+			l.add(scalar, q.place, builder.RepeatedCall{Call: q.value(), WriterKind: writerKind(writer), Writer: l.quote(writer).value()})
+			return
+		}
+	}
+}
+
+func writerKind(writer *instruction) string {
+	if writer.op.IsCall() {
+		return "call"
+	}
+	return "store to"
+}
+
+func (l *loop) whyAliased(a *access, other *instruction) string {
+	b, types := l.accessOf(other.Value), l.module.Context().Kind("tbaa")
+	isByte := func(a *access) bool { return a.element.Kind() == llvm.TypeInteger && a.size == 1 }
+	switch {
+	case b == nil:
+		return "the compiler cannot see all that the call does"
+	case isByte(b) && b.stores():
+		return "a char store may change an object of any type"
+	case isByte(b) || isByte(a):
+		return "a char access may touch an object of any type"
+	case a.Attachment(types).IsNil() || b.Attachment(types).IsNil():
+		return "their types are not used to tell them apart, as with -fno-strict-aliasing"
+	case a.element == b.element:
+		return "both have the same type, and the pointers may be equal"
+	}
+	return "a union, vector or may_alias type may touch an object of any type"
+}

@@ -1,0 +1,66 @@
+// Copies, allocations and reloads that the standard containers hide.
+#include <cstdint>
+#include <string>
+#include <vector>
+
+struct Person { std::string name; int age; };
+int external(std::vector<int> values);
+void use(const void *);
+
+__attribute__((noinline)) int middle(std::vector<int> values) { return values[values.size() / 2]; }
+
+int by_value(const std::vector<int> &all) {
+  return middle(all); // want AggregateCopy(Value=all; Means=its copy constructor; Type=std::vector; Callee=middle; Parameter@-3=values)
+}
+
+int moved(std::vector<int> &all) { return external(std::move(all)); }
+
+void initialized(const Person &p) {
+  Person copy = p; // want AggregateCopy(Value=p; Type=Person; Destination=a local variable)
+  use(&copy);
+}
+
+void assigned(std::vector<int> &to, const std::vector<int> &from) {
+  to = from; // want AggregateCopy(Value=from; Means=its copy assignment)
+}
+
+void each_by_value(const std::vector<std::vector<int>> &rows) {
+  for (auto row : rows) // want AggregateCopy(Value=each element of rows; Destination=a local variable), BlockingCall(Callee=memset)
+    use(&row); // want BlockingCall(Callee=use), BlockingCall(Callee=operator delete)
+}
+
+void each_by_reference(const std::vector<std::vector<int>> &rows) {
+  for (const auto &row : rows)
+    use(&row); // want BlockingCall(Callee=use)
+}
+
+void scratch(int n) {
+  for (int i = 0; i < n; i++) {
+    std::vector<int> work(32); // want AllocationInLoop(Bytes=128; Allocator=operator new; Release=its destructor), BlockingCall(Callee=operator new)
+    use(work.data()); // want BlockingCall(Callee=use)
+  } // want BlockingCall(Callee=operator delete)
+}
+
+struct Canvas {
+  std::vector<std::uint8_t> pixels;
+  void invert();
+};
+
+void Canvas::invert() {
+  for (std::size_t i = 0; i < pixels.size(); i++) // want RepeatedLoad(Load=pixels.size(); Writer@+1=pixels[i])
+    pixels[i] = ~pixels[i];
+}
+
+int checked(const std::vector<int> &v, const std::vector<int> &at) {
+  int s = 0;
+  for (int i : at)
+    s += v.at(i); // want EarlyExit(Handler=std::__throw_out_of_range_fmt)
+  return s;
+}
+
+struct Shape { virtual float area() const = 0; };
+
+void areas(Shape *const *shapes, float *out, int n) {
+  for (int i = 0; i < n; i++)
+    out[i] = shapes[i]->area(); // want IndirectCall(Call=shapes[i]->area())
+}
