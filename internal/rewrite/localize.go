@@ -70,11 +70,16 @@ func (z *localizer) slots() (slots []*slot) {
 				s.indexed = s.indexed || len(use.path) > len(path) && use.path[len(path)].operator == "["
 			}
 		}
-		if z.isScalar(s) && z.isInMemory(s) {
+		if z.isScalar(s) && z.isInMemory(s) && slices.ContainsFunc(s.uses, z.repeats) {
 			slots = append(slots, s)
 		}
 	}
 	return slots
+}
+
+// repeats reports whether an access is made in the iterations, as opposed to before them.
+func (l *loop) repeats(a *access) bool {
+	return !l.is(l.extent.first, "for") || !l.split(l.header.first, ";")[0].holds(a.start())
 }
 
 func (z *localizer) fixedPart(a *access) []step {
@@ -144,6 +149,8 @@ func (z *localizer) isScalar(s *slot) bool {
 	case subscripts >= levels && subscripts < levels+d.containers():
 		s.container = true
 		return s.indexed && !s.written && !d.says("array")
+	case z.cxx && len(s.path) == 1 && d.pointers == 0 && !d.arithmetic() && !z.isBlamed(s.path):
+		return false
 	case subscripts >= levels && z.library.isClass(d) && (subscripts == levels || d.containers() == 0):
 		return false
 	}
@@ -156,24 +163,29 @@ func (z *localizer) isInMemory(s *slot) bool {
 	if !isLocal || root.reference || root.says("static") || s.container || z.isBlamed(s.path) {
 		return true
 	}
-	return slices.ContainsFunc(s.path[1:], func(s step) bool { return s.operator != "." }) ||
-		slices.ContainsFunc(z.accesses(z.body, z.cxx), func(a *access) bool {
-			// C++ may pass anything by reference, but seldom a number or a pointer.
-			return a.exposed && a.root() == s.path[0].text && (len(s.path) > 1 || !a.argument)
-		})
+	return !isDirect(s.path) || slices.ContainsFunc(z.accesses(z.body, z.cxx), func(a *access) bool {
+		// C++ may pass anything by reference, but seldom a number or a pointer.
+		return a.exposed && a.root() == s.path[0].text && isDirect(a.path) && (len(s.path) > 1 || !a.argument)
+	})
+}
+
+// isDirect reports whether a path stays within its first object.
+func isDirect(path []step) bool {
+	return !slices.ContainsFunc(path[1:], func(s step) bool { return s.operator != "." })
 }
 
 // isSound reports whether the loop's text reaches the slot only through its uses, and whether it
 // can be read before the loop.
 func (z *localizer) isSound(s *slot) bool {
-	if root, _ := z.local(s.path[0].text, z.extent.first); root.ordered() {
+	root, isLocal := z.local(s.path[0].text, z.extent.first)
+	if root.ordered() {
 		return false
 	}
 	blamed := z.isBlamed(s.path)
 	for _, a := range z.all {
 		relation := relate(s.path, a.path)
 		switch {
-		case s.written && !blamed && z.hasEffects(a):
+		case (s.written || !isLocal) && !blamed && z.hasEffects(a):
 			return false
 		case relation == apart || z.declares(a):
 		case relation == nested && len(a.path) >= len(s.path):
@@ -213,7 +225,7 @@ func (z *localizer) cannotFault(path []step) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(path[1:], func(s step) bool { return s.operator != "." })
+	return isDirect(path)
 }
 
 func (z *localizer) edits(slots []*slot) (edits []udiff.Edit) {

@@ -128,6 +128,8 @@ var changeCases = []struct {
 	{"return.c", localize(), "void f(int *t, int *a) { @for (int i = 0; i < 9; i++) { *t += a[i]; if (a[i]) return; } }", refused},
 	{"grows.cpp", localize(), "void f(std::vector<int> &v) { @for (int i = 0; i < v.size(); i++) v.push_back(v[i]); }", refused},
 	{"deque.cpp", localize(), "void f(std::deque<int> &v) { @for (int i = 0; i < 9; i++) v[i]++; }", refused},
+	{"method.cpp", localize(), "class L { int c; void get(); void f() { @while (c != 0) get(); } };", refused},
+	{"range.cpp", localize(), "template <class T> void f(T &all, int t) { @for (auto x : all) t += x; }", refused},
 	{"macro.c", localize(), "#define EACH(s) for (int i = 0; i < s->n; i++)\nvoid f(S *s) { @EACH(s) { s->p[i] = 0; } }", refused},
 
 	{
@@ -188,7 +190,7 @@ var changeCases = []struct {
 	{"changed copy.cpp", byReference(false), "struct T; int @f(T t) { return t.a++; }", refused},
 	{"temporary.c", byReference(false), "int @f(struct T t) { return t.a; } int h() { return f(make()); }", refused},
 	{"callback.c", byReference(false), "int @f(struct T t) { return t.a; } void h() { each(f); }", refused},
-	{"range.cpp", referLocal, "void f() { for (auto @row : rows) g(row); }", "void f() { for (const auto &row : rows) g(row); }"},
+	{"range copy.cpp", referLocal, "void f() { for (auto @row : rows) g(row); }", "void f() { for (const auto &row : rows) g(row); }"},
 	{"local.c", referLocal, "int f(T *p) { T t = @p[1]; return t.a; }", "int f(T *p) { const T *t = &p[1]; return t->a; }"},
 	{"table.c", (*Draft).StaticTable, "int f(int k) { int @t[] = {1, 2}; return t[k]; }", "int f(int k) { static const int t[] = {1, 2}; return t[k]; }"},
 	{"varying table.cpp", (*Draft).StaticTable, "int f(int k) { int @t[] = {1, k}; return t[k]; }", refused},

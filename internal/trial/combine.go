@@ -125,13 +125,13 @@ func (s *search) without(whole, winner *candidate, options [][]*remedy.Change, r
 		return !c.isWorthTiming(false) || !c.isSound(false) || c.speed.isTimed() && c.speed.high*decisive < whole.speed.low
 	})
 	for i, relative := range s.race(whole, rivals, closeRace, reserve) {
-		if c := rivals[i]; relative.keepsUp() && c.isSound(false) {
-			if spare = append(spare, dropped[c]...); first == nil {
-				first = c
-			}
-			if !c.speed.gains() {
-				c.speed = whole.speed.times(relative)
-			}
+		c := rivals[i]
+		keepsUp := relative.keepsUp() && c.isSound(false)
+		if relative.isTimed() && (!c.speed.isTimed() || keepsUp && !c.speed.gains()) {
+			c.speed = whole.speed.times(relative)
+		}
+		if keepsUp {
+			first, spare = cmp.Or(first, c), append(spare, dropped[c]...)
 		}
 	}
 	return first, spare
