@@ -146,7 +146,7 @@ func (f *function) calledAt(at place, call csource.Call, argument llvm.Value) ll
 		short := shortName(analysis.Demangle(callee))
 		return short == name || strings.HasSuffix(short, "::"+name)
 	}
-	if argument.Opcode() == llvm.OpAlloca {
+	if !argument.IsNil() && argument.Opcode() == llvm.OpAlloca {
 		for user := range argument.Users() {
 			if user.Opcode().IsCall() && matches(user.Called().AsFunction()) {
 				return user.Called().AsFunction()
