@@ -23,6 +23,7 @@ type Counter struct {
 	NotNumbers int
 
 	kinds *catalog.Catalog
+	namer kindNamer
 	by    []string
 	sum   string
 	total int64
@@ -46,7 +47,10 @@ type Row struct {
 // "arg:name" is always an argument. Unless sum is empty, it is a pattern for the keys of the
 // numeric arguments to add up.
 func NewCounter(kinds *catalog.Catalog, by []string, sum string) *Counter {
-	return &Counter{kinds: kinds, by: by, sum: sum, rows: map[string]*Row{}, seen: make([]bool, len(by)), values: make([]string, len(by))}
+	return &Counter{
+		kinds: kinds, namer: kindNamer{kinds: kinds, settled: map[head]string{}}, by: by, sum: sum,
+		rows: map[string]*Row{}, seen: make([]bool, len(by)), values: make([]string, len(by)),
+	}
 }
 
 // UsesCopies reports whether the counts depend on the records' copies.
@@ -84,7 +88,7 @@ func (c *Counter) appendValues(values []string, property string) []string {
 	r := c.record
 	switch property {
 	case "kind":
-		return append(values, kindName(c.kinds.KindOf(r), r))
+		return append(values, c.namer.name(r))
 	case "pass":
 		return append(values, r.Pass)
 	case "name":

@@ -68,6 +68,26 @@ func TestCountsAgreeWithRemarkutil(t *testing.T) {
 	})
 }
 
+func TestKindsAreCountedAsTheyAreListed(t *testing.T) {
+	for _, compiler := range []string{"clang++-22", "g++"} {
+		dir := formattest.Compile(t, compiler)
+		want, got := map[string]int64{}, map[string]int64{}
+		for _, line := range lines(t, dir, ".") {
+			want[line.Kind]++
+		}
+		var counts listing.Counts
+		if err := json.Unmarshal([]byte(run(t, dir, "list", ".", "--count-by", "kind", "--json")), &counts); err != nil {
+			t.Fatal(err)
+		}
+		for _, row := range counts.Counts {
+			got[row.Values["kind"]] = row.Count
+		}
+		if len(want) < 10 || !maps.Equal(got, want) {
+			t.Errorf("%s: counted %v, listed %v", compiler, got, want)
+		}
+	}
+}
+
 func TestFilters(t *testing.T) {
 	dir := formattest.Compile(t, "clang++-22")
 	all := lines(t, dir, ".")

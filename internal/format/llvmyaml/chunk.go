@@ -15,12 +15,17 @@ type chunk struct {
 	text            []byte
 	afterTerminator bool // the document before the chunk ended in "..."
 	last            bool // the stream ends with the chunk
-	scanner         *scanner
+	args            []remark.Arg
 }
 
 // Parse makes a record of each document.
 func (c *chunk) Parse(batch *format.Batch) {
-	c.scanner.text, c.scanner.args = c.text, c.scanner.args[:0]
+	s := scanners.Get().(*scanner)
+	s.text, s.args = c.text, c.args[:0]
+	defer func() {
+		c.args, s.text, s.args = s.args, nil, nil
+		scanners.Put(s)
+	}()
 	counted := 0
 	lineOf := func(offset int) int {
 		batch.Lines, counted = batch.Lines+bytes.Count(c.text[counted:offset], []byte("\n")), offset
@@ -31,7 +36,7 @@ func (c *chunk) Parse(batch *format.Batch) {
 		batch.Records = append(batch.Records, remark.Record{})
 		record := &batch.Records[len(batch.Records)-1]
 		var err error
-		end, closed, ok := c.scanner.document(start, record)
+		end, closed, ok := s.document(start, record)
 		if !ok {
 			end, closed = documentEnd(c.text, start)
 			err = parseGeneral(c.text[start:end], record)
@@ -47,7 +52,7 @@ func (c *chunk) Parse(batch *format.Batch) {
 		case err != nil:
 			batch.Records = batch.Records[:len(batch.Records)-1]
 			batch.Warn(format.Damaged(lineOf(start), err))
-			c.salvage(batch, start, end)
+			s.salvage(batch, start, end)
 		case cutShort:
 			batch.Warn(format.Problem{Line: lineOf(start), Message: `the last remark has no closing "...", so the file may have been cut short`})
 		}
@@ -58,13 +63,13 @@ func (c *chunk) Parse(batch *format.Batch) {
 
 // salvage keeps a whole document that a second writer began in the middle of a line of the damaged
 // one.
-func (c *chunk) salvage(batch *format.Batch, start, end int) {
-	at := bytes.LastIndex(c.text[start:end], []byte("--- !"))
+func (s *scanner) salvage(batch *format.Batch, start, end int) {
+	at := bytes.LastIndex(s.text[start:end], []byte("--- !"))
 	if at <= 0 {
 		return
 	}
 	var record remark.Record
-	if _, closed, ok := c.scanner.document(start+at, &record); ok && closed && llvmremark.Finish(&record) == nil {
+	if _, closed, ok := s.document(start+at, &record); ok && closed && llvmremark.Finish(&record) == nil {
 		batch.Records = append(batch.Records, record)
 	}
 }

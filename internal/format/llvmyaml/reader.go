@@ -22,7 +22,7 @@ const boundary = "\n--- "
 // NewReader returns a reader of the UTF-8 text in source.
 func NewReader(source io.Reader, options format.Options) *format.Pipeline {
 	file := &cutter{source: source}
-	return format.NewPipeline(options, func() format.Piece { return &chunk{file: file, scanner: newScanner()} })
+	return format.NewPipeline(options, func() format.Piece { return &chunk{file: file} })
 }
 
 // A cutter cuts a stream between documents. Where it cuts depends on the bytes alone.

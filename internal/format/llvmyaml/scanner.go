@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/whyopt/whyopt/internal/format"
@@ -22,14 +23,20 @@ type scanner struct {
 	next    int          // the start of the next line
 	scratch []byte
 
-	seed  maphash.Seed
-	lines [1 << 11]knownLine
+	seed     maphash.Seed
+	lines    [1 << 12]knownLine
+	previous *knownLine
 	// file is the last location's file, and spelt its text up to the comma.
 	file  string
 	spelt []byte
 }
 
-func newScanner() *scanner { return &scanner{strings: format.NewStrings(), seed: maphash.MakeSeed()} }
+func newScanner() *scanner {
+	return &scanner{strings: format.NewStrings(), seed: maphash.MakeSeed(), previous: &knownLine{}}
+}
+
+// scanners has about one scanner for each core, so that its tables stay in that core's cache.
+var scanners = sync.Pool{New: func() any { return newScanner() }}
 
 // The keys of a document, as a set.
 const (
@@ -63,89 +70,77 @@ func (s *scanner) document(start int, r *remark.Record) (end int, closed, ok boo
 	llvmremark.SetType(r, s.strings.Of(tag))
 	seen := 0
 	for s.next < len(s.text) && !s.nextLineHas("--- ") {
-		line := s.line()
-		if closed = string(line) == "..."; closed {
-			break
-		}
-		key, value, ok := splitKey(line)
-		if !ok {
-			return 0, false, false
-		}
-		field := 0
-		switch string(key) {
-		case "Pass":
-			field = hasPass
-			r.Pass, ok = s.value(value)
-		case "Name":
-			field = hasName
-			r.Name, ok = s.value(value)
-		case "Function":
-			field = hasFunction
-			r.Function, ok = s.value(value)
-		case "DebugLoc":
-			field, ok = hasLocation, s.location(value, "  ", &r.Location)
-		case "Hotness":
-			var err error
-			r.Hotness, err = strconv.ParseUint(string(value), 10, 64)
-			field, ok, r.HasHotness = hasHotness, err == nil, true
-		case "Args":
-			field, ok = hasArgs, len(value) == 0 && s.arguments(r)
+		var field int
+		switch s.text[s.next] {
+		case '.':
+			closed = string(s.line()) == "..."
+			return s.next, closed, closed && seen&required == required
+		case 'P', 'N', 'F':
+			field, ok = s.name(r)
+		default:
+			field, ok = s.detail(r)
 		}
 		if !ok || field == 0 || seen&field != 0 {
 			return 0, false, false
 		}
 		seen |= field
 	}
-	return s.next, closed, seen&required == required
+	return s.next, false, seen&required == required
+}
+
+// name parses a line that gives one of the required keys, and returns that key.
+func (s *scanner) name(r *remark.Record) (field int, ok bool) {
+	key, value, ok := s.pair(0)
+	switch key {
+	case "Pass":
+		field, r.Pass = hasPass, value
+	case "Name":
+		field, r.Name = hasName, value
+	case "Function":
+		field, r.Function = hasFunction, value
+	}
+	return field, ok
+}
+
+// detail parses any other key with its value, and returns that key.
+func (s *scanner) detail(r *remark.Record) (field int, ok bool) {
+	key, value, _ := splitKey(s.line())
+	switch string(key) {
+	case "DebugLoc":
+		return hasLocation, s.location(value, "  ", &r.Location)
+	case "Hotness":
+		hotness, err := strconv.ParseUint(string(value), 10, 64)
+		r.Hotness, r.HasHotness = hotness, true
+		return hasHotness, err == nil
+	case "Args":
+		return hasArgs, len(value) == 0 && s.arguments(r)
+	}
+	return 0, false
 }
 
 func (s *scanner) arguments(r *remark.Record) bool {
 	first := len(s.args)
 	for s.nextLineHas("  - ") {
 		arg := format.Extend(&s.args)
-		if !s.argument(s.line()[len("  - "):], arg) {
+		key, value, ok := s.pair(len("  - "))
+		if !ok || key == "DebugLoc" {
 			return false
 		}
-		if s.nextLineHas("    DebugLoc:") {
-			_, value, ok := splitKey(s.line()[len("    "):])
-			if !ok || !s.location(value, "      ", &arg.Location) {
-				return false
-			}
+		arg.Key, arg.Value, arg.Location = key, value, remark.Location{}
+		const located = "    DebugLoc: "
+		if s.nextLineHas(located) {
+			ok = s.location(bytes.TrimRight(skipSpaces(s.line()[len(located):]), " "), "      ", &arg.Location)
+		} else if s.nextLineHas("    DebugLoc:") {
+			ok = string(s.line()) == "    DebugLoc:" && s.location(nil, "      ", &arg.Location)
+		}
+		if !ok {
+			return false
 		}
 	}
 	if len(s.args) > first {
 		r.Args = s.args[first:len(s.args):len(s.args)]
 	}
 	return true
-}
-
-// A knownLine is the line of an argument, with what it means.
-type knownLine struct{ text, key, value string }
-
-// argument parses an argument's key and value. Most such lines have been seen before.
-func (s *scanner) argument(line []byte, arg *remark.Arg) bool {
-	const longestKnown = 4096
-	arg.Location = remark.Location{}
-	known := &s.lines[maphash.Bytes(s.seed, line)%uint64(len(s.lines))]
-	if known.text == string(line) && len(line) > 0 {
-		arg.Key, arg.Value = known.key, known.value
-		return true
-	}
-	key, value, ok := splitKey(line)
-	if !ok || string(key) == "DebugLoc" {
-		return false
-	}
-	if arg.Key = remark.TextKey; string(key) != remark.TextKey {
-		arg.Key = s.strings.Of(key)
-	}
-	if string(value) == "|" {
-		arg.Value = s.literalBlock()
-	} else if arg.Value, ok = s.value(value); !ok {
-		arg.Value, ok = s.brokenLine(value)
-	} else if len(line) <= longestKnown {
-		*known = knownLine{string(line), arg.Key, arg.Value}
-	}
-	return ok
 }
 
 // location parses a flow mapping, which LLVM wraps after a comma, or else Swift's block mapping
