@@ -16,7 +16,7 @@ const shownChanges = 20
 
 type diffFlags struct {
 	inputs                   inputFlags
-	top                      int
+	request                  diff.Request
 	fail, asJSON, asMarkdown bool
 }
 
@@ -45,7 +45,9 @@ never by line number. With a profile of either build, the hottest change comes f
 	f.inputs.registerProfile(cmd)
 	f.inputs.registerSourceMap(cmd)
 	flags := cmd.Flags()
-	flags.IntVar(&f.top, "top", 0, fmt.Sprintf("show `N` changes, or all for 0 (default %d, or all with --json)", shownChanges))
+	flags.IntVar(&f.request.Top, "top", 0, fmt.Sprintf("show `N` changes, or all for 0 (default %d, or all with --json)", shownChanges))
+	flags.StringArrayVar(&f.request.OldRemarks, "old-remarks", nil, "the remark file or folder at `PATH`, for an OLD that whyopt did not build (repeatable)")
+	flags.StringArrayVar(&f.request.NewRemarks, "new-remarks", nil, "the remark file or folder at `PATH`, for a NEW that whyopt did not build (repeatable)")
 	flags.BoolVar(&f.fail, "fail-on-regression", false, "exit with status 1 if any change is for the worse")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&f.asMarkdown, "markdown", false, "print a Markdown table")
@@ -54,11 +56,11 @@ never by line number. With a profile of either build, the hottest change comes f
 }
 
 func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
-	if f.top < 0 {
-		return fmt.Errorf("--top %d: use a number of changes, or 0 for all", f.top)
+	if f.request.Top < 0 {
+		return fmt.Errorf("--top %d: use a number of changes, or 0 for all", f.request.Top)
 	}
 	if !cmd.Flags().Changed("top") && !f.asJSON {
-		f.top = shownChanges
+		f.request.Top = shownChanges
 	}
 	inputs, err := f.inputs.parse(cmd.Context(), nil)
 	if err != nil {
@@ -66,7 +68,8 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	status := progress{cmd: cmd}
 	status.step("comparing")
-	result, err := diff.Compare(diff.Request{Old: args[0], New: args[1], Inputs: inputs, Top: f.top})
+	f.request.Old, f.request.New, f.request.Inputs = args[0], args[1], inputs
+	result, err := diff.Compare(f.request)
 	status.done()
 	if err != nil {
 		return err

@@ -81,7 +81,9 @@ type Side struct {
 // was taken of.
 type Request struct {
 	Old, New string
-	Inputs   report.Inputs
+	// OldRemarks and NewRemarks are the side files of binaries that carry none.
+	OldRemarks, NewRemarks []string
+	Inputs                 report.Inputs
 	// Top is the most changes to list, or 0 for all.
 	Top int
 }
@@ -123,20 +125,20 @@ func Compare(request Request) (*Result, error) {
 }
 
 func (r *Request) open() (old, new *report.Session, err error) {
-	open := func(path, profile string) (*report.Session, error) {
+	open := func(path string, remarks []string, profile string) (*report.Session, error) {
 		inputs := r.Inputs
-		inputs.Paths, inputs.Profile = []string{path}, profile
+		inputs.Paths, inputs.Profile = append([]string{path}, remarks...), profile
 		return report.Open(inputs)
 	}
 	var oldProfile string
-	new, mismatch := open(r.New, r.Inputs.Profile)
+	new, mismatch := open(r.New, r.NewRemarks, r.Inputs.Profile)
 	if mismatch != nil {
-		if new, err = open(r.New, ""); err != nil {
+		if new, err = open(r.New, r.NewRemarks, ""); err != nil {
 			return nil, nil, err
 		}
 		oldProfile = r.Inputs.Profile
 	}
-	if old, err = open(r.Old, oldProfile); err != nil {
+	if old, err = open(r.Old, r.OldRemarks, oldProfile); err != nil {
 		new.Close()
 		if mismatch != nil && mismatch.Error() != err.Error() {
 			err = errors.Join(mismatch, err)

@@ -3,23 +3,19 @@ package diff
 import (
 	"fmt"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/wording"
 )
 
 // Summary returns the totals as a sentence, which every view starts with.
 func (r *Result) Summary() string {
-	counted := func(n int, noun string) string {
-		if n != 1 {
-			noun += "s"
-		}
-		return fmt.Sprintf("%d %s", n, noun)
-	}
 	text := "no decision changed"
 	if r.Regressions+r.Improvements+r.Neutral > 0 {
-		text = strings.Join([]string{counted(r.Regressions, "regression"), counted(r.Improvements, "improvement"), counted(r.Neutral, "other change")}, ", ")
+		text = strings.Join([]string{wording.Counted(r.Regressions, "regression"), wording.Counted(r.Improvements, "improvement"), wording.Counted(r.Neutral, "other change")}, ", ")
 	}
 	text += fmt.Sprintf(" (%d compared", r.Compared)
 	if r.CallsAdded+r.CallsRemoved > 0 {
-		text += fmt.Sprintf("; %s added, %d removed", counted(r.CallsAdded, "call"), r.CallsRemoved)
+		text += fmt.Sprintf("; %s added, %d removed", wording.Counted(r.CallsAdded, "call"), r.CallsRemoved)
 	}
 	return text + ")"
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/join"
 )
 
 // A ranking is all hotspots in order. Each is worked out only when a query needs it.
@@ -13,6 +14,7 @@ type ranking struct {
 	by       Ranking
 	records  int
 	entries  []entry
+	code     []*join.Hotspot
 	warnings []string
 }
 

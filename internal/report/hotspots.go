@@ -16,7 +16,7 @@ func (s *Session) rankCode() (*ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &ranking{by: ByLoopDepth, warnings: s.unoptimized()}
+	r := &ranking{by: ByLoopDepth, code: hotspots, warnings: s.unoptimized()}
 	switch {
 	case s.programs[0].Heat != nil:
 		r.by = BySamples

@@ -13,7 +13,7 @@ import (
 
 // Hotspots divides all of a program's code, whether or not a profile saw it run.
 func Hotspots(program *join.Program) ([]*join.Hotspot, error) {
-	return join.Hotspots([]*join.Program{{Binary: program.Binary, Records: program.Records, Catalog: program.Catalog}})
+	return join.Hotspots([]*join.Program{program.Unprofiled()})
 }
 
 // siteAt returns a site that knows only where it is.

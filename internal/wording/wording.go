@@ -2,6 +2,7 @@
 package wording
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -41,6 +42,14 @@ func (w *Writer) Match(record *remark.Record) catalog.Match {
 // Headline returns a record's gist, on one line.
 func (w *Writer) Headline(record *remark.Record) string {
 	return strings.Join(strings.Fields(w.Match(record).Headline()), " ")
+}
+
+// Counted returns "1 thing" or "2 things".
+func Counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
 
 // KindName returns the name of a record's kind, which is nil if the record is undeclared.

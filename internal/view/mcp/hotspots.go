@@ -9,6 +9,7 @@ import (
 	"github.com/whyopt/whyopt/internal/listing"
 	"github.com/whyopt/whyopt/internal/report"
 	"github.com/whyopt/whyopt/internal/verdict"
+	"github.com/whyopt/whyopt/internal/wording"
 )
 
 // mostRows is more hotspots, changes or remarks than a reply has room for.
@@ -47,7 +48,7 @@ func (s *server) hotspots(in hotspotsInput) (out hotspotsOutput, _ error) {
 		return out, err
 	}
 	all := len(r.Hotspots) + r.Omitted.Hotspots
-	summary := fmt.Sprintf("%d hotspots, %d remarks; %s.", all, r.Records, basis(r))
+	summary := fmt.Sprintf("%s, %s; %s.", wording.Counted(all, "hotspot"), wording.Counted(r.Records, "remark"), basis(r))
 	switch {
 	case all == 0:
 		summary += " There is nothing to rank: the inputs hold no code with line tables and no missed optimization."
@@ -151,7 +152,7 @@ func (s *server) why(in whyInput) (out whyOutput, err error) {
 }
 
 func (s *server) whySummary(r *report.Report, remarks int) string {
-	summary := fmt.Sprintf("%d hotspots and %d final remarks there.", r.Selected, remarks)
+	summary := fmt.Sprintf("%s and %s there.", wording.Counted(r.Selected, "hotspot"), wording.Counted(remarks, "final remark"))
 	switch {
 	case len(r.Hotspots) > 0:
 		return summary + " First: " + s.gist(&r.Hotspots[0])

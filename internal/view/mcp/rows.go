@@ -103,7 +103,7 @@ func (s *server) hotspotRow(h *report.Hotspot, d depth) hotspotRow {
 		cut += len(f.Notes) - len(finding.Notes) + len(f.Suggestions) - len(finding.Try)
 	}
 	if findings := len(h.Findings) - len(row.Findings); findings+cut > 0 {
-		row.Cut = fmt.Sprintf("%d more findings, %d more notes or suggestions", findings, cut)
+		row.Cut = fmt.Sprintf("findings: %d, notes and suggestions: %d", findings, cut)
 	}
 	return row
 }

@@ -52,6 +52,9 @@ func Serve(ctx context.Context, options Options) error {
 		"A long listing opens at its hottest part."), s.annotate)
 	addTool(s, host, "explain", "Say what a kind of finding or remark means, when it matters and what to change.", s.explain)
 	addTool(s, host, "diff", "List the optimizer's decisions that changed between two builds: vectorization, inlining, spills, copies.", s.diff)
+	if options.AllowRun {
+		addTry(s, host)
+	}
 	return host.Run(ctx, &sdk.StdioTransport{})
 }
 

@@ -27,6 +27,8 @@ type detail struct {
 	Instructions []instruction   `json:"instructions"`
 	Remarks      []tiedRow       `json:"remarks"`
 	Notices      []string        `json:"notices"`
+	// Partial is set while the remarks would have to wait for all records to be read again.
+	Partial bool `json:"partial,omitzero"`
 }
 
 // An inlinedCopy is a hotspot that was made from the same source as the one in view.
@@ -59,14 +61,32 @@ type tiedRow struct {
 }
 
 func (v *viewer) detail(rank int) (*detail, error) {
-	r, err := v.session.Report(report.Query{Skip: rank - 1, Top: 1})
+	hotspot, err := v.hotspot(rank)
 	if err != nil {
 		return nil, err
 	}
-	if rank < 1 || len(r.Hotspots) == 0 {
-		return nil, fmt.Errorf("%w hotspot %d", errUnknown, rank)
+	if len(v.code) == 0 && !v.loaded.Load() {
+		d := &detail{Hotspot: &hotspot, Partial: true}
+		v.nameFilesOf(d)
+		return d, nil
 	}
-	return v.detailOf(&r.Hotspots[0], wording.New(v.session.Catalog()))
+	return v.detailOf(&hotspot, wording.New(v.session.Catalog()))
+}
+
+func (v *viewer) hotspot(rank int) (hotspot report.Hotspot, _ error) {
+	if rank > v.ranked && rank <= len(v.code) {
+		hotspot, err := v.session.Describe(v.code[rank-1])
+		hotspot.Rank = rank
+		return hotspot, err
+	}
+	r, err := v.session.Report(report.Query{Skip: rank - 1, Top: 1})
+	if err != nil {
+		return hotspot, err
+	}
+	if rank < 1 || len(r.Hotspots) == 0 {
+		return hotspot, fmt.Errorf("%w hotspot %d", errUnknown, rank)
+	}
+	return r.Hotspots[0], nil
 }
 
 func (v *viewer) detailOf(hotspot *report.Hotspot, words *wording.Writer) (*detail, error) {
@@ -83,6 +103,12 @@ func (v *viewer) detailOf(hotspot *report.Hotspot, words *wording.Writer) (*deta
 			return nil, err
 		}
 	}
+	v.nameFilesOf(d)
+	return d, nil
+}
+
+func (v *viewer) nameFilesOf(d *detail) {
+	hotspot := d.Hotspot
 	v.name(hotspot.Location)
 	v.name(hotspot.InlinedAt...)
 	for _, place := range []*report.Place{hotspot.Origin, hotspot.UserLine} {
@@ -102,7 +128,6 @@ func (v *viewer) detailOf(hotspot *report.Hotspot, words *wording.Writer) (*deta
 	for _, r := range d.Remarks {
 		v.name(r.Location)
 	}
-	return d, nil
 }
 
 func (d *detail) noteCut(shown, total int, noun, command string) {
@@ -129,27 +154,16 @@ func (v *viewer) addUntied(d *detail) error {
 }
 
 func (v *viewer) addCopies(d *detail, h *join.Hotspot, words *wording.Writer) {
-	for i, other := range v.code {
-		if !isCopy(h, other) || len(d.Copies) >= mostCopies && other != h {
-			continue
+	ranks := v.copies[h.Source()]
+	for i, rank := range ranks {
+		if other := v.code[rank-1]; i < mostCopies || other == h {
+			d.Copies = append(d.Copies, inlinedCopy{
+				Rank: rank, Share: float64(other.Total()) / float64(max(v.session.Samples().Total, 1)),
+				Display: words.Name(other.Body.Function.Symbol), InlinedAt: other.Frame.Instance.InlinedAt(),
+			})
 		}
-		c := inlinedCopy{Rank: i + 1, Display: words.Name(other.Body.Function.Symbol), InlinedAt: other.Frame.Instance.InlinedAt()}
-		c.Share = float64(other.Total()) / float64(max(v.session.Samples().Total, 1))
-		d.Copies = append(d.Copies, c)
 	}
-}
-
-// isCopy reports whether two hotspots are one source loop, or one source function's straight-line
-// code, in different instances.
-func isCopy(a, b *join.Hotspot) bool {
-	x, y := a.Frame, b.Frame
-	switch {
-	case a == b:
-		return true
-	case x.Instance == y.Instance || x.Location.IsZero() || x.Location.File != y.Location.File || (len(a.Loops) > 0) != (len(b.Loops) > 0):
-		return false
-	}
-	return x.Location.Line == y.Location.Line || len(a.Loops) == 0 && x.Instance.Name != "" && x.Instance.Name == y.Instance.Name
+	d.noteCut(len(d.Copies), len(ranks), "inlined copies", "report")
 }
 
 func (v *viewer) addInstructions(d *detail, h *join.Hotspot) {
@@ -167,7 +181,7 @@ func (v *viewer) addInstructions(d *detail, h *join.Hotspot) {
 		if !in.IsCall() {
 			item.Target = in.Target
 		}
-		if part := slices.IndexFunc(h.Parts, func(p join.Part) bool { return code.Contains(p.Ranges, in.Address) }); len(h.Parts) > 1 {
+		if part := slices.IndexFunc(h.Parts, func(p join.Part) bool { return code.Contains(p.Ranges, in.Address) }); len(h.Loops) > 0 {
 			item.Role = h.Parts[part].Role
 		}
 		for frame := h.FrameOf(in); frame.Instance != nil; frame = frame.Outer() {

@@ -18,18 +18,20 @@ import (
 const (
 	exportedHotspots    = 500
 	exportedDetails     = 200
+	exportedColdCopies  = 50
 	exportedRecords     = 250_000
 	exportedSourceBytes = 8 << 20
 )
 
 // An archive holds the answers that a page without a server can give.
 type archive struct {
-	Overview *overview              `json:"overview"`
-	Facets   facets                 `json:"facets"`
-	Hotspots []report.Hotspot       `json:"hotspots"`
-	Details  []*detail              `json:"details"`
-	Sources  map[string]sourceText  `json:"sources"`
-	Kinds    map[string]explanation `json:"kinds"`
+	Overview *overview        `json:"overview"`
+	Facets   facets           `json:"facets"`
+	Hotspots []report.Hotspot `json:"hotspots"`
+	// Details are by rank, and leave out a hotspot that is in the list.
+	Details map[int]*detail        `json:"details"`
+	Sources map[string]sourceText  `json:"sources"`
+	Kinds   map[string]explanation `json:"kinds"`
 	// The records are stored by column, which compresses best. Text is an index into Strings.
 	Strings []string           `json:"strings"`
 	Columns map[string][]int32 `json:"columns"`
@@ -59,7 +61,7 @@ func Export(w io.Writer, session *report.Session, title string) error {
 }
 
 func (v *viewer) archive() (*archive, error) {
-	a := &archive{Sources: map[string]sourceText{}, Kinds: map[string]explanation{}}
+	a := &archive{Details: map[int]*detail{}, Sources: map[string]sourceText{}, Kinds: map[string]explanation{}}
 	var t *table
 	var group errgroup.Group
 	group.Go(func() (err error) {
@@ -97,23 +99,45 @@ func (a *archive) addHotspots(v *viewer) error {
 	a.Hotspots = r.Hotspots
 	words := wording.New(v.session.Catalog())
 	for i := range a.Hotspots {
-		for _, finding := range a.Hotspots[i].Findings {
-			a.addKind(v, finding.Kind)
+		a.addKindsOf(v, &a.Hotspots[i])
+		if i < exportedDetails {
+			if err := a.addDetail(v, &a.Hotspots[i], words); err != nil {
+				return err
+			}
 		}
-		if i >= exportedDetails {
-			continue
-		}
-		d, err := v.detailOf(&a.Hotspots[i], words)
+	}
+	for rank := v.ranked + 1; rank <= min(len(v.code), v.ranked+exportedColdCopies); rank++ {
+		hotspot, err := v.hotspot(rank)
 		if err != nil {
 			return err
 		}
-		for _, remark := range d.Remarks {
-			a.addKind(v, remark.Kind)
+		a.addKindsOf(v, &hotspot)
+		if err := a.addDetail(v, &hotspot, words); err != nil {
+			return err
 		}
-		d.Hotspot = nil
-		a.Details = append(a.Details, d)
 	}
 	return nil
+}
+
+func (a *archive) addDetail(v *viewer, hotspot *report.Hotspot, words *wording.Writer) error {
+	d, err := v.detailOf(hotspot, words)
+	if err != nil {
+		return err
+	}
+	for _, remark := range d.Remarks {
+		a.addKind(v, remark.Kind)
+	}
+	if hotspot.Rank <= len(a.Hotspots) {
+		d.Hotspot = nil
+	}
+	a.Details[hotspot.Rank] = d
+	return nil
+}
+
+func (a *archive) addKindsOf(v *viewer, hotspot *report.Hotspot) {
+	for _, finding := range hotspot.Findings {
+		a.addKind(v, finding.Kind)
+	}
 }
 
 func (a *archive) addKind(v *viewer, name string) {

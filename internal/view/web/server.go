@@ -56,7 +56,7 @@ func NewHandler(session *report.Session, title string) (http.Handler, error) {
 	route(mux, "overview", func(*request) (*overview, error) { return v.overview() })
 	route(mux, "hotspots", func(r *request) (listPage[report.Hotspot], error) { return v.hotspots(r.filter()) })
 	route(mux, "hotspot", func(r *request) (*detail, error) { return v.detail(r.number("rank")) })
-	route(mux, "record", func(r *request) (row, error) { return v.record(r.number("number")) })
+	route(mux, "record", func(r *request) (recordDetail, error) { return v.record(r.number("number")) })
 	route(mux, "source", func(r *request) (sourceText, error) { return v.source(r.Get("file")), nil })
 	route(mux, "kind", func(r *request) (explanation, error) { return v.explain(r.Get("name")), nil })
 	route(mux, "facets", fromTable(v, func(t *table, _ *request) facets { return t.facets() }))

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/whyopt/whyopt/internal/explain"
 	"github.com/whyopt/whyopt/internal/join"
@@ -29,20 +31,36 @@ var errUnknown = errors.New("the inputs have no")
 type viewer struct {
 	session *report.Session
 	title   string
-	// code lists the hotspots by rank. It is empty without a binary.
-	code  []*join.Hotspot
-	table func() (*table, error)
+	// code lists the hotspots by rank, and after the ranked ones their copies that never ran. It is
+	// empty without a binary.
+	code   []*join.Hotspot
+	ranked int
+	// copies holds the ranks of the hotspots that were made from each source.
+	copies map[join.Source][]int
+	table  func() (*table, error)
+	// loaded is set once table answers without a wait.
+	loaded atomic.Bool
 	// named holds the files that the page was told of. No other is ever read for it.
 	named sync.Map
 }
 
 func newViewer(session *report.Session, title string) (*viewer, error) {
-	code, err := join.Hotspots(session.Programs())
+	hot, err := session.Code()
 	if err != nil {
 		return nil, err
 	}
-	v := &viewer{session: session, title: title, code: code}
-	v.table = sync.OnceValues(func() (*table, error) { return loadTable(session, code) })
+	cold, err := session.ColdCopies()
+	if err != nil {
+		return nil, err
+	}
+	v := &viewer{session: session, title: title, code: slices.Concat(hot, cold), ranked: len(hot), copies: map[join.Source][]int{}}
+	for i, h := range v.code {
+		v.copies[h.Source()] = append(v.copies[h.Source()], i+1)
+	}
+	v.table = sync.OnceValues(func() (*table, error) {
+		defer v.loaded.Store(true)
+		return loadTable(session, hot)
+	})
 	return v, nil
 }
 
@@ -185,16 +203,29 @@ func (v *viewer) explain(name string) explanation {
 	return e
 }
 
+// nearLines is how far from a record the others of its file are shown with it.
+const nearLines = 30
+
+// A recordDetail is a record with those that are near it in its file.
+type recordDetail struct {
+	Row    row           `json:"row"`
+	Nearby listPage[row] `json:"nearby"`
+}
+
 // record returns the record with a number.
-func (v *viewer) record(number int) (row, error) {
+func (v *viewer) record(number int) (d recordDetail, _ error) {
 	t, err := v.table()
 	if err != nil {
-		return row{}, err
+		return d, err
 	}
 	if number < 1 || number > len(t.entries) {
-		return row{}, fmt.Errorf("%w remark %d", errUnknown, number)
+		return d, fmt.Errorf("%w remark %d", errUnknown, number)
 	}
-	r := t.row(int32(number))
-	v.name(r.Location)
-	return r, nil
+	d.Row = t.row(int32(number))
+	v.name(d.Row.Location)
+	own := &t.entries[number-1]
+	d.Nearby = t.page(0, mostRemarks, func(e *entry) bool {
+		return e.file == own.file && e.line > 0 && max(e.line-own.line, own.line-e.line) <= nearLines
+	})
+	return d, nil
 }

@@ -2,6 +2,9 @@
 
 const seeServe = "To keep this file small, it holds only the hottest code. whyopt serve shows all.";
 
+/** How far from a record the others of its file are shown with it. The server has the same limit. */
+export const nearLines = 30;
+
 /**
  * Answers from the data of a single-file export. Its filters select as the server's do.
  * @param {string} encoded gzipped JSON, in base64
@@ -27,9 +30,13 @@ export async function openArchive(encoded) {
     facets: async () => archive.facets,
     hotspots: async (filter) => page(selectHotspots(archive.hotspots, filter), Number(filter.skip)),
     detail: async (rank) => {
-      const index = Number(rank) - 1;
-      const detail = archive.details[index] ?? { copies: [], instructions: [], remarks: [], notices: [seeServe] };
-      return { ...detail, hotspot: present(archive.hotspots[index], `hotspot ${rank}`) };
+      const detail = archive.details[Number(rank)] ?? {
+        copies: [],
+        instructions: [],
+        remarks: [],
+        notices: [seeServe],
+      };
+      return { ...detail, hotspot: present(detail.hotspot ?? archive.hotspots[Number(rank) - 1], `hotspot ${rank}`) };
     },
     records: async (filter) => {
       /** @param {Row} row */
@@ -43,11 +50,15 @@ export async function openArchive(encoded) {
         rows.filter((row) => row.parent === parent),
         skip,
       ),
-    record: async (number) =>
-      present(
-        rows.find((row) => row.number === Number(number)),
+    record: async (number) => {
+      const row = present(
+        rows.find((each) => each.number === Number(number)),
         `remark ${number}`,
-      ),
+      );
+      const { file, line = 0 } = row.location ?? {};
+      const near = rows.filter(({ location: at }) => at && at.file === file && Math.abs(at.line - line) <= nearLines);
+      return { row, nearby: { total: near.length, rows: near } };
+    },
     source: async (file) => sources.get(file) ?? { lines: [], problem: seeServe },
     explain: async (kind) => present(kinds.get(kind), `kind ${kind}`),
   };

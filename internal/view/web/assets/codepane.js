@@ -1,4 +1,4 @@
-/** @import { Detail } from "./types" */
+/** @import { Detail, Instruction } from "./types" */
 import { h, reveal, sized } from "./dom.js";
 import { counted, lineKey, percent, place } from "./format.js";
 import { highlightInstruction } from "./highlight.js";
@@ -31,6 +31,11 @@ export function codePane({ hotspot, instructions, remarks }) {
   const hottest = Math.max(1, ...instructions.map((instruction) => instruction.samples));
   const targets = new Set(instructions.map((instruction) => instruction.target));
   const indexAt = new Map(instructions.map((instruction, i) => [instruction.address, i]));
+  /**
+   * Of the lines that lead to an instruction, the innermost in the hotspot's own file says most.
+   * @param {Instruction} instruction
+   */
+  const ownLine = ({ lines }) => lines.find((line) => line.file === hotspot.location?.file) ?? lines.at(0);
   /** @type {HTMLElement[]} */
   const rows = [];
   /** @type {HTMLElement[]} */
@@ -41,6 +46,9 @@ export function codePane({ hotspot, instructions, remarks }) {
     if (role && role !== previous?.role) body.push(h("h4", roleClass(role), roleName(role)));
     else if (instruction.after_gap) body.push(h("div", "gap", "⋯"));
 
+    const line = ownLine(instruction);
+    const moved = line && lineKey(line) !== lineKey(previous && ownLine(previous));
+    const from = moved && (line.file === hotspot.location?.file ? `:${line.line}` : place(line));
     const row = h("div", role ? `row has-code ${roleClass(role)}` : "row has-code");
     const target = indexAt.get(instruction.target ?? "");
     const follow =
@@ -64,13 +72,9 @@ export function codePane({ hotspot, instructions, remarks }) {
         instruction.remarks.map((index) => remarks[index]),
       ),
       h("code", { title: instruction.text }, highlightInstruction(instruction.text), follow),
-      h(
-        "span",
-        { className: "from", title: lines.map(place).join(" < ") },
-        fromLabel(instruction, previous, hotspot.location?.file),
-      ),
+      h("span", { className: "from", title: lines.map(place).join(" < ") }, from),
     );
-    row.dataset.line = lineKey(lines[0]);
+    row.dataset.line = lineKey(line);
     rows.push(row);
     body.push(row);
   });
@@ -86,15 +90,4 @@ export function codePane({ hotspot, instructions, remarks }) {
     h("section", "", title, body),
   );
   return { pane, rows };
-}
-
-/**
- * Names an instruction's line where it changes, and its file where that is not the hotspot's.
- * @param {Detail["instructions"][number]} instruction
- * @param {Detail["instructions"][number] | undefined} previous
- * @param {string | undefined} ownFile
- */
-function fromLabel({ lines: [line] }, previous, ownFile) {
-  if (!line || lineKey(line) === lineKey(previous?.lines[0])) return "";
-  return line.file === ownFile ? `:${line.line}` : place(line);
 }

@@ -49,6 +49,7 @@ export function connectControls() {
 /** @param {State} state */
 export function showControls(state) {
   document.documentElement.dataset.theme = state.theme;
+  document.body.dataset.view = state.view;
   if (document.activeElement !== textFilter) textFilter.value = state.text;
   for (const name of facetNames) {
     const select = byId(`filter-${name}`, HTMLSelectElement);

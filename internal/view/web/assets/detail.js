@@ -1,4 +1,5 @@
-/** @import { Backend, Detail, Hotspot, Location, Overview, Row } from "./types" */
+/** @import { Backend, Detail, Hotspot, Location, Overview, RecordDetail } from "./types" */
+import { nearLines } from "./archive.js";
 import { codePane, roleClass, roleName } from "./codepane.js";
 import { h, reveal, sized } from "./dom.js";
 import { counted, lineKey, parseLineKey, percent, place, tone } from "./format.js";
@@ -10,6 +11,7 @@ import { go, leadsTo } from "./state.js";
 /**
  * @typedef {object} View
  * @property {HTMLElement[]} elements
+ * @property {boolean} [partial]
  * @property {(at: string) => boolean} select marks and reveals a line, or reports that the view lacks it
  */
 
@@ -68,6 +70,7 @@ export async function hotspotView(backend, detail, overview, at) {
   );
   return {
     elements: [hotspotHeader(detail, overview), findings, h("div", "panes", source, instructions.length && code.pane)],
+    partial: detail.partial,
     select: linkPanes(source, code, detail),
   };
 }
@@ -157,6 +160,7 @@ function hotspotHeader({ hotspot, copies }, overview) {
       chain.length && ` in ${hotspot.display}`,
       origin && [`. The code is from ${origin.frame} at `, jump(origin.location)],
       own && [`. Your own line is in ${own.frame} at `, jump(own.location)],
+      overview.ranked_by === "samples" && !hotspot.share && ". No sample fell in this copy",
       inLibraries && `. ${percent(inLibraries / (inLibraries + hotspot.samples))} of its time is in library calls`,
     ),
     roleBar(hotspot),
@@ -188,27 +192,27 @@ function copySelector(hotspot, copies, overview) {
  * @param {Hotspot} hotspot
  */
 function roleBar({ parts = [], samples }) {
-  if (parts.length < 2 || !samples) return undefined;
+  if (!parts.length || !samples) return undefined;
   const pieces = parts.filter((part) => part.samples).map((part) => sized(h("span", roleClass(part.role)), part.share));
-  const labels = parts.map((part) =>
-    h("span", roleClass(part.role), `${roleName(part.role)} `, h("b", "", percent(part.share))),
-  );
+  const labels = parts
+    .filter((part) => part.samples || part.role !== "setup")
+    .map((part) => h("span", roleClass(part.role), `${roleName(part.role)} `, h("b", "", percent(part.share))));
   return h("div", "roles", h("div", "bar", pieces), h("p", "", labels));
 }
 
 /**
  * @param {Backend} backend
- * @param {Row} row
+ * @param {RecordDetail} detail
  * @param {string} at
  * @returns {Promise<View>}
  */
-export async function recordView(backend, row, at) {
+export async function recordView(backend, { row, nearby }, at) {
   const source = await sourcePane(backend, {
     wanted: known([row.location, parseLineKey(at)]),
     heat: new Map(),
-    remarks: new Map(),
+    remarks: Map.groupBy(nearby.rows, (remark) => lineKey(remark.location)),
     findings: [{ ...row, notes: [] }],
-    context: 30,
+    context: nearLines,
   });
   chooseOnClick(source);
   const hotspot = leadsTo(h("a", "", `hotspot ${row.rank}`), {
@@ -220,7 +224,7 @@ export async function recordView(backend, row, at) {
   const card = h(
     "article",
     `finding ${tone(row.outcome)}`,
-    h("header", "", h("p", "", h("strong", "", row.message)), kindLink(row.kind)),
+    h("header", "", h("p", "", h("strong", "verbatim", row.message)), kindLink(row.kind)),
     h(
       "p",
       "faint",
@@ -230,6 +234,8 @@ export async function recordView(backend, row, at) {
       row.rank && [", part of ", hotspot],
       row.superseded && ". A later verdict overturned it.",
     ),
+    nearby.total > nearby.rows.length &&
+      h("p", "notice", `Only ${nearby.rows.length} of the ${nearby.total} remarks near it are on their lines.`),
   );
   return {
     elements: [h("div", "findings", card), h("div", "panes", source)],

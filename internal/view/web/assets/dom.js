@@ -60,5 +60,5 @@ export function reveal(element) {
   if (!element || !pane) return;
   const box = element.getBoundingClientRect();
   const view = pane.getBoundingClientRect();
-  if (box.top < view.top + 28 || box.bottom > view.bottom) pane.scrollTop += box.top - view.top - view.height / 3;
+  if (box.top < view.top + 48 || box.bottom > view.bottom) pane.scrollTop += box.top - view.top - view.height / 3;
 }

@@ -1,13 +1,6 @@
 /** @import { Explanation } from "./types" */
 import { h } from "./dom.js";
-
-/**
- * The catalog's prose marks code with backquotes.
- * @param {string} text
- */
-function withCode(text) {
-  return text.split("`").map((piece, i) => (i % 2 ? h("code", "", piece) : piece));
-}
+import { withCode } from "./parts.js";
 
 /** @param {Explanation} kind */
 export function explanationView(kind) {

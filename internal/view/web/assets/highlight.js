@@ -80,12 +80,12 @@ export function highlightSource(line, inComment = false) {
 const operandToken = /(<.*>)|(%[xyz]mm\d+|\b[vqz]\d+(?:\.\w+)?\b)|((?:[$#]-?|\b)(?:0x[\da-f]+|\d+)\b)/gs;
 
 /**
- * Vector registers stand out, since they are what a reader looks for.
+ * Vector registers stand out, since they are what a reader looks for. A callee's name stands for its address.
  * @param {string} text
  */
 export function highlightInstruction(text) {
   const [, mnemonic, operands] = /^(\S*)\s*(.*)$/s.exec(text) ?? [];
-  const painted = paint(operands, operandToken, ([, symbol, vector]) =>
+  const painted = paint(operands.replace(/^0x[\da-f]+ (?=<)/, ""), operandToken, ([, symbol, vector]) =>
     symbol ? "callee" : vector ? "type" : "number",
   );
   return [h("span", "mnemonic", mnemonic), " ", ...painted];

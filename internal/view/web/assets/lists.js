@@ -2,7 +2,7 @@
 import { narrows } from "./archive.js";
 import { h, sized } from "./dom.js";
 import { counted, percent, place, thousands } from "./format.js";
-import { mark } from "./parts.js";
+import { mark, withCode } from "./parts.js";
 import { leadsTo } from "./state.js";
 
 /**
@@ -33,7 +33,7 @@ export function hotspotList(page, state, overview) {
       h("span", "weight", weightOf(hotspot, overview)),
       h("span", "where", place(hotspot.location), hotspot.frame !== hotspot.display && ` in ${hotspot.display}`),
       hottest && sized(h("span", "meter"), hotspot.share / hottest),
-      first && h("span", "gist", mark(first.outcome), h("span", "", first.message)),
+      first && h("span", "gist", mark(first.outcome), h("span", "", withCode(first.message))),
     );
     link.dataset.key = String(hotspot.rank);
     return leadsTo(link, { rank: String(hotspot.rank), at: "" });

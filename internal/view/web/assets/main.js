@@ -39,6 +39,13 @@ class Viewer {
     await this.#showExplanation(state.kind);
   }
 
+  /** Draws anew a view that lacked its remarks. */
+  async complete() {
+    if (!this.#view?.partial) return;
+    this.#detailKey = "";
+    await this.show(readState());
+  }
+
   /** @param {State} state */
   async #showList(state) {
     const { backend, overview } = this;
@@ -122,6 +129,9 @@ async function start() {
   // Counting reads every record, so the first page does not wait for it.
   await drawing;
   showFacets(await backend.facets());
+  drawing = drawing.then(() => viewer.complete()).catch(showFailure);
+  await drawing;
+  document.body.dataset.ready = "true";
 }
 
 addEventListener("unhandledrejection", (event) => showFailure(event.reason));

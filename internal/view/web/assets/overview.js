@@ -81,7 +81,7 @@ function tileLink(tile) {
   const link = h(
     "a",
     { className: `tile ${tone(tile.outcome)}`, title, ariaLabel: title, tabIndex: -1 },
-    h("span", "", h("b", "", percent(tile.share)), ` ${tile.frame}`),
+    h("span", "", h("b", "", percent(tile.share)), h("span", "label", ` ${tile.frame}`)),
   );
   link.dataset.key = String(tile.rank);
   return sized(leadsTo(link, { view: "", rank: String(tile.rank), at: "" }), tile.share);

@@ -1,4 +1,4 @@
-/** @import { Finding, Location, Remark } from "./types" */
+/** @import { Finding, Location, Remark, Suggestion } from "./types" */
 import { h } from "./dom.js";
 import { lineKey, place, tone } from "./format.js";
 import { leadsTo } from "./state.js";
@@ -29,49 +29,57 @@ export function mark(outcome) {
   return h("span", { className: `mark ${tone(outcome)}`, title: outcome ?? "no finding" });
 }
 
-/** @param {Finding} finding */
-export function findingCard(finding) {
+/**
+ * The catalog's prose marks code with backquotes.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", "quoted", piece) : piece));
+}
+
+/**
+ * Shows a finding. Its later notes and suggestions fold, and more so after the first finding.
+ * @param {Finding} finding
+ * @param {number} index
+ */
+export function findingCard(finding, index) {
+  const notes = finding.notes.map((note) =>
+    h("p", "note", h("b", "", "note"), h("span", "", withCode(note.message), " ", jump(note.location))),
+  );
+  const suggestions = finding.suggestions.map(suggestionLine);
+  const folded = [...notes.splice(index ? 1 : 3), ...suggestions.splice(index ? 1 : 2)];
+  const repeats = finding.repeats && h("span", "faint", ` and ${finding.repeats} more like it`);
+  const headline = h("p", "", h("strong", "", withCode(finding.message)), repeats, " ", jump(finding.location));
   return h(
     "article",
     `finding ${tone(finding.outcome)}`,
-    h(
-      "header",
-      "",
-      h(
-        "p",
-        "",
-        h("strong", "", finding.message),
-        finding.repeats && h("span", "faint", ` and ${finding.repeats} more like it`),
-        " ",
-        jump(finding.location),
-      ),
-      kindLink(finding.kind),
-    ),
-    finding.notes.map((note) =>
-      h("p", "note", h("b", "", "note"), h("span", "", note.message, " ", jump(note.location))),
-    ),
-    finding.suggestions.map((s) =>
-      h(
-        "p",
-        "suggestion",
-        h("b", "", "try"),
-        h(
-          "span",
-          "",
-          s.message,
-          s.flags.filter((flag) => !s.message.includes(flag)).flatMap((flag) => [" ", h("code", "", flag)]),
-          s.assumes && h("span", "faint", ` (assumes ${s.assumes})`),
-        ),
-      ),
-    ),
+    h("header", "", headline, kindLink(finding.kind)),
+    notes,
+    suggestions,
+    folded.length > 1 ? h("details", "", h("summary", "", `${folded.length} more`), folded) : folded,
   );
+}
+
+/** @param {Suggestion} suggestion */
+function suggestionLine({ message, flags, assumes }) {
+  const unnamed = flags.filter((flag) => !message.includes(flag)).flatMap((flag) => [" ", h("code", "quoted", flag)]);
+  const assumption = assumes && h("span", "faint", withCode(` (assumes ${assumes})`));
+  return h("p", "suggestion", h("b", "", "try"), h("span", "", withCode(message), unnamed, assumption));
+}
+
+/** Outcomes, the most pressing first. */
+const urgency = ["failed", "missed", "passed", "analysis"];
+
+/** @param {Remark} remark */
+function urgencyOf(remark) {
+  return remark.superseded || !urgency.includes(remark.outcome) ? urgency.length : urgency.indexOf(remark.outcome);
 }
 
 /** @param {Remark} remark */
 function remarkLine(remark) {
   const facts = [
     remark.superseded && "overturned later",
-    remark.role && remark.role !== "scalar" && `${remark.role} copy`,
+    remark.role && !["scalar", "setup"].includes(remark.role) && `${remark.role} copy`,
     remark.fate !== "kept" && remark.fate,
     remark.tie === "located" && "matched by location",
   ].filter(Boolean);
@@ -89,7 +97,7 @@ function remarkLine(remark) {
 }
 
 /**
- * Lists remarks. Those nested in another of the list fold under it.
+ * Lists remarks, the most pressing first. Those nested in another of the list fold under it.
  * @param {Remark[]} remarks
  */
 export function remarkList(remarks) {
@@ -105,7 +113,7 @@ export function remarkList(remarks) {
       ? h("details", "", h("summary", "remark", remarkLine(remark)), nested.map(item))
       : h("div", "remark", remarkLine(remark));
   };
-  return h("div", "remarks", (under.get(0) ?? []).map(item));
+  return h("div", "remarks", (under.get(0) ?? []).sort((a, b) => urgencyOf(a) - urgencyOf(b)).map(item));
 }
 
 /**
@@ -115,8 +123,7 @@ export function remarkList(remarks) {
  */
 export function remarkBadge(row, remarks) {
   if (!remarks.length) return h("span", "");
-  const standing = remarks.filter((remark) => !remark.superseded).map((remark) => remark.outcome);
-  const worst = ["failed", "missed", "passed", "analysis"].find((outcome) => standing.includes(outcome));
+  const worst = urgency[Math.min(...remarks.map(urgencyOf))];
   const badge = h(
     "button",
     { type: "button", className: `badge ${tone(worst)}`, title: "Show the remarks", ariaExpanded: "false" },

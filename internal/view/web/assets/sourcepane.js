@@ -2,7 +2,7 @@
 import { h, sized } from "./dom.js";
 import { baseName, counted, lineKey, percent, tone } from "./format.js";
 import { commentStates, highlightSource } from "./highlight.js";
-import { mark, remarkBadge } from "./parts.js";
+import { mark, remarkBadge, withCode } from "./parts.js";
 
 /**
  * @typedef {object} Markup What goes on the lines. The maps' keys are line keys.
@@ -81,11 +81,12 @@ function fileSection(file, source, wanted, markup) {
    */
   const fold = (first, last) => {
     last = Math.min(last, source.lines.length);
-    if (last - first < 3) return span(first, last);
+    if (last < first) return [];
     const button = h("button", { type: "button", className: "fold" }, `⋯ ${counted(last - first + 1, "line")}`);
     button.addEventListener("click", () => {
       const head = first === 1 ? 0 : Math.min(last, first + unfoldStep - 1);
       const tail = last === source.lines.length ? last + 1 : Math.max(head + 1, last - unfoldStep + 1);
+      button.closest("section")?.style.removeProperty("--dedent");
       button.replaceWith(...span(first, head), ...fold(head + 1, tail - 1), ...span(tail, last));
     });
     return [button];
@@ -99,14 +100,16 @@ function fileSection(file, source, wanted, markup) {
 
   const body = [];
   let next = 1;
+  let dedent = Infinity;
   for (const line of [...new Set(wanted.map((location) => location.line))].sort((a, b) => a - b)) {
     const context = line <= source.lines.length ? markup.context : 0;
     const first = Math.max(next, line - context);
     const last = context ? Math.min(source.lines.length, line + context) : line;
     body.push(...fold(next, first - 1), ...span(first, last));
+    dedent = Math.min(dedent, ...source.lines.slice(first - 1, last).map(indentOf));
     next = last + 1;
   }
-  return h(
+  const section = h(
     "section",
     "",
     h("h3", { title: file }, baseName(file), h("span", "faint", file.slice(0, -baseName(file).length))),
@@ -114,6 +117,17 @@ function fileSection(file, source, wanted, markup) {
     body,
     fold(next, source.lines.length),
   );
+  if (Number.isFinite(dedent)) section.style.setProperty("--dedent", String(dedent));
+  return section;
+}
+
+/**
+ * Returns the columns before a line's text, of which a blank line has no end.
+ * @param {string} line
+ */
+function indentOf(line) {
+  const end = line.search(/[^ \t]/);
+  return end < 0 ? Infinity : [...line.slice(0, end)].reduce((n, c) => (c === " " ? n + 1 : n + 4 - (n % 4)), 0);
 }
 
 /**
@@ -129,9 +143,9 @@ function inlaysByLine(findings) {
    */
   const add = (location, inlay) => inlays.set(lineKey(location), [...(inlays.get(lineKey(location)) ?? []), inlay]);
   for (const { outcome, message, location, notes } of findings) {
-    add(location, h("p", `inlay ${tone(outcome)}`, mark(outcome), h("span", "", message)));
+    add(location, h("p", `inlay ${tone(outcome)}`, mark(outcome), h("span", "", withCode(message))));
     for (const note of notes)
-      add(note.location, h("p", "inlay silent", h("b", "", "note"), h("span", "", note.message)));
+      add(note.location, h("p", "inlay silent", h("b", "", "note"), h("span", "", withCode(note.message))));
   }
   return inlays;
 }

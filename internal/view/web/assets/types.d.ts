@@ -122,6 +122,14 @@ export interface Detail {
   remarks: Remark[];
   /** Says what is missing or cut, and how to see it. */
   notices: string[];
+  /** Set if the remarks are left out until the facets have been counted. */
+  partial?: boolean;
+}
+
+/** A record, with those that are near it in its file. */
+export interface RecordDetail {
+  row: Row;
+  nearby: Page<Row>;
 }
 
 export interface Source {
@@ -168,7 +176,7 @@ export interface Backend {
   /** Lists records. Without a filter, those nested in another are left to `children`. */
   records(filter: Filter): Promise<Page<Row>>;
   children(parent: number, skip: number): Promise<Page<Row>>;
-  record(number: string): Promise<Row>;
+  record(number: string): Promise<RecordDetail>;
   source(file: string): Promise<Source>;
   explain(kind: string): Promise<Explanation>;
 }
@@ -177,8 +185,8 @@ export interface Archive {
   overview: Overview;
   facets: Facets;
   hotspots: Hotspot[];
-  /** For the first of the hotspots. */
-  details: Omit<Detail, "hotspot">[];
+  /** By rank, for the first of the hotspots and for their copies that never ran. */
+  details: Record<string, Omit<Detail, "hotspot"> & { hotspot?: Hotspot }>;
   sources: Record<string, Source>;
   kinds: Record<string, Explanation>;
   /** The records, a column for each field. Columns of text hold indices into strings. */

@@ -1,0 +1,195 @@
+package mcp_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/whyopt/whyopt/internal/testenv"
+)
+
+// A client is the SDK's, connected to whyopt mcp.
+type client struct {
+	*testing.T
+	session *sdk.ClientSession
+}
+
+func connect(t *testing.T, dir string, args ...string) client {
+	cmd := exec.Command(testenv.Whyopt(t), append([]string{"mcp"}, args...)...)
+	cmd.Dir = dir
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { session.Close() })
+	return client{t, session}
+}
+
+// call returns a reply's text, which must hold the wanted texts, and fit 8 KB with all that goes with it.
+func (c client) call(tool, arguments string, isError bool, wanted ...string) string {
+	c.Helper()
+	result, err := c.session.CallTool(c.Context(), &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		c.Fatalf("%s %s: %v", tool, arguments, err)
+	}
+	wire, err := json.Marshal(result)
+	if err != nil {
+		c.Fatal(err)
+	}
+	text := result.Content[0].(*sdk.TextContent).Text
+	c.Logf("%s %s: %d bytes\n%s", tool, arguments, len(wire), text)
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(want string) bool { return strings.Contains(text, want) })
+	if result.IsError != isError || len(wire) >= 8000 || len(missing) > 0 {
+		c.Fatalf("error %t, %d bytes, lacks %q", result.IsError, len(wire), missing)
+	}
+	return text
+}
+
+func (c client) ask(tool, arguments string, wanted ...string) string {
+	c.Helper()
+	return c.call(tool, arguments, false, wanted...)
+}
+
+func (c client) tools() (names []string) {
+	for tool, err := range c.session.Tools(c.Context(), nil) {
+		if err != nil {
+			c.Fatal(err)
+		}
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+// hotspots holds what the tests read of a reply of hotspots or why.
+type hotspots struct {
+	Total    int
+	Cut      string
+	Hotspots []struct {
+		Rank      int
+		InlinedAt []string `json:"inlined_at"`
+		Findings  []struct {
+			Kind, Message string
+			Try           []string
+		}
+	}
+}
+
+func parse(t *testing.T, text string) (reply hotspots) {
+	if err := json.Unmarshal([]byte(text), &reply); err != nil || !strings.HasPrefix(text, `{"summary":`) {
+		t.Fatalf("not JSON that starts with its summary: %v", err)
+	}
+	return reply
+}
+
+func build(t *testing.T, dir, source, binary string) {
+	testenv.WriteFile(t, dir, "two_sites.c", source)
+	testenv.Run(t, dir, testenv.Whyopt(t), "build", testenv.Tool(t, "clang-22"), "-O2", "two_sites.c", "-o", binary)
+}
+
+func slowCase(t *testing.T, name string) string {
+	text, err := os.ReadFile(testenv.Path(t, "testdata", "slow", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestAnAgentFindsTheCauseAndConfirmsItsEdit(t *testing.T) {
+	dir := t.TempDir()
+	build(t, dir, slowCase(t, "two_sites.c"), "app")
+	testenv.Run(t, dir, testenv.Whyopt(t), "profile", "--", "./app")
+	c := connect(t, dir, "app", "--profile", "whyopt.pprof")
+
+	site := parse(t, c.ask("hotspots", `{}`)).Hotspots[0].InlinedAt[0]
+	if site != "two_sites.c:15" {
+		t.Fatalf("the hot copy is at %s", site)
+	}
+	cause := parse(t, c.ask("why", fmt.Sprintf(`{"at":%q}`, site), "two_sites.c:8")).Hotspots[0].Findings[0]
+	if !strings.Contains(cause.Message, "not vectorized") || !strings.Contains(strings.Join(cause.Try, "\n"), "local") {
+		t.Errorf("the cause is %+v", cause)
+	}
+	c.ask("explain", fmt.Sprintf(`{"kind":%q}`, cause.Kind), `"explanation":"`)
+	c.ask("annotate", `{"function":"encode"}`, "scalar loop", "s->data[i] =")
+	c.ask("why", `{"function":"mask"}`, "not vectorized")
+
+	c.ask("why", `{"at":"two_sites.c:2"}`, `"total":0`, "No sample fell there")
+	c.ask("hotspots", `{"tag":"atomic"}`, `"total":0`, "call again without")
+	c.ask("diff", `{"old":"app","new":"app"}`, "no decision changed", "rebuilt")
+	c.call("why", `{}`, true, "FILE:LINE")
+	c.call("hotspots", `{"binary":"absent"}`, true, "absent")
+	c.call("hotspots", `{"binary":"-"}`, true, "stream")
+	c.call("hotspots", `{"top":-1}`, true, "top")
+	c.call("explain", `{"kind":"TooCostli"}`, true, "llvm/TooCostly")
+
+	testenv.Run(t, dir, "cp", "app", "app.old")
+	build(t, dir, slowCase(t, "two_sites.fixed.c"), "app")
+	c.ask("diff", `{"old":"app.old","new":"app","profile":"whyopt.pprof"}`, `"improvements":1`, "now vectorized", "two_sites.c:16")
+	c.ask("why", `{"at":"two_sites.c:16"}`, "vectorized x", "the profile is not used")
+}
+
+func TestLongAnswersAreCutAndCanBePagedThrough(t *testing.T) {
+	const loops = 60
+	source := "void many(int **a, int n) {\n"
+	for i := range loops {
+		source += fmt.Sprintf("for (int i = 1; i < n; i++) a[%d][i] += a[%d][i - 1] / n; /* %s */\n", i, i, strings.Repeat(`<"&>`, 100))
+	}
+	dir := t.TempDir()
+	build(t, dir, source+"}\nint main(void) {}\n", "app")
+	c := connect(t, dir)
+	c.call("hotspots", `{}`, true, "name a binary")
+	c.ask("why", `{"binary":"app","function":"many","top":20}`, "are cut")
+
+	for seen, total := 0, 1; seen < total; {
+		reply := parse(t, c.ask("hotspots", fmt.Sprintf(`{"binary":"app","top":500,"skip":%d}`, seen)))
+		for _, h := range reply.Hotspots {
+			if seen++; h.Rank != seen {
+				t.Fatalf("rank %d in place of %d", h.Rank, seen)
+			}
+		}
+		if total = reply.Total; total < loops || len(reply.Hotspots) == 0 || (seen < total) != strings.HasSuffix(reply.Cut, fmt.Sprint("skip=", seen)) {
+			t.Fatalf("after %d of %d: cut is %q", seen, total, reply.Cut)
+		}
+	}
+	first := c.ask("annotate", `{"binary":"app","function":"many"}`, "cut: 0 lines before")
+	skip := regexp.MustCompile(`skip=(\d+) to go on`).FindStringSubmatch(first)[1]
+	c.ask("annotate", `{"binary":"app","function":"many","skip":`+skip+`}`, "cut: "+skip+" lines before")
+}
+
+func TestSourcesOutsideTheRootsAreNotQuoted(t *testing.T) {
+	elsewhere := t.TempDir()
+	build(t, elsewhere, slowCase(t, "two_sites.c"), "app")
+	arguments := fmt.Sprintf(`{"binary":%q,"at":"two_sites.c:15"}`, elsewhere+"/app")
+	if text := connect(t, t.TempDir()).ask("why", arguments, "not vectorized"); strings.Contains(text, "for (int i") {
+		t.Error("a source outside the roots is quoted")
+	}
+	connect(t, t.TempDir(), "--source-root", elsewhere).ask("why", arguments, "for (int i")
+}
+
+func TestNothingRunsUnlessAllowed(t *testing.T) {
+	if got, want := connect(t, t.TempDir()).tools(), []string{"annotate", "diff", "explain", "hotspots", "why"}; !slices.Equal(got, want) {
+		t.Errorf("tools: %q, want %q", got, want)
+	}
+}
+
+func TestTryGivesAPatchThatApplies(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "alias.c", strings.Replace(slowCase(t, "alias.c"), "60001", "20001", 1))
+	testenv.WriteFile(t, dir, "broken.c", "int main(void) { return undeclared; }\n")
+	testenv.Tool(t, "clang-22")
+	c := connect(t, dir, "--allow-run")
+	var reply struct{ Patch string }
+	text := c.ask("try", `{"compile":["clang-22","-O2","alias.c"],"seconds":600}`, "as fast", `"status":"measured"`, `"assumes":`)
+	if err := json.Unmarshal([]byte(text), &reply); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Run(t, dir, "git", "apply", testenv.WriteFile(t, dir, "best.patch", reply.Patch))
+	c.call("try", `{"compile":["clang-22","broken.c"]}`, true, "undeclared")
+	c.call("try", `{}`, true, "either")
+}
