@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -14,7 +15,7 @@ type claim struct {
 	*remark.Record
 	catalog.Rule
 	kind     *catalog.Kind // nil if undeclared
-	position int32
+	position position
 	// own is set if the record was made in this very function, not in one that it was made from.
 	own bool
 	// verdict is the one that a vectorizer's reason leads to, and reasons is the inverse.
@@ -27,40 +28,42 @@ type claim struct {
 	subjects  []*subject
 }
 
-func (x *Index) claim(position int32) *claim {
-	c := &claim{Record: x.record(position), Rule: catalog.Rule{Anchor: catalog.AnchorInstruction}, position: position}
-	if c.kind = x.catalog.KindOf(c.Record); c.kind != nil {
-		c.Rule = c.kind.Rule
+// read returns the records at some positions. It keeps the first error for the end of the work.
+func (t *tying) read(positions []position, err error) (claims []*claim) {
+	for i := 0; i < len(positions) && err == nil; i++ {
+		c := &claim{Rule: catalog.Rule{Anchor: catalog.AnchorInstruction}, position: positions[i]}
+		if c.Record, err = t.index.library.record(c.position); err == nil {
+			if c.kind = t.index.catalog.KindOf(c.Record); c.kind != nil {
+				c.Rule = c.kind.Rule
+			}
+			claims = append(claims, c)
+		}
 	}
-	return c
+	t.err = cmp.Or(t.err, err)
+	return claims
 }
 
 // claims returns the side-file records that may be about a function, in the order in which they
 // were made, each with its copies there.
-func (x *Index) claims(whole *code.Function) []*claim {
-	if len(x.store.starts) == 0 {
-		return nil
+func (x *Index) claims(whole *code.Function) ([]*claim, error) {
+	if x.library.isEmpty() {
+		return nil, nil
 	}
 	unit := x.binary.UnitAt(whole.Range.Start())
 	if unit == nil {
-		return nil
+		return nil, nil
 	}
-	t := &tying{index: x, function: whole, unit: unit, root: x.binary.InstanceOf(whole), groups: map[string]*group{}}
+	t := &tying{index: x, function: whole, source: baseName(unit.Name), root: x.binary.InstanceOf(whole), groups: map[string]*group{}}
 	t.nameInstances()
 	var claims []*claim
 	for _, g := range t.groups {
 		claims = append(claims, g.claims...)
 	}
-	if len(claims) == 0 && len(x.byLine) == 0 {
-		return nil
+	if len(claims) == 0 && !x.library.hasNameless {
+		return nil, t.err
 	}
 	t.survey = newSurvey(x.binary, whole, unit)
-	nameless := &group{}
-	for l := range t.sites {
-		for _, position := range x.byLine[l] {
-			nameless.claims = append(nameless.claims, x.claim(position))
-		}
-	}
+	nameless := &group{claims: t.read(x.library.nameless(slices.Collect(maps.Keys(t.sites)), t.source))}
 	claims = append(claims, nameless.claims...)
 	slices.SortFunc(claims, func(a, b *claim) int {
 		return cmp.Or(cmp.Compare(stageOrder(a.Stage), stageOrder(b.Stage)), cmp.Compare(a.position, b.position))
@@ -71,7 +74,7 @@ func (x *Index) claims(whole *code.Function) []*claim {
 	}
 	t.tie(nameless)
 	t.settle(claims)
-	return claims
+	return claims, t.err
 }
 
 func stageOrder(stage remark.Stage) int {

@@ -25,33 +25,13 @@ type Index struct {
 	section *section.Section // may be nil
 	catalog *catalog.Catalog
 	// carried tells the section's units that have their copies from those made of side files.
-	carried map[uint64]bool
-	added   int
-	// unpack adds the section's other units, on first use.
-	unpack func() error
-
-	store store
-	// These hold positions in store: by the origin of the record's function, by its line if it names
-	// no function, and by its argument Callee.
-	byFunction map[string][]int32
-	byLine     map[line][]int32
-	byCallee   map[string][]int32
-	// sources holds the base names of the files that each unit's records are at.
-	sources map[unitSource]bool
-	last    struct {
-		function, origin, file string
-		unit                   uint64
-	}
+	carried  map[uint64]bool
+	library  *library
 	byOrigin func() map[string][]*code.Function
 
 	mutex  sync.Mutex
 	recent map[*code.Function]*functionRecords
 	cached int
-}
-
-type unitSource struct {
-	unit uint64
-	base string
 }
 
 // OpenSection reads the section of a binary or its debug file. It returns nil if there is none.
@@ -71,68 +51,32 @@ func OpenSection(binary *code.Binary) (*section.Section, error) {
 func NewIndex(binary *code.Binary, embedded *section.Section, kinds *catalog.Catalog) *Index {
 	x := &Index{
 		binary: binary, section: embedded, catalog: kinds, carried: map[uint64]bool{},
-		byFunction: map[string][]int32{}, byLine: map[line][]int32{}, byCallee: map[string][]int32{},
-		sources: map[unitSource]bool{}, recent: map[*code.Function]*functionRecords{},
+		library: newLibrary(embedded), recent: map[*code.Function]*functionRecords{},
 	}
 	x.byOrigin = sync.OnceValue(x.indexOrigins)
-	x.unpack = func() error { return nil }
 	if embedded != nil {
 		for _, module := range embedded.Modules() {
 			if module.Carried {
 				x.carried[module.Unit] = true
 			} else if module.Records > 0 {
-				x.sources[unitSource{module.Unit, baseName(module.Source)}] = true
-				x.unpack = sync.OnceValue(x.unpackSection)
+				x.library.addVolume(module)
 			}
 		}
 	}
 	return x
 }
 
-func (x *Index) unpackSection() error {
-	for r, err := range x.section.All() {
-		if err != nil {
-			return err
-		}
-		if !x.carried[r.ID.Unit] {
-			x.index(r)
-		}
-	}
-	return nil
-}
-
 // Add adds a record of a side file, in the file's order. The caller may reuse it. Copies that it
 // has are dropped, since they may be of another build.
-func (x *Index) Add(r *remark.Record) {
-	x.added++
-	x.index(r)
-}
-
-func (x *Index) index(r *remark.Record) {
-	position := x.store.add(r)
-	if r.Function != x.last.function {
-		x.last.function, x.last.origin = r.Function, symname.Origin(r.Function)
-	}
-	if r.Location.File != x.last.file || r.ID.Unit != x.last.unit {
-		x.last.file, x.last.unit = r.Location.File, r.ID.Unit
-		x.sources[unitSource{r.ID.Unit, baseName(r.Location.File)}] = true
-	}
-	if r.Function != "" {
-		x.byFunction[x.last.origin] = append(x.byFunction[x.last.origin], position)
-	} else if !r.Location.IsZero() {
-		x.byLine[lineOf(r.Location)] = append(x.byLine[lineOf(r.Location)], position)
-	}
-	if callee, ok := r.Arg("Callee"); ok {
-		x.byCallee[callee.Value] = append(x.byCallee[callee.Value], position)
-	}
-}
+func (x *Index) Add(r *remark.Record) { x.library.add(r) }
 
 // Len returns the number of records.
 func (x *Index) Len() int {
-	if x.section == nil {
-		return x.added
+	n := len(x.library.store.starts)
+	if x.section != nil {
+		n += x.section.Len()
 	}
-	return x.added + x.section.Len()
+	return n
 }
 
 // InFunction returns the records that have a copy in a function, with what was said of its callees
@@ -164,9 +108,6 @@ type functionRecords struct {
 const maxCached = 200_000
 
 func (x *Index) about(function *code.Function) (*functionRecords, error) {
-	if err := x.unpack(); err != nil {
-		return nil, err
-	}
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
 	if found := x.recent[function]; found != nil {
@@ -180,7 +121,11 @@ func (x *Index) about(function *code.Function) (*functionRecords, error) {
 		}
 	}
 	var untied []*remark.Record
-	for _, c := range x.claims(function) {
+	claims, err := x.claims(function)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range claims {
 		if len(c.Copies) > 0 {
 			c.SupersededBy = supersededEverywhere(c.Record)
 			found.tied = append(found.tied, c.Record)
@@ -221,20 +166,24 @@ func (x *Index) carriedWithoutCode(function *code.Function) ([]*remark.Record, e
 
 // AboutCallee returns the records whose argument Callee is the symbol, with all their copies.
 func (x *Index) AboutCallee(symbol string) ([]*remark.Record, error) {
-	err := x.unpack()
 	var records []*remark.Record
-	if err == nil && len(x.carried) > 0 {
-		records, err = x.section.AboutCallee(symbol)
+	if len(x.carried) > 0 {
+		var err error
+		if records, err = x.section.AboutCallee(symbol); err != nil {
+			return nil, err
+		}
 	}
+	records = slices.DeleteFunc(records, func(r *remark.Record) bool { return !x.carried[r.ID.Unit] })
+	others, err := x.library.aboutCallee(symbol)
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r *remark.Record) bool { return !x.carried[r.ID.Unit] })
 	located, callers := map[remark.ID]*remark.Record{}, map[string]bool{}
-	for _, position := range x.byCallee[symbol] {
-		r := x.record(position)
+	for _, r := range others {
 		records, located[r.ID] = append(records, r), r
-		x.addHosts(r.Function, callers)
+		if err := x.addHosts(r.Function, callers); err != nil {
+			return nil, err
+		}
 	}
 	for _, caller := range slices.Sorted(maps.Keys(callers)) {
 		for _, function := range x.byOrigin()[caller] {
@@ -256,16 +205,18 @@ func (x *Index) AboutCallee(symbol string) ([]*remark.Record, error) {
 }
 
 // addHosts adds a function, and all that the records say it was inlined into.
-func (x *Index) addHosts(symbol string, hosts map[string]bool) {
+func (x *Index) addHosts(symbol string, hosts map[string]bool) error {
 	if hosts[symname.Origin(symbol)] {
-		return
+		return nil
 	}
 	hosts[symname.Origin(symbol)] = true
-	for _, position := range x.byCallee[symbol] {
-		if r := x.record(position); r.Outcome == remark.Passed {
-			x.addHosts(r.Function, hosts)
+	records, err := x.library.aboutCallee(symbol)
+	for _, r := range records {
+		if err == nil && r.Outcome == remark.Passed {
+			err = x.addHosts(r.Function, hosts)
 		}
 	}
+	return err
 }
 
 func (x *Index) indexOrigins() map[string][]*code.Function {
@@ -280,63 +231,59 @@ func (x *Index) indexOrigins() map[string][]*code.Function {
 	return index
 }
 
-func (x *Index) record(position int32) *remark.Record {
-	r := new(remark.Record)
-	x.store.read(position, r)
-	return r
-}
-
 // All yields every record with all its copies: the section's, then those that were added. It reuses
 // the record. If any are from side files, it first reads all of the binary's code.
 func (x *Index) All() iter.Seq2[*remark.Record, error] {
 	return func(yield func(*remark.Record, error) bool) {
-		if err := x.unpack(); err != nil {
+		copies, err := x.locateAll()
+		if err != nil {
 			yield(nil, err)
 			return
 		}
-		copies := x.locateAll()
-		emit := func(r *remark.Record, position int32) bool {
-			r.Copies = copies[position]
-			r.SupersededBy = supersededEverywhere(r)
-			return yield(r, nil)
+		var tied remark.Record // the readers reuse their record's copies, so they must not get these
+		emit := func(r *remark.Record, at position) bool {
+			tied = *r
+			tied.Copies = copies[at]
+			tied.SupersededBy = supersededEverywhere(&tied)
+			return yield(&tied, nil)
 		}
 		if x.section != nil {
-			position := int32(x.added) - 1 // unpack ran after the last Add
 			for r, err := range x.section.All() {
 				if err != nil || x.carried[r.ID.Unit] {
 					if !yield(r, err) {
 						return
 					}
-					continue
-				}
-				position++
-				if own := *r; !emit(&own, position) {
+				} else if !emit(r, positionOf(x.library.numbers[r.ID.Unit], r.ID.Index-1)) {
 					return
 				}
 			}
 		}
 		var r remark.Record
-		for position := range int32(x.added) {
-			if x.store.read(position, &r); !emit(&r, position) {
+		for i := range int32(len(x.library.store.starts)) {
+			if x.library.store.read(i, &r); !emit(&r, position(i)) {
 				return
 			}
 		}
 	}
 }
 
-func (x *Index) locateAll() map[int32][]remark.Copy {
-	copies := map[int32][]remark.Copy{}
+func (x *Index) locateAll() (map[position][]remark.Copy, error) {
+	copies := map[position][]remark.Copy{}
 	for _, function := range x.binary.Functions() {
 		if function.Parent != nil {
 			continue
 		}
-		for _, c := range x.claims(function) {
+		claims, err := x.claims(function)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range claims {
 			if len(c.Copies) > 0 {
 				copies[c.position] = append(copies[c.position], c.Copies...)
 			}
 		}
 	}
-	return copies
+	return copies, nil
 }
 
 func supersededEverywhere(r *remark.Record) remark.ID {

@@ -285,6 +285,39 @@ func TestGo(t *testing.T) {
 	}
 }
 
+// whyopt build puts side files into the section, from which they are read by unit as needed.
+func TestRecordsInTheSectionAreTiedAsThoseBesideIt(t *testing.T) {
+	for _, command := range []string{
+		"gcc -O3 -g1 -fsave-optimization-record -o app statics/one.c statics/two.c",
+		"gcc -O3 -g1 -fsave-optimization-record -o app sites.c",
+		"go build -gcflags=-json=0,$PWD/log -o app sites.go",
+	} {
+		t.Run(command, func(t *testing.T) {
+			b := compile(t, "cp sites.go.txt sites.go; "+testenv.Whyopt(t)+" build "+command)
+			embedded, err := OpenSection(b.index.binary)
+			if err != nil || embedded == nil {
+				t.Fatalf("no section: %v", err)
+			}
+			tiesOf := func(index *Index) (ties []string) {
+				for r, err := range index.All() {
+					if err != nil {
+						t.Fatal(err)
+					}
+					for _, c := range r.Copies {
+						ties = append(ties, fmt.Sprint(r.Message(), c.Ranges, c.Role, c.SupersededBy.IsZero()))
+					}
+				}
+				slices.Sort(ties)
+				return ties
+			}
+			beside := tiesOf(b.index)
+			if diff := cmp.Diff(beside, tiesOf(NewIndex(b.index.binary, embedded, catalog.Builtin()))); diff != "" || len(beside) == 0 {
+				t.Errorf("of %d ties:\n%s", len(beside), diff)
+			}
+		})
+	}
+}
+
 func TestTheStoreKeepsAllButCopies(t *testing.T) {
 	at := remark.Location{File: "a.c", Line: 3, Column: 9}
 	records := []remark.Record{

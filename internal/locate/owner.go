@@ -17,8 +17,10 @@ type tying struct {
 	*survey
 	index    *Index
 	function *code.Function
-	unit     *code.Unit
 	root     *code.Instance
+	// source is the base name of the file that was compiled.
+	source string
+	err    error
 
 	// groups and symbols hold origins: symbols without the suffixes of clones.
 	groups  map[string]*group
@@ -45,7 +47,10 @@ func (t *tying) nameInstances() {
 	t.symbols, t.inlinedBy, t.declared = map[*code.Instance]string{}, map[*code.Instance]*claim{}, map[string]uint32{}
 	names := append([]string{t.function.Symbol}, t.function.Aliases...)
 	// A constructor has two symbols, and only one of them has records.
-	known := slices.IndexFunc(names, func(name string) bool { return t.index.byFunction[symname.Origin(name)] != nil })
+	known := slices.IndexFunc(names, func(name string) bool {
+		positions, _ := t.index.library.ofFunction(symname.Origin(name), names, t.source) // load meets the error too
+		return len(positions) > 0
+	})
 	for in := range t.root.All() {
 		symbol := names[max(known, 0)]
 		if in != t.root {
@@ -125,8 +130,7 @@ func (t *tying) followsCallSites(c *claim, in, caller *code.Instance) bool {
 
 func (t *tying) load(symbol string, ownNames []string) *group {
 	g := &group{symbol: symbol, inlinings: map[line][]*claim{}}
-	for _, position := range t.fromThisUnit(t.index.byFunction[symbol]) {
-		c := t.index.claim(position)
+	for _, c := range t.read(t.index.library.ofFunction(symbol, ownNames, t.source)) {
 		c.own = slices.Contains(ownNames, c.Function)
 		if !c.own && (isLate(c) || c.Function != symbol) {
 			continue // said of another clone, or of the callee's own body
@@ -153,23 +157,6 @@ func directOffset(c *claim) (uint32, bool) {
 		}
 	}
 	return uint32(offset), levels == 1
-}
-
-// fromThisUnit drops what other compilations said of their own copies of an inline or static
-// function, if it can tell which compilation made this one.
-func (t *tying) fromThisUnit(positions []int32) []int32 {
-	source := baseName(t.unit.Name)
-	ours := slices.DeleteFunc(slices.Clone(positions), func(position int32) bool {
-		stage, unit := t.index.store.origin(position)
-		return stage != remark.StageLink && stage != remark.StageCodegen && !t.index.sources[unitSource{unit, source}]
-	})
-	if !slices.ContainsFunc(ours, func(position int32) bool {
-		_, unit := t.index.store.origin(position)
-		return t.index.sources[unitSource{unit, source}]
-	}) {
-		return positions
-	}
-	return ours
 }
 
 // isLate reports whether a record's pass runs after all inlining and cloning.
