@@ -1,0 +1,79 @@
+package remedy
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/report"
+	"github.com/whyopt/whyopt/internal/testenv"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/remark"
+)
+
+func TestEveryActionOfTheCatalogIsKnown(t *testing.T) {
+	spot := (&Planner{session: &report.Session{}}).Spot(&report.Hotspot{Loop: true})
+	spot.family = compiler.Clang
+	actions := 0
+	for _, kind := range catalog.Builtin().Kinds() {
+		for _, remedy := range kind.Remedies {
+			if remedy.Action == "" {
+				continue
+			}
+			actions++
+			if _, err := spot.Change(&advice.Finding{}, &advice.Suggestion{Action: remedy.Action, Subjects: []*remark.Record{{}}}); errors.Is(err, ErrByHand) {
+				t.Errorf("%s has the action %q, which nothing makes", kind.Name, remedy.Action)
+			}
+		}
+	}
+	if actions == 0 {
+		t.Error("the catalog has no actions")
+	}
+}
+
+// filled builds a source, and returns the suggestions for a function once they are filled.
+func filled(t *testing.T, dir, source, function string, flags ...string) (all []advice.Suggestion) {
+	t.Helper()
+	clang := testenv.Tool(t, "clang-"+testenv.LLVMVersions()[0])
+	testenv.Run(t, dir, slices.Concat([]string{testenv.Whyopt(t), "build", clang, "-O2", source, "-o", "app"}, flags)...)
+	session, err := report.Open(report.Inputs{Paths: []string{filepath.Join(dir, "app")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	r, err := session.Report(report.Query{Function: function})
+	if err != nil {
+		t.Fatal(err)
+	}
+	Fill(session, r, dir)
+	for _, h := range r.Hotspots {
+		for _, f := range h.Findings {
+			all = append(all, f.Suggestions...)
+		}
+	}
+	return all
+}
+
+func TestOnlyPlainSourceOfTheUsersOwnIsPatched(t *testing.T) {
+	const (
+		head = "typedef struct { char *at; int size; } Row;\n#define EACH(row) for (int i = 0; i < row->size; i++)\n"
+		own  = "void own(Row *row) { for (int i = 0; i < row->size; i++) row->at[i]++; }\n"
+	)
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, ".cargo/registry/library.h", strings.Replace(own, "own", "library", 1))
+	testenv.WriteFile(t, dir, "a.c", head+own+"void macro(Row *row) { EACH(row) { row->at[i]++; } }\n#include \"library.h\"\nint main() {}\n")
+	for function, want := range map[string]bool{"own": true, "macro": false, "library": false} {
+		suggestions := filled(t, dir, "a.c", function, "-I.cargo/registry")
+		at := slices.IndexFunc(suggestions, func(s advice.Suggestion) bool { return strings.HasPrefix(s.Action, "hoist-load") })
+		if at < 0 {
+			t.Fatalf("%s: no load is to be hoisted in %+v", function, suggestions)
+		}
+		if s := suggestions[at]; strings.Contains(s.Patch, "+++ b/a.c") != want || (s.Patch != "") != want || s.Status != advice.Untried || s.Message == "" {
+			t.Errorf("%s: got %+v", function, s)
+		}
+	}
+}
