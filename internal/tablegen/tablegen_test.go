@@ -41,7 +41,7 @@ func TestMistakesAreRejectedWithFileAndLine(t *testing.T) {
 		"Decides needs a Family":            `def B : OptRemark<"B", Passed, "b"> { let Decides = true; }`,
 		"Variable not defined: 'Won'":       `def B : OptRemark<"B", Won, "b">;`,
 		"could not find include file":       `include "absent.td"`,
-		"not be fully resolved":                    `def B : OptRemark<"B", ?, "b">;`,
+		"not be fully resolved":             `def B : OptRemark<"B", ?, "b">;`,
 	} {
 		t.Run(want, func(t *testing.T) {
 			path := write(t, t.TempDir(), "my remarks.td", good+line)
