@@ -16,11 +16,12 @@ go tool staticcheck ./...
 GOARCH=arm64 CGO_ENABLED=0 go vet ./cmd/...
 
 # These are the flags with which whyopt builds the plugin, so the C++ is compiled only once.
-export CGO_CFLAGS='-O1 -g0' CGO_CXXFLAGS='-O1 -g0'
+export CC=gcc CXX=g++ CGO_CFLAGS='-O1 -g0' CGO_CXXFLAGS='-std=c++17 -O1 -g0 -fno-exceptions'
+export CGO_LDFLAGS=-Wl,--unresolved-symbols=ignore-all
 GOFLAGS="$(go env GOFLAGS) -trimpath"
 export GOFLAGS
 for version in "$@"; do
-  CGO_CPPFLAGS="-isystem $("llvm-config-$version" --includedir)"
+  CGO_CPPFLAGS=-I$("llvm-config-$version" --includedir)
   export CGO_CPPFLAGS
   go vet -tags "llvm$version" ./plugin/... ./internal/llvm/...
   go tool staticcheck -tags "llvm$version" ./plugin/... ./internal/llvm/...

@@ -28,15 +28,12 @@ type Context struct{ ref C.LLVMContextRef }
 func (m Module) Context() Context { return Context{C.LLVMGetModuleContext(m.ref)} }
 
 // A Kind names a metadata attachment, such as !remark.
-type Kind struct {
-	context Context
-	id      C.uint
-}
+type Kind struct{ id C.uint }
 
 // Kind returns the attachment with a name. The context remembers the name, and bitcode lists it.
 func (c Context) Kind(name string) Kind {
 	data, size := chars(name)
-	return Kind{c, C.LLVMGetMDKindIDInContext(c.ref, data, C.uint(size))}
+	return Kind{C.LLVMGetMDKindIDInContext(c.ref, data, C.uint(size))}
 }
 
 func (c Context) value(m Metadata) C.LLVMValueRef {
@@ -48,15 +45,12 @@ func (c Context) value(m Metadata) C.LLVMValueRef {
 
 // Attachment returns an instruction's metadata of a kind, or null.
 func (v Value) Attachment(kind Kind) Metadata {
-	if node := C.LLVMGetMetadata(v.ref, kind.id); node != nil {
-		return Metadata{C.LLVMValueAsMetadata(node)}
-	}
-	return Metadata{}
+	return Metadata{C.whyopt_attachment(v.ref, kind.id)}
 }
 
 // Attach sets an instruction's metadata of a kind. Null removes it.
 func (v Value) Attach(kind Kind, node Metadata) {
-	C.LLVMSetMetadata(v.ref, kind.id, kind.context.value(node))
+	C.whyopt_attach(v.ref, kind.id, node.ref)
 }
 
 // Attachment returns a function's metadata of a kind, or null.
@@ -163,22 +157,13 @@ func (c Context) Read(m Metadata) Datum {
 	if m.IsNil() {
 		return Datum{}
 	}
-	switch C.LLVMGetMetadataKind(m.ref) {
-	case C.LLVMMDStringMetadataKind:
-		var size C.uint
-		data := C.LLVMGetMDString(c.value(m), &size)
-		return Datum{Class: ClassString, Text: view(data, size)}
-	case C.LLVMMDTupleMetadataKind:
-		node := c.value(m)
-		values := make([]C.LLVMValueRef, C.LLVMGetMDNodeNumOperands(node))
-		C.LLVMGetMDNodeOperands(node, unsafe.SliceData(values))
-		return Datum{Class: ClassTuple, Elements: asMetadata(values)}
-	case C.LLVMConstantAsMetadataMetadataKind:
-		var constant C.LLVMValueRef
-		C.LLVMGetMDNodeOperands(c.value(m), &constant)
-		return readConstant(constant)
-	case C.LLVMLocalAsMetadataMetadataKind:
-		return Datum{Class: ClassValue}
+	switch read := C.whyopt_read_metadata(m.ref); {
+	case read.string.data != nil:
+		return Datum{Class: ClassString, Text: text(read.string)}
+	case bool(read.is_tuple):
+		return Datum{Class: ClassTuple, Elements: viewAs[Metadata](read.operands, read.operand_count)}
+	case read.value != nil:
+		return readConstant(read.value)
 	}
 	return Datum{}
 }

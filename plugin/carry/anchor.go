@@ -117,11 +117,7 @@ func (u *Unit) anchorInstruction(r *remark.Record, rule *rule, block llvm.Block)
 		u.enterWithoutCode(r, ending)
 		return
 	}
-	inlinedAt := candidates[0].Location().InlinedAt()
-	if slices.ContainsFunc(candidates[1:], func(i llvm.Instruction) bool { return i.Location().InlinedAt() != inlinedAt }) {
-		inlinedAt = llvm.Metadata{}
-	}
-	ref := u.enter(r, inlinedAt)
+	ref := u.enter(r, commonInstance(candidates))
 	switch {
 	case rule.Family == "slp" && r.Outcome == remark.Passed:
 		u.books.Fact(ref).Ending = section.EndingTransformed
@@ -137,6 +133,18 @@ func (u *Unit) anchorInstruction(r *remark.Record, rule *rule, block llvm.Block)
 	case len(candidates) <= ledger.MaxCandidates:
 		u.choose(ref, rule, candidates)
 	}
+}
+
+// commonInstance returns what instructions are inlined at, or null unless they agree.
+func commonInstance(instructions []llvm.Instruction) (inlinedAt llvm.Metadata) {
+	for i := range instructions {
+		own := instructions[i].Location().InlinedAt()
+		if i > 0 && own != inlinedAt {
+			return llvm.Metadata{}
+		}
+		inlinedAt = own
+	}
+	return inlinedAt
 }
 
 // candidates returns the instructions that a remark may be about, in their order.

@@ -5,6 +5,8 @@ package carry
 import (
 	"cmp"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/llvm"
@@ -25,7 +27,7 @@ type original struct {
 	header, preheader llvm.Block
 	start             llvm.Location
 	marker            ledger.Site
-	// records are the vectorizer's, which wait for its end, or the unroller's.
+	// records are the vectorizer's, which wait for its end.
 	records []ledger.Ref
 	// verdict is the record that says that the loop was rewritten, and role that of the main copy.
 	verdict ledger.Ref
@@ -56,7 +58,7 @@ func (u *Unit) anchorLoop(r *remark.Record, block llvm.Block) {
 	vectorizing := c != nil && c.vectorizing
 	// Halfway through its work, the vectorizer's own idea of the loops is not to be asked.
 	if vectorizing && c.byHeader[block] != nil {
-		u.holdForVectorizer(r, c.byHeader[block])
+		u.holdForVectorizer(r, c.byHeader[block], block)
 		return
 	}
 	loop := u.Session.LoopOf(block)
@@ -64,31 +66,34 @@ func (u *Unit) anchorLoop(r *remark.Record, block llvm.Block) {
 		u.enterWithoutCode(r, section.EndingLost)
 		return
 	}
-	var o *original
-	if c != nil {
-		o = cmp.Or(c.byHeader[loop.Header()], c.byMarker[loop.Site()])
+	if vectorizing {
+		if o := cmp.Or(c.byHeader[loop.Header()], c.byMarker[loop.Site()]); o != nil {
+			u.holdForVectorizer(r, o, block)
+			return
+		}
 	}
-	if vectorizing && o != nil {
-		u.holdForVectorizer(r, o)
-		return
-	}
-	ref := u.enterAt(r, loop.Start())
+	ref := u.enterAt(r, loop.Start(), block)
 	site := u.books.Add(ledger.Site(loop.Site()), ref, ledger.Manner{})
-	switch {
-	case r.Name == "FullyUnrolled":
+	if r.Name == "FullyUnrolled" {
 		u.dissolve(loop, site)
 		return
-	case r.Name == "PartialUnrolled" && o != nil:
-		o.verdict = ref
 	}
 	u.Session.SetLoopSite(loop, llvm.Site(site))
+	if r.Name == "PartialUnrolled" && c != nil {
+		u.adoptRemainder(block.Function(), site)
+	}
 }
 
-func (u *Unit) enterAt(r *remark.Record, start llvm.Location) ledger.Ref {
-	if r.Location.IsZero() && r.Pass == "whyopt" {
+// enterAt stores a record about a loop that starts at a location. Its own may be that of an
+// instruction to blame in a block, which may have been inlined into the loop.
+func (u *Unit) enterAt(r *remark.Record, start llvm.Location, block llvm.Block) ledger.Ref {
+	if r.Location.IsZero() && strings.Contains(r.Name, "/") {
 		r.Location = start.Place()
 	}
-	return u.enter(r, start.InlinedAt())
+	if r.Location == start.Place() || r.Location.IsZero() {
+		return u.enter(r, start.InlinedAt())
+	}
+	return u.enter(r, commonInstance(u.Session.At(block, r.Location.Line, r.Location.Column)))
 }
 
 // dissolve hands the site of a loop that is about to become straight code to its instructions.
@@ -129,31 +134,15 @@ func depthOf(inlinedAt llvm.Metadata) (depth int) {
 	return depth
 }
 
-// endUnrolling finds the remainders. The unroller makes one before it speaks, so it has the marker
-// and not the verdict.
-func (u *Unit) endUnrolling(f llvm.Function) {
-	c := u.cloning
-	u.cloning = nil
-	if c == nil || !c.rewroteAny() {
-		return
+// adoptRemainder finds the loop that the unroller makes just before it speaks. Its latch is new, so
+// it alone has no site.
+func (u *Unit) adoptRemainder(f llvm.Function, site ledger.Site) {
+	if u.books.Role(site) != ledger.Fallback {
+		site = u.books.WithRole(site, ledger.Remainder)
 	}
 	loops := u.Session.Loops(f)
-	for i := range loops {
-		if o := c.byMarker[loops[i].Site()]; o != nil && o.verdict != 0 {
-			site := u.books.Add(o.marker, o.verdict, ledger.Manner{})
-			if u.books.Role(site) != ledger.Fallback {
-				site = u.books.WithRole(site, ledger.Remainder)
-			}
-			u.Session.SetLoopSite(&loops[i], llvm.Site(site))
-		}
+	isNew := func(loop llvm.Loop) bool { return loop.Site() == 0 && u.cloning.byHeader[loop.Header()] == nil }
+	if i := slices.IndexFunc(loops, isNew); i >= 0 && !slices.ContainsFunc(loops[i+1:], isNew) {
+		u.Session.SetLoopSite(&loops[i], llvm.Site(site))
 	}
-}
-
-func (c *cloning) rewroteAny() bool {
-	for _, o := range c.loops {
-		if o.verdict != 0 {
-			return true
-		}
-	}
-	return false
 }

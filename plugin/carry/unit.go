@@ -83,7 +83,7 @@ func (u *Unit) Reached(point llvm.Point, f llvm.Function, analyses llvm.Analyses
 	case llvm.BeforeUnroller:
 		u.beginCloning(f, false)
 	case llvm.AfterUnroller:
-		u.endUnrolling(f)
+		u.cloning = nil
 	case llvm.PassEnd:
 		u.endPass()
 	case llvm.OptimizerEnd:

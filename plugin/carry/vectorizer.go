@@ -11,8 +11,8 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-func (u *Unit) holdForVectorizer(r *remark.Record, o *original) {
-	ref := u.enterAt(r, o.start)
+func (u *Unit) holdForVectorizer(r *remark.Record, o *original, block llvm.Block) {
+	ref := u.enterAt(r, o.start, block)
 	o.records = append(o.records, ref)
 	switch r.Name {
 	case "Vectorized":

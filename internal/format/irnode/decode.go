@@ -108,7 +108,7 @@ func countsOf(kind *catalog.Kind) map[string]template.Count {
 func isAbsent(o Operand) bool { return o.Class == String && o.Text == "" }
 
 func checkDeclared(kind *catalog.Kind, args []Operand) error {
-	if len(args) > len(kind.Args) {
+	if len(args) > len(kind.Args) && slices.ContainsFunc(args[len(kind.Args):], func(o Operand) bool { return !isAbsent(o) }) {
 		return fmt.Errorf("%s takes %d arguments, not %d", kind.Name, len(kind.Args), len(args))
 	}
 	counts := countsOf(kind)
@@ -155,10 +155,10 @@ func fillDeclared(r *remark.Record, kind *catalog.Kind, args []Operand) {
 	}
 	var values []remark.Arg
 	for i, arg := range args {
-		declared, each := kind.Args[i], []Operand{arg}
 		if isAbsent(arg) {
 			continue
 		}
+		declared, each := kind.Args[i], []Operand{arg}
 		if arg.Class == Tuple && declared.Type.Class() != catalog.ClassArray {
 			each = arg.Elements
 		}

@@ -28,6 +28,7 @@ class Emitter final : public AsmPrinterHandler {
   std::vector<std::vector<MCSymbol *>> Plans;
 
   // The current function. Position 0 is its start; 2k+1 is before instruction k and 2k+2 after it.
+  const Function *Started = nullptr;
   std::vector<const MachineInstr *> Code;
   std::vector<std::pair<uint32_t, MCSymbol *>> Labels;
   std::multimap<uint32_t, std::string> Comments;
@@ -73,6 +74,7 @@ public:
   }
 
   void startFunction() {
+    Started = &Printer.MF->getFunction();
     Code.clear();
     Labels.clear();
     Comments.clear();
@@ -85,6 +87,8 @@ public:
   }
 
   void startInstruction(const MachineInstr *I) {
+    if (Started != &Printer.MF->getFunction()) // SPIR-V's printer announces no function
+      startFunction();
     InInstruction = NextInstruction < Code.size() && Code[NextInstruction] == I;
     if (!InInstruction)
       return;

@@ -42,15 +42,16 @@ struct WhySession final : llvm::CallbackVH {
   std::vector<WhyInstance> Instances;
 
   // The handle is on a constant, which dies with the context: a module may never be written out.
-  explicit WhySession(llvm::Module &M)
+  WhySession(llvm::Module &M, bool HadSites)
       : CallbackVH(llvm::ConstantInt::getTrue(M.getContext())), Module(M),
         Identifier(M.getModuleIdentifier()), Digits(M.getContext()),
         Instructions(M.getContext(), Digits, Observer), Loops(M.getContext(), Digits) {
     // A host may have saved the module in the middle of another session, whose sites mean nothing.
-    for (llvm::Function &F : M) {
-      Instructions.strip(F);
-      Loops.strip(F);
-    }
+    if (HadSites)
+      for (llvm::Function &F : M) {
+        Instructions.strip(F);
+        Loops.strip(F);
+      }
   }
   void deleted() override { close(); }
 
@@ -70,7 +71,7 @@ struct WhySession final : llvm::CallbackVH {
       S = nullptr;
     }
     if (!S) {
-      S = new WhySession(M);
+      S = new WhySession(M, whyopt::findKind(M, whyopt::SiteKind).has_value());
       S->Observer = whyoptOpen(whyopt::plugin(), S, llvm::wrap(&M), Level, Linking);
       std::lock_guard Lock(registry().Mutex);
       registry().Open[&M] = S;

@@ -20,7 +20,7 @@ using namespace whyopt;
 static int HostTimerSlack;
 [[gnu::constructor(101)]] static void beforeGoStarts() {
   HostTimerSlack = prctl(PR_GET_TIMERSLACK);
-  prctl(PR_SET_TIMERSLACK, 10'000'000UL);
+  prctl(PR_SET_TIMERSLACK, 100'000'000UL);
 }
 [[gnu::constructor]] static void afterGoStarts() {
   prctl(PR_SET_TIMERSLACK, static_cast<unsigned long>(std::max(HostTimerSlack, 0)));
@@ -102,12 +102,10 @@ const LLVMValueRef *whyopt_with_metadata(LLVMModuleRef M, const char *Name, size
                                          size_t *Count) {
   static thread_local std::vector<LLVMValueRef> Found;
   Found.clear();
-  SmallVector<StringRef, 64> Names;
-  unwrap(M)->getMDKindNames(Names);
-  if (unsigned Kind = find(Names, StringRef(Name, Size)) - Names.begin(); Kind < Names.size())
+  if (std::optional<unsigned> Kind = findKind(*unwrap(M), {Name, Size}))
     for (Function &F : *unwrap(M))
       for (Instruction &I : instructions(F))
-        if (I.hasMetadataOtherThanDebugLoc() && I.getMetadata(Kind))
+        if (I.hasMetadataOtherThanDebugLoc() && I.getMetadata(*Kind))
           Found.push_back(wrap(&I));
   return handOut(Found, Count);
 }
@@ -148,6 +146,29 @@ void whyopt_set_loop_site(WhySession *S, const LLVMValueRef *Latches, size_t Cou
   for (LLVMValueRef Latch : ArrayRef(Latches, Count))
     Ends.push_back(unwrap<Instruction>(Latch));
   S->Loops.setSite(Ends, Site);
+}
+
+WhyMetadata whyopt_read_metadata(LLVMMetadataRef Ref) {
+  static_assert(sizeof(MDOperand) == sizeof(LLVMMetadataRef));
+  WhyMetadata D = {};
+  if (auto *Text = dyn_cast<MDString>(unwrap(Ref))) {
+    D.string = describe(Text->getString());
+  } else if (auto *Wrapper = dyn_cast<ValueAsMetadata>(unwrap(Ref))) {
+    D.value = wrap(Wrapper->getValue());
+  } else if (auto *Tuple = dyn_cast<MDTuple>(unwrap(Ref))) {
+    D.is_tuple = true;
+    D.operand_count = Tuple->getNumOperands();
+    D.operands = reinterpret_cast<const LLVMMetadataRef *>(Tuple->op_begin());
+  }
+  return D;
+}
+
+LLVMMetadataRef whyopt_attachment(LLVMValueRef I, unsigned Kind) {
+  return wrap(unwrap<Instruction>(I)->getMetadata(Kind));
+}
+
+void whyopt_attach(LLVMValueRef I, unsigned Kind, LLVMMetadataRef Node) {
+  unwrap<Instruction>(I)->setMetadata(Kind, cast_or_null<MDNode>(unwrap(Node)));
 }
 
 const LLVMMetadataRef *whyopt_source_files(WhySession *S, size_t *Count) {

@@ -46,6 +46,16 @@ typedef struct {
   WhySite site;
 } WhyInstruction;
 
+// At most one part is set. The C API wraps metadata in values, which takes memory and turns a tuple
+// of one constant into that constant.
+typedef struct {
+  WhyString string;
+  LLVMValueRef value;
+  const LLVMMetadataRef *operands;
+  size_t operand_count;
+  bool is_tuple;
+} WhyMetadata;
+
 typedef struct {
   WhyString key, value;
   WhyPlace place;
@@ -152,6 +162,9 @@ const WhyInstance *whyopt_instances(WhySession *, LLVMValueRef function, size_t 
 const WhyLoop *whyopt_loops(WhySession *, LLVMValueRef function, size_t *count);
 const WhyLoop *whyopt_loop_of(WhySession *, LLVMBasicBlockRef);
 void whyopt_set_loop_site(WhySession *, const LLVMValueRef *latches, size_t count, WhySite);
+WhyMetadata whyopt_read_metadata(LLVMMetadataRef);
+LLVMMetadataRef whyopt_attachment(LLVMValueRef instruction, unsigned kind);
+void whyopt_attach(LLVMValueRef instruction, unsigned kind, LLVMMetadataRef node);
 const LLVMMetadataRef *whyopt_source_files(WhySession *, size_t *count);
 void whyopt_erase_named_metadata(LLVMModuleRef, const char *name, size_t size);
 void whyopt_report_error(LLVMModuleRef, const char *message, size_t size);

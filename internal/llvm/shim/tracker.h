@@ -13,6 +13,16 @@
 
 namespace whyopt {
 
+constexpr const char *SiteKind = "whyopt.site";
+
+// Unlike getMDKindID, this leaves no trace in the bitcode.
+inline std::optional<unsigned> findKind(const Module &M, StringRef Name) {
+  SmallVector<StringRef, 64> Names;
+  M.getMDKindNames(Names);
+  unsigned Kind = find(Names, Name) - Names.begin();
+  return Kind < Names.size() ? std::optional(Kind) : std::nullopt;
+}
+
 // Writes a site as metadata, in digits that all nodes share: a constant of its own for each site
 // would take four times the memory.
 class SiteDigits {
@@ -31,7 +41,8 @@ public:
   explicit SiteDigits(LLVMContext &C) : Context(C) {}
 
   MDNode *node(WhySite Site) {
-    return MDNode::get(Context, {digit(Site >> 2 * Bits), digit(Site >> Bits), digit(Site)});
+    return MDNode::getDistinct(Context,
+                               {digit(Site >> 2 * Bits), digit(Site >> Bits), digit(Site)});
   }
 
   static WhySite read(const Metadata *Written) {
@@ -161,7 +172,7 @@ class Tracker {
 
 public:
   Tracker(LLVMContext &C, SiteDigits &Digits, const uintptr_t &Observer)
-      : Digits(Digits), Observer(Observer), Kind(C.getMDKindID("whyopt.site")) {}
+      : Digits(Digits), Observer(Observer), Kind(C.getMDKindID(SiteKind)) {}
 
   WhySite site(const Instruction &I) const {
     Watch *W = find(I);
