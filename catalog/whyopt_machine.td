@@ -70,13 +70,20 @@ def IntegerDivision : OptRemark<"HotDivision/Integer", Missed,
 }
 
 def FloatDivision : OptRemark<"HotDivision/Float", Missed,
-    "floating-point division or square root%[ takes %{Percent}%% of the time%]", [Percent]> {
+    "floating-point division%[ takes %{Percent}%% of the time%]", [Percent]> {
   let Tags = ["division", "float"];
   let Explanation = [{
-  A division or a square root takes several times as long as a multiplication, and fewer run at
+  A division takes several times as long as a multiplication, and fewer run at
   once. The compiler may not multiply by the reciprocal instead, since that rounds differently.}];
   let Remedies = [Remedy<"if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)",
                          "results may differ in their last bit", ["-freciprocal-math"]>];
+}
+
+def SquareRoot : OptRemark<"HotSquareRoot", Missed, "square roots take %{Percent}%% of the time", [Percent]> {
+  let Tags = ["division", "float"];
+  let Explanation = [{
+  A square root runs on the processor's divider, which takes several cycles for each even in a vector.}];
+  let Remedies = [Remedy<"where the roots are only compared, compare their squares", "the values are not negative">];
 }
 
 def Spills : OptRemark<"HotSpills", Missed,

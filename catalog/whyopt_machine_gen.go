@@ -93,16 +93,30 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotDivision/Float", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotDivision/Float",
-		Template: "floating-point division or square root%[ takes %{Percent}%% of the time%]",
+		Template: "floating-point division%[ takes %{Percent}%% of the time%]",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
 		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"division", "float"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
-		Explanation: "A division or a square root takes several times as long as a multiplication, and fewer run at once. The compiler may not multiply by the reciprocal instead, since that rounds differently.",
+		Explanation: "A division takes several times as long as a multiplication, and fewer run at once. The compiler may not multiply by the reciprocal instead, since that rounds differently.",
 		Remedies: []Remedy{
 			{Flags: []string{"-freciprocal-math"}, Message: "if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)", Assumes: "results may differ in their last bit"},
+		},
+	},
+	{
+		Name: "whyopt/HotSquareRoot", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotSquareRoot",
+		Template: "square roots take %{Percent}%% of the time",
+		Args: []Arg{
+			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"division", "float"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "A square root runs on the processor's divider, which takes several cycles for each even in a vector.",
+		Remedies: []Remedy{
+			{Message: "where the roots are only compared, compare their squares", Assumes: "the values are not negative"},
 		},
 	},
 	{

@@ -46,6 +46,7 @@ def RepeatedCall : LoopCost<"RepeatedCall",
   The function only reads memory and its arguments are the same each time, so it would be called once
   before the loop if the loop did not write what it may read. With `strlen` this turns linear work
   into quadratic.}]> {
+  let Tags = ["loop", "alias", "memory", "call"];
   let Notes = [Note<"Writer", "the %{WriterKind} `%{Writer}` may change its result">];
   let Remedies = [Remedy<"call `%{Call}` once, before the loop", "the loop does not change its result", [], "hoist-load:%{Call}">];
 }

@@ -63,7 +63,7 @@ var kindsOfWhyoptMemory = []Kind{
 			{Key: "Writer", Type: "value", Doc: "the store or call that may change it"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
-		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "alias", "memory"},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "alias", "memory", "call"},
 		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Notes: []Note{
 			{Key: "Writer", Message: "the %{WriterKind} `%{Writer}` may change its result"},

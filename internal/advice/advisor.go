@@ -66,7 +66,9 @@ type study struct {
 	candidates []candidate
 	// explained holds the instructions whose cost a finding has named.
 	explained map[remark.Address]bool
-	hidden    Hidden
+	// burdened is set once a cost is found that takes a notable part of the time.
+	burdened bool
+	hidden   Hidden
 }
 
 // Advise returns a hotspot's findings, the most likely cause first.
@@ -78,6 +80,9 @@ func (a *Advisor) Advise(h *join.Hotspot) ([]Finding, Hidden, error) {
 	s := &study{Advisor: a, hotspot: h, ties: ties, explained: map[remark.Address]bool{}}
 	s.gather()
 	s.buildFlags()
+	if err := s.copiedBy(); err != nil {
+		return nil, Hidden{}, err
+	}
 	s.costs()
 	s.instructions()
 	s.vectorization()
@@ -87,6 +92,11 @@ func (a *Advisor) Advise(h *join.Hotspot) ([]Finding, Hidden, error) {
 		return nil, Hidden{}, err
 	}
 	findings := s.finish()
+	if h.Origin != h.Frame { // the standard library's loops are not the user's to edit
+		for i := range findings {
+			findings[i].Suggestions = slices.DeleteFunc(findings[i].Suggestions, Suggestion.editsLoop)
+		}
+	}
 	return findings, s.hidden, nil
 }
 

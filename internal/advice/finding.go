@@ -2,7 +2,11 @@
 // most likely first.
 package advice
 
-import "github.com/whyopt/whyopt/remark"
+import (
+	"strings"
+
+	"github.com/whyopt/whyopt/remark"
+)
 
 // A Finding is one cause, with the records that tell of it.
 type Finding struct {
@@ -39,16 +43,20 @@ type Suggestion struct {
 	Assumes string   `json:"assumes"`
 	Flags   []string `json:"flags"`
 	// Patch is a unified diff that git apply takes, where one can be made safely.
-	Patch  string `json:"patch"`
+	Patch string `json:"patch"`
 	// PatchDir is the folder to apply it in.
 	PatchDir string `json:"patch_dir,omitempty"`
-	Status Status `json:"status"`
-	Trial  *Trial `json:"trial,omitempty"`
+	Status   Status `json:"status"`
+	Trial    *Trial `json:"trial,omitempty"`
 	// Action is the catalog's name for the edit, if a machine can make it.
 	Action string `json:"action,omitempty"`
 	// Subjects are the records that the change answers, with absolute paths where the files were
 	// found. Their locations and arguments say where to edit.
 	Subjects []*remark.Record `json:"-"`
+}
+
+func (s Suggestion) editsLoop() bool {
+	return strings.HasPrefix(s.Action, "loop-pragma") || strings.HasPrefix(s.Action, "fp-pragma") || s.Action == "reassociate"
 }
 
 // A Status says how far a suggestion has been tested.

@@ -2,6 +2,7 @@ package advice
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
@@ -16,40 +17,19 @@ func (s *study) observe(record remark.Record, location remark.Location) Finding 
 	return s.describe(&record)
 }
 
-// costs makes findings of the records that name work done by certain instructions, such as a copy
-// or an allocation, and weighs them by those instructions' samples.
-func (s *study) costs() {
-	for _, it := range s.items {
-		if it.used || it.weight() != catalog.WeightCause || !it.has("copy") && !it.has("allocation") {
-			continue
-		}
-		alike := s.take(func(other *item) bool { return other.kind == it.kind })
-		c := s.fold(alike)
-		switch {
-		case !s.measured():
-			c.impact = 1.1 // certain work, where a scalar loop is only a chance missed
-		case it.has("allocation"):
-			// What is allocated is filled and freed too, by calls of their own.
-			c.impact = max(c.impact, float64(s.hotspot.LibrarySamples)/float64(s.hotspot.Total()))
-			s.explain(func(in *code.Instruction) bool { return s.hotspot.Program.Heat.Library[in.Address] > 0 })
-		case c.impact >= notable:
-			s.explain(func(in *code.Instruction) bool { return anyCovers(alike, in) })
-		}
-		if s.measured() && c.impact >= notable {
-			c.impact += 0.5 // a measured cost with its cause goes before a guess
-		}
-		c.Minor = c.impact < 0.02
-		s.candidates = append(s.candidates, c)
-	}
-}
-
 // instructions makes findings of costly instructions that no record speaks of.
 func (s *study) instructions() {
 	s.costly(isClass(code.StringOp), 1, func(p uint8) remark.Record { return builder.BlockCopy{Percent: p}.Record() })
 	s.costly(isClass(code.Atomic), 1, func(p uint8) remark.Record { return builder.Atomic{Percent: p}.Record() })
-	s.costly(isClass(code.IntegerDivide), 1, func(p uint8) remark.Record { return builder.IntegerDivision{Percent: &p}.Record() })
+	// Much of a division's time shows on the instructions that wait for it.
+	s.costly(isClass(code.IntegerDivide), 5, func(p uint8) remark.Record { return builder.IntegerDivision{Percent: &p}.Record() })
 	// Vectorizing a loop speeds its floating-point divisions up too, so that comes first.
-	s.costly(isClass(code.FloatDivide), 0.4, func(p uint8) remark.Record { return builder.FloatDivision{Percent: &p}.Record() })
+	isRoot := func(in *code.Instruction) bool {
+		return in.Class.Has(code.FloatDivide) && strings.Contains(in.Text(), "sqrt")
+	}
+	s.costly(isRoot, 0.4, func(p uint8) remark.Record { return builder.SquareRoot{Percent: p}.Record() })
+	s.costly(func(in *code.Instruction) bool { return in.Class.Has(code.FloatDivide) && !isRoot(in) }, 0.4,
+		func(p uint8) remark.Record { return builder.FloatDivision{Percent: &p}.Record() })
 	if !s.measured() && len(s.hotspot.Loops) > 0 {
 		if in := s.hottest(isClass(code.IntegerDivide)); in != nil {
 			s.candidates = append(s.candidates, candidate{s.observe(builder.IntegerDivision{}.Record(), s.lineOf(in)), 0.5})

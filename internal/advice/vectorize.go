@@ -51,7 +51,7 @@ func (s *study) notVectorized() {
 	f.Outcome = remark.Missed
 	switch {
 	case strings.Contains(f.Message, "not vectorized"):
-	case lead.has("vectorize"):
+	case lead.has("vectorize"), lead.isOurs() && !slices.ContainsFunc(items, (*item).isObstacle):
 		f.Message = scalarPrefix + f.Message
 	default:
 		f.Message = "not vectorized, and " + f.Message
@@ -69,7 +69,45 @@ func (s *study) notVectorized() {
 			s.addCause(&f, it)
 		}
 	}
-	s.candidates = append(s.candidates, candidate{f, s.vectorImpact(lead)})
+	if lead.has("call") {
+		s.addRefusals(&f, lead)
+	}
+	c := candidate{f, s.vectorImpact(lead)}
+	// No one expects vector code of a loop that copies objects, or that much else keeps scalar.
+	if obstacles := distinctKinds(items, (*item).isObstacle); s.burdened || obstacles >= hopeless {
+		c.impact, c.Minor = min(c.impact, 0.04), s.burdened || obstacles > hopeless
+	}
+	s.candidates = append(s.candidates, c)
+}
+
+// hopeless is the number of different obstacles from which a loop is no candidate for vectorizing.
+const hopeless = 4
+
+func distinctKinds(items []*item, selected func(*item) bool) int {
+	kinds := map[*catalog.Kind]bool{}
+	for _, it := range items {
+		if selected(it) {
+			kinds[it.kind] = true
+		}
+	}
+	return len(kinds)
+}
+
+// addRefusals folds in what the inliner said of the call that keeps a loop scalar.
+func (s *study) addRefusals(f *Finding, blocker *item) {
+	told := slices.ContainsFunc(f.Suggestions, func(s Suggestion) bool { return s.Action == "remove-noinline" })
+	for _, it := range s.take(func(it *item) bool { return it.refusesInlining() && it.record.Location == blocker.record.Location }) {
+		if f.absorb(it); !told && it.weight() == catalog.WeightCause {
+			refusal := s.describe(it.record)
+			f.note(Note{refusal.Message, refusal.Location, refusal.Excerpt})
+			told = true
+		}
+	}
+}
+
+
+func (it *item) isObstacle() bool {
+	return it.isOurs() && it.has("vectorize") && it.weight() == catalog.WeightCause
 }
 
 // leadRank orders the records of a scalar loop by how well they say why it is so.
@@ -88,9 +126,13 @@ func (s *study) addCause(f *Finding, it *item) {
 	if strings.HasSuffix(f.Message, message) && other.Location == f.Location {
 		return
 	}
+	known := f.Notes
 	f.note(Note{"also, " + message, other.Location, other.Excerpt})
 	for _, note := range other.Notes {
-		f.note(note)
+		// One store often spoils several loads, and is pointed at once.
+		if !slices.ContainsFunc(known, func(n Note) bool { return n.Location == note.Location }) {
+			f.note(note)
+		}
 	}
 	for _, suggestion := range other.Suggestions {
 		f.suggest(suggestion)

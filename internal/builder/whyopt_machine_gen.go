@@ -138,7 +138,7 @@ func (b IntegerDivision) Record() remark.Record {
 
 // FloatDivision builds the remark whyopt/HotDivision/Float:
 //
-//	"floating-point division or square root%[ takes %{Percent}%% of the time%]"
+//	"floating-point division%[ takes %{Percent}%% of the time%]"
 type FloatDivision struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -152,7 +152,25 @@ func (b FloatDivision) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotDivision/Float", Outcome: "missed",
-		Args: catalog.Expand("floating-point division or square root%[ takes %{Percent}%% of the time%]", values...),
+		Args: catalog.Expand("floating-point division%[ takes %{Percent}%% of the time%]", values...),
+	}
+}
+
+// SquareRoot builds the remark whyopt/HotSquareRoot:
+//
+//	"square roots take %{Percent}%% of the time"
+type SquareRoot struct {
+	// the part of the hotspot's time
+	Percent uint8
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b SquareRoot) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotSquareRoot", Outcome: "missed",
+		Args: catalog.Expand("square roots take %{Percent}%% of the time", values...),
 	}
 }
 

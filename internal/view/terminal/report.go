@@ -190,7 +190,8 @@ func (p *reportPage) finding(f *advice.Finding, first bool) {
 	p.prose(3, bold, label, colour, message+p.where(f.Location, f.Excerpt))
 	p.excerpt(3, f.Location, f.Excerpt)
 
-	notes, suggestions := f.Notes, f.Suggestions
+	notes, suggestions := f.Notes, foldSuggestions(f.Suggestions)
+	p.cut += len(notes) + len(suggestions)
 	if !p.full {
 		limit := shortNotes
 		if !first {
@@ -209,7 +210,7 @@ func (p *reportPage) finding(f *advice.Finding, first bool) {
 		}
 		p.prose(3, green, "try:  ", plain, text)
 	}
-	p.cut += len(f.Notes) - len(notes) + len(f.Suggestions) - len(suggestions)
+	p.cut -= len(notes) + len(suggestions)
 }
 
 // where names a location, unless the line number of its excerpt will do.

@@ -76,6 +76,19 @@ func TestSymptomIsNotPassedOffAsCause(t *testing.T) {
 	}
 }
 
+func TestLikeSuggestionsAreOneLine(t *testing.T) {
+	r := sampleReport()
+	hoist := func(load string) advice.Suggestion {
+		return advice.Suggestion{Message: "read `" + load + "` first", Assumes: "nothing changes `" + load + "`", Action: "hoist-load:" + load}
+	}
+	f := &r.Hotspots[0].Findings[0]
+	f.Suggestions = []advice.Suggestion{hoist("p->a"), f.Suggestions[0], hoist("p->b")}
+	const want = "try:  read each of `p->a` and `p->b` first (assumes nothing changes any of them)\n   try:  use restrict"
+	if text := render(t, Style{}, r, false); !strings.Contains(text, want) {
+		t.Error(text)
+	}
+}
+
 func TestColourAndWrapping(t *testing.T) {
 	text := render(t, Style{Colour: true, Width: 34}, sampleReport(), false)
 	for _, want := range []string{"\x1b[33mnot vectorized\x1b[0m", "use restrict (assumes no\n         overlap)"} {
