@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/join"
+	"github.com/whyopt/whyopt/internal/symname"
 	"github.com/whyopt/whyopt/internal/verdict"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -19,6 +21,8 @@ type claim struct {
 	// own holds what is said of the line itself, and within what is said of code that was inlined
 	// there, or that is in its loops.
 	own, within []evidence
+	// inlined are the calls at the line that were inlined and left code.
+	inlined []*code.Instance
 }
 
 // An evidence is a fact on one copy.
@@ -61,7 +65,25 @@ func (c *checker) gather() error {
 		}
 		c.gatherRecord(record)
 	}
+	for _, claim := range c.claims {
+		c.gatherInlined(claim)
+	}
 	return nil
+}
+
+// gatherInlined lets the code tell of inlined calls where no record does, as in Go.
+func (c *checker) gatherInlined(claim *claim) {
+	if slices.ContainsFunc(claim.own, func(e evidence) bool { return e.Outcome == remark.Passed && e.Has(verdict.Inline) }) {
+		return
+	}
+	for _, callee := range claim.inlined {
+		caller := callee
+		for caller.Parent != nil {
+			caller = caller.Parent
+		}
+		fact := verdict.Inlined(symname.Short(callee.Name))
+		claim.own = append(claim.own, evidence{fact, cmp.Or(caller.Symbol, caller.Name), callee.Parent.InlinedAt(), true, true})
+	}
 }
 
 func (c *checker) gatherCode(h *join.Hotspot) {
@@ -71,8 +93,12 @@ func (c *checker) gatherCode(h *join.Hotspot) {
 		}
 	}
 	for in := range h.Instructions(h.Ranges) {
-		for frame := h.FrameOf(in); frame.Instance != nil; frame = frame.Outer() {
+		var callee *code.Instance
+		for frame := h.FrameOf(in); frame.Instance != nil; callee, frame = frame.Instance, frame.Outer() {
 			for _, claim := range c.claimsAt(frame.Location) {
+				if callee != nil && !slices.Contains(claim.inlined, callee) {
+					claim.inlined = append(claim.inlined, callee)
+				}
 				claim.hasCode, claim.within = true, c.observe(claim.within, h, in)
 				if slices.Contains(h.Loops, h.Body.LoopAt(in.Address)) {
 					claim.around = addNew(claim.around, h)

@@ -25,6 +25,9 @@ func (f *rootsFlag) register(cmd *cobra.Command) {
 
 // open opens the inputs so that they can name no source outside the roots.
 func (f *rootsFlag) open(ctx context.Context, flags *inputFlags, paths []string) (*report.Session, error) {
+	if err := report.RefuseStreams(paths...); err != nil {
+		return nil, err
+	}
 	inputs, err := flags.parse(ctx, paths)
 	if err != nil {
 		return nil, err

@@ -148,6 +148,22 @@ int main() {}
 	}
 }
 
+func TestGoInlining(t *testing.T) {
+	build := func(directive string) string {
+		dir := t.TempDir()
+		testenv.WriteFile(t, dir, "main.go", "package main\n\nimport \"os\"\n\n"+directive+
+			"func step(x int) int { return x*x + 1 }\n\nfunc main() {\n\tx := step(len(os.Args)) // whyopt: expect inline\n\tos.Exit(x)\n}\n")
+		testenv.Run(t, dir, testenv.Whyopt(t), "build", "go", "build", "-o", "app", "main.go")
+		return filepath.Join(dir, "app")
+	}
+	old, new := build(""), build("//go:noinline\n")
+	wantChanges(t, compare(t, old, new), "regression inline main.main:9")
+	testenv.Run(t, "", testenv.Whyopt(t), "check", old)
+	if out := testenv.Try(t, "", testenv.Whyopt(t), "check", new); out.Status != 1 {
+		t.Errorf("check passes the call that is not inlined: %+v", out)
+	}
+}
+
 func TestNewSpills(t *testing.T) {
 	source := func(live int) string {
 		var declare, update, sum strings.Builder

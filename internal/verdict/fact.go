@@ -48,6 +48,12 @@ func StandsAnywhere(record *remark.Record) bool {
 	return slices.ContainsFunc(record.Copies, func(c remark.Copy) bool { return Stands(record, &c) })
 }
 
+// Inlined returns the fact that the debug information shows a call to have been inlined.
+func Inlined(callee string) Fact {
+	kind := &catalog.Kind{Rule: catalog.Rule{Family: Inline, Decides: true}, Tags: []string{Inline}}
+	return Fact{Outcome: remark.Passed, Message: callee + " is inlined", Declared: kind}
+}
+
 // The kinds under which costly instructions are filed.
 const (
 	blockCopy   = "whyopt/HotBlockCopy"

@@ -55,10 +55,11 @@ func (r *Reader) Survey(programs []*join.Program) (*Survey, error) {
 	}
 	for _, program := range programs {
 		s.program, s.heat = program, newHeat(program.Heat, r.session.Samples().Total)
-		if err := s.addCode(); err != nil {
+		s.goFiles, s.goRefusals = map[string]bool{}, map[remark.Address]Fact{}
+		if err := s.addRecords(program.Records.All()); err != nil {
 			return nil, err
 		}
-		if err := s.addRecords(program.Records.All()); err != nil {
+		if err := s.addCode(); err != nil {
 			return nil, err
 		}
 	}
@@ -72,6 +73,9 @@ type surveyor struct {
 	program *join.Program
 	heat    *heat
 	calls   map[callKey]*Site
+	// goFiles holds the files of which the Go compiler spoke, and goRefusals its words on each call.
+	goFiles    map[string]bool
+	goRefusals map[remark.Address]Fact
 	// pending gathers the reasons that come before a loop's verdict, and loops holds the last loop at
 	// each place. Both serve only records without code.
 	pending *Site
@@ -87,6 +91,9 @@ func (s *surveyor) addCode() error {
 	hotspots, err := Hotspots(s.program)
 	if err != nil {
 		return err
+	}
+	if len(s.goFiles) > 0 {
+		s.addGoCalls(hotspots)
 	}
 	for _, h := range hotspots {
 		s.Functions[h.Body.Function.Symbol] = true
@@ -114,6 +121,8 @@ func (s *surveyor) addRecords(records iter.Seq2[*remark.Record, error]) error {
 		}
 		s.Functions[record.Function] = true
 		switch kind := s.kinds.KindOf(record); {
+		case record.Producer == remark.Go && s.program != nil:
+			s.noteGo(record)
 		case kind == nil:
 		case decides(kind, Inline):
 			s.addCall(kind, record)

@@ -1,6 +1,9 @@
 package mcp
 
-import "github.com/whyopt/whyopt/internal/diff"
+import (
+	"github.com/whyopt/whyopt/internal/diff"
+	"github.com/whyopt/whyopt/internal/report"
+)
 
 type diffInput struct {
 	Old     string `json:"old" jsonschema:"the binary from before the edit; copy it aside before rebuilding"`
@@ -28,7 +31,7 @@ type changeRow struct {
 }
 
 func (s *server) diff(in diffInput) (out diffOutput, _ error) {
-	if err := checkFiles(in.Old, in.New, in.Profile); err != nil {
+	if err := report.RefuseStreams(in.Old, in.New, in.Profile); err != nil {
 		return out, err
 	}
 	inputs := s.Defaults

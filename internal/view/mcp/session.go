@@ -70,7 +70,7 @@ func sameFile(a, b string) bool {
 
 // stampOf returns a text that changes when one of the inputs does.
 func stampOf(inputs report.Inputs) (string, error) {
-	if err := checkFiles(append([]string{inputs.Profile}, inputs.Paths...)...); err != nil {
+	if err := report.RefuseStreams(append([]string{inputs.Profile}, inputs.Paths...)...); err != nil {
 		return "", err
 	}
 	files, err := input.Find(inputs.Paths)
@@ -84,14 +84,4 @@ func stampOf(inputs report.Inputs) (string, error) {
 		}
 	}
 	return stamp.String(), nil
-}
-
-// checkFiles refuses streams: standard input carries the protocol, and a pipe may never end.
-func checkFiles(paths ...string) error {
-	for _, path := range paths {
-		if info, err := os.Stat(path); path == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is a stream: name a file or a folder", path)
-		}
-	}
-	return nil
 }

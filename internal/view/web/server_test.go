@@ -102,6 +102,12 @@ func TestOnlyNamedSourcesUnderTheRootsAreShown(t *testing.T) {
 	}
 }
 
+func TestAStreamIsRefused(t *testing.T) {
+	if out := testenv.Try(t, t.TempDir(), testenv.Whyopt(t), "convert", "-", "--to", "html"); out.Status != 2 || !strings.Contains(out.Stderr, "is a stream") {
+		t.Errorf("%+v", out)
+	}
+}
+
 func TestExportIsTheSameEachTime(t *testing.T) {
 	dir := buildTwoSites(t, "gcc", "-O3")
 	if first, second := export(t, dir, "app"), export(t, dir, "app"); archiveOf(t, first) != archiveOf(t, second) {
