@@ -25,7 +25,7 @@ func (t *Tree) CopyNearby(dir string) error {
 			path := filepath.Join(queue[0], entry.Name())
 			info, err := os.Stat(path)
 			switch entriesLeft--; {
-			case err != nil || entriesLeft < 0 || entry.Name() == ".git" || Holds(path, t.Top):
+			case err != nil || entriesLeft < 0 || entry.Name() == ".git" || Holds(path, t.Top) || queue[0] == "/" && isSystem(path):
 			case entry.IsDir():
 				queue = append(queue, path)
 			case info.Mode().IsRegular() && info.Size() <= bytesLeft/2:

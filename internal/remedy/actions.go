@@ -171,6 +171,9 @@ func (s Spot) editCallee(name string, subject *remark.Record, e edit) (*Change, 
 func (s Spot) byReference(subject *remark.Record, call rewrite.Site) *Change {
 	callee, _ := subject.Arg("Callee")
 	parameter, _ := subject.Arg("Parameter")
+	if strings.HasPrefix(parameter.Value, "<") { // its name is not known
+		parameter.Value = ""
+	}
 	definition, site := cmp.Or(parameter.Location, callee.Location), call
 	if !definition.IsZero() {
 		site = s.site(definition)

@@ -54,6 +54,11 @@ func (s Spot) Hunches() []Hunch {
 		all.at(0.04, false)(s.loopPragma("interleave_count(4)"))
 	}
 	for i, f := range s.Findings {
+		for _, name := range arguments(&f, "promote") {
+			all.at(0.12, i == 0)(s.editLoop("copy "+name, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+				return d.CopyLocal(site, name)
+			}))
+		}
 		if slices.Contains(f.Tags, "copy") || f.Kind == "whyopt/LibraryTime" {
 			at := s.site(f.Location)
 			all.at(0.4, i == 0)(editAt("const-ref", at, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {

@@ -78,7 +78,7 @@ func (f *file) access(first int, cxx bool) *access {
 	before, after := outer.first-1, outer.last+1
 	a.written = f.assigns(after) && (!f.is(before, "*") || f.is(after, "++", "--")) || f.is(before, "++", "--")
 	open := f.token(outer.first).Parent
-	a.argument = f.is(before, "(", ",") && f.is(after, ")", ",") && f.is(open, "(") && f.token(open-1).Name && !isPure(f.tokens[open-1].Text)
+	a.argument = f.is(before, "(", ",") && f.is(after, ")", ",") && f.is(open, "(") && f.token(open-1).Name && !f.isPure(f.tokens[open-1].Text)
 	a.exposed = f.is(before, "&") && f.tokens[before].Prefix || f.is(before, "sizeof") || f.is(open-1, "sizeof") || f.is(after, ".", "->", "[") ||
 		cxx && (a.argument || f.is(before, "=", ":") && f.is(before-2, "&") && !f.has(run{before - 5, before}, "const"))
 	if call := slices.IndexFunc(a.path, func(s step) bool { return s.operator == "(" }); call > 1 && !isQuery(a.path[call-1].text) {
@@ -98,22 +98,6 @@ func (f *file) compact(r run) string {
 
 // isQuery knows the methods by which a container tells its extent.
 func isQuery(method string) bool { return method == "size" || method == "length" || method == "data" }
-
-// isPure knows the functions and casts that read nothing but their arguments.
-func isPure(name string) bool {
-	name = strings.TrimPrefix(name, "std::")
-	pure := []string{
-		"abs", "labs", "fabs", "sqrt", "cbrt", "exp", "exp2", "log", "log2", "log10", "pow", "sin", "cos", "tan", "tanh", "atan", "atan2",
-		"floor", "ceil", "round", "rint", "trunc", "fma", "fmin", "fmax", "fmod", "hypot", "min", "max", "clamp",
-	}
-	return slices.Contains(pure, name) || slices.Contains(pure, strings.TrimSuffix(name, "f")) || strings.HasSuffix(name, "_t")
-}
-
-// hasEffects reports whether the access calls something that may touch memory unseen.
-func (f *file) hasEffects(a *access) bool {
-	return len(a.path) > 1 && a.path[1].operator == "(" && !isPure(a.root()) ||
-		f.is(a.whole().last+1, ".", "->") && f.is(a.whole().last+3, "(")
-}
 
 // A relation says how the objects of two paths lie to each other.
 type relation int

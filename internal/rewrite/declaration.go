@@ -146,7 +146,13 @@ type function struct {
 	parameters  []declaration
 }
 
+// function returns the definition around a token, ready for its accesses to be read.
 func (f *file) function(token int) (*function, error) {
+	f.pureOnce.Do(f.findPure)
+	return f.definition(token)
+}
+
+func (f *file) definition(token int) (*function, error) {
 	found, err := f.Function(f.pos(token))
 	if err != nil {
 		return nil, err

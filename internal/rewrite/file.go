@@ -19,6 +19,9 @@ type file struct {
 	tokens       []csource.Token
 	includes     []string
 	declarations func() map[string][]declaration
+	// pure holds the file's functions that touch no memory, once findPure has run.
+	pure     map[string]bool
+	pureOnce sync.Once
 }
 
 func parse(path, text string) *file {

@@ -321,3 +321,35 @@ func describeSlots(slots []*slot) Summary {
 	assumptions = append(assumptions, "each is valid even if the loop does not run")
 	return Summary{strings.Join(messages, ", and "), strings.Join(assumptions, ", and ")}
 }
+
+// CopyLocal has the loop at a site work on a copy of a local variable, which is copied back after it.
+// Unlike Localize it allows the loop to call the variable's methods, and to lend its address.
+func (d *Draft) CopyLocal(site Site, name string) (Summary, error) {
+	l, err := d.loop(site)
+	if err != nil {
+		return Summary{}, err
+	}
+	local, ok := l.local(name, l.extent.first)
+	if !ok || local.dimensions > 0 || local.reference || local.ordered() || local.containers() > 0 || len(l.uses(l.extent, name)) == 0 ||
+		l.has(l.extent, "return", "goto", "throw", "co_return", "co_yield") || len(l.directives(l.extent)) > 0 {
+		return Summary{}, errors.New("the loop cannot safely work on a copy of " + name)
+	}
+	copied, keyword := name+"_copy", "__auto_type "
+	for !l.isFree(copied, nil) {
+		copied += "_"
+	}
+	if site.CXX {
+		keyword = "auto "
+	}
+	var after []string
+	if !local.says("const") {
+		after = []string{name + " = " + copied + ";"}
+	}
+	edits := l.surround([]string{keyword + copied + " = " + name + ";"}, after)
+	for _, i := range l.uses(l.extent, name) {
+		edits = append(edits, l.replace(run{i, i}, copied))
+	}
+	return Summary{
+		"let the loop work on a copy of `" + name + "`", "nothing reaches `" + name + "` through another pointer during the loop, or keeps the copy's address",
+	}, d.edit(l.file, edits...)
+}

@@ -95,9 +95,21 @@ func (f *file) isPlainCopy(d declaration, scope run, cxx bool) bool {
 	name := f.tokens[d.name].Text
 	return !slices.ContainsFunc(f.accesses(scope, cxx), func(a *access) bool {
 		// C only warns when const is lost on the way to another function.
-		isLent := !cxx && (a.exposed && !f.is(a.start()-2, "sizeof") && !f.is(a.start()-1, "sizeof"))
+		isLent := !cxx && a.exposed && !f.has(run{a.start() - 2, a.start()}, "sizeof") && !f.isLentAsConst(a)
 		return a.root() == name && a.start() != d.name && (a.written || isLent || f.is(a.start()-2, "move", "forward"))
 	})
+}
+
+// isLentAsConst reports whether an access is the operand of an & that is passed to a pointer to const.
+func (f *file) isLentAsConst(a *access) bool {
+	argument := run{a.start() - 1, a.whole().last}
+	open := f.token(argument.first).Parent
+	callees := library{f}.definitions(f.token(open - 1).Text)
+	if !f.is(open, "(") || len(callees) != 1 {
+		return false
+	}
+	index := slices.Index(f.split(open, ","), argument)
+	return index >= 0 && index < len(callees[0].parameters) && callees[0].parameters[index].says("const")
 }
 
 // refer returns the edits that make a declaration refer to a constant. It may have no name.

@@ -130,6 +130,10 @@ var changeCases = []struct {
 	{"deque.cpp", localize(), "void f(std::deque<int> &v) { @for (int i = 0; i < 9; i++) v[i]++; }", refused},
 	{"method.cpp", localize(), "class L { int c; void get(); void f() { @while (c != 0) get(); } };", refused},
 	{"range.cpp", localize(), "template <class T> void f(T &all, int t) { @for (auto x : all) t += x; }", refused},
+	{
+		"copy.c", summarized(func(d *Draft, site Site) (Summary, error) { return d.CopyLocal(site, "s") }),
+		"void f(int n) { S s; g(&s); @while (n--) add(&s, n); }", "void f(int n) { S s; g(&s); __auto_type s_copy = s; while (n--) add(&s_copy, n); s = s_copy; }",
+	},
 	{"macro.c", localize(), "#define EACH(s) for (int i = 0; i < s->n; i++)\nvoid f(S *s) { @EACH(s) { s->p[i] = 0; } }", refused},
 
 	{
@@ -149,6 +153,11 @@ var changeCases = []struct {
 		"reorder.c", reorder, "void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[i + 1] = c[i]; } }",
 		"void f() { for (int i = 0; i < 9; i++) { a[i + 1] = c[i]; b[i] = a[i]; } }",
 	},
+	{
+		"helper.c", reorder, "u32 h(u32 x) { u32 y = x * 3; return y; } void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[i + 1] = h(i); } }",
+		"u32 h(u32 x) { u32 y = x * 3; return y; } void f() { for (int i = 0; i < 9; i++) { a[i + 1] = h(i); b[i] = a[i]; } }",
+	},
+	{"helper that reads.c", reorder, "int h(int x) { return b[x]; } void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[i + 1] = h(i); } }", refused},
 	{"downward.c", reorder, "void f() { @for (int i = 9; i > 0; i--) { b[i] = a[i]; a[i + 1] = c[i]; } }", refused},
 	{"cycle.c", reorder, "void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[i + 1] = b[i]; } }", refused},
 	{"indirect.c", reorder, "void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[k[i] + 1] = 0; } }", refused},
@@ -192,6 +201,8 @@ var changeCases = []struct {
 	{"callback.c", byReference(false), "int @f(struct T t) { return t.a; } void h() { each(f); }", refused},
 	{"range copy.cpp", referLocal, "void f() { for (auto @row : rows) g(row); }", "void f() { for (const auto &row : rows) g(row); }"},
 	{"local.c", referLocal, "int f(T *p) { T t = @p[1]; return t.a; }", "int f(T *p) { const T *t = &p[1]; return t->a; }"},
+	{"read.c", referLocal, "int g(const T *t) {} int f(T *p) { T @t = *p; return g(&t); }", "int g(const T *t) {} int f(T *p) { const T *t = &*p; return g(&(*t)); }"},
+	{"modified.c", referLocal, "int g(T *t) {} int f(T *p) { T @t = *p; return g(&t); }", refused},
 	{"table.c", (*Draft).StaticTable, "int f(int k) { int @t[] = {1, 2}; return t[k]; }", "int f(int k) { static const int t[] = {1, 2}; return t[k]; }"},
 	{"varying table.cpp", (*Draft).StaticTable, "int f(int k) { int @t[] = {1, k}; return t[k]; }", refused},
 }

@@ -31,7 +31,7 @@ type program struct {
 }
 
 // setUp prepares what all builds share.
-func (w *workshop) setUp() (err error) {
+func (w *workshop) setUp(ctx context.Context) (err error) {
 	if w.Recipe == nil {
 		if root := cmp.Or(w.Root, mirror.RootOf(w.Dir)); mirror.Holds(root, w.Dir) {
 			w.project, err = mirror.Survey(root, w.scratch)
@@ -40,7 +40,16 @@ func (w *workshop) setUp() (err error) {
 		return fmt.Errorf("--root %s does not hold the working folder, %s", w.Root, w.Dir)
 	}
 	// The plugin is built once for good, so not on the budget. A build will say if there is none.
-	_, _ = toolchain.PluginPath(w.Recipe.Compiler[len(w.Recipe.Compiler)-1], w.Progress)
+	ready := make(chan struct{})
+	go func() {
+		defer close(ready)
+		_, _ = toolchain.PluginPath(w.Recipe.Compiler[len(w.Recipe.Compiler)-1], w.Progress)
+	}()
+	select {
+	case <-ready:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	w.place = mirror.Linked(filepath.Join(w.scratch, "run"))
 	if err := w.place.CopyNearby(w.Dir); err != nil {
 		return err

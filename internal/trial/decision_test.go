@@ -74,6 +74,7 @@ func TestJudge(t *testing.T) {
 		"same code":            {with(func(e *evidence) { e.sameCode = true }), false, advice.Refuted, true, "the code is the same"},
 		"does not build":       {with(func(e *evidence) { e.broken = "error: no" }), false, advice.Refuted, false, "error: no"},
 		"fast and wrong":       {differs(altered), false, advice.Refuted, false, "the output changes: there"},
+		"hangs":                {differs(unfinished), false, advice.Refuted, false, "there"},
 		"rounding":             {differs(rounded), false, advice.Refuted, false, "only in rounding, which --tolerance 1e-06"},
 		"within the tolerance": {differs(tolerated), false, advice.Measured, true, "3.0e-07"},
 		"unstable":             {differs(altered), true, advice.Confirmed, false, "cannot be checked"},

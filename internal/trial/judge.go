@@ -42,6 +42,8 @@ func (e *evidence) judge(unstable bool) (advice.Status, *advice.Trial) {
 	switch {
 	case e.broken != "":
 		trial.Reason = "it does not build: " + e.broken
+	case e.output.likeness == unfinished:
+		trial.Reason = e.output.where
 	case !e.isSound(unstable) && e.output.likeness == rounded:
 		trial.Reason = fmt.Sprintf("the output differs only in rounding, which --tolerance %.0e would accept: %s", roundUp(e.output.relative), e.output.where)
 	case !e.isSound(unstable):

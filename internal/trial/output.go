@@ -29,7 +29,8 @@ const (
 	tolerated          // numbers differ by no more than the tolerance
 	rounded            // numbers differ by more, as the change's licence would explain
 	altered
-	failed // the exit status differs, or the run did not end
+	failed     // the exit status differs
+	unfinished // the run had to be ended
 )
 
 // A difference is the worst that was found between two outputs.

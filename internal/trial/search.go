@@ -71,11 +71,11 @@ const (
 	clearlyBetter = 1.05
 )
 
-// propose returns the candidate that has those changes, which it adds if it is new.
+// propose returns the candidate that has those changes, which it adds if it is new. Promises add up.
 func (s *search) propose(c candidate) *candidate {
 	key := keyOf(c.changes)
 	if at := slices.IndexFunc(s.all, func(known *candidate) bool { return keyOf(known.changes) == key }); at >= 0 {
-		s.all[at].promise = max(s.all[at].promise, c.promise)
+		s.all[at].promise += c.promise
 		return s.all[at]
 	}
 	s.all = append(s.all, &c)
@@ -123,7 +123,8 @@ func (s *search) explore() {
 		}
 		s.prepare(batch...)
 		timed := slices.DeleteFunc(slices.Clone(batch), func(c *candidate) bool { return !c.isWorthTiming(s.isUnstable()) })
-		for i, speed := range s.race(s.baseline, timed, firstRace, reserve) {
+		// On a noisy machine, one batch must not take the time of all the others.
+		for i, speed := range s.race(s.baseline, timed, firstRace, max(reserve, s.left()-whole/8)) {
 			timed[i].speed = speed
 		}
 		for _, c := range batch {

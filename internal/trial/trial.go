@@ -141,7 +141,7 @@ func Run(ctx context.Context, options Options) (_ *Result, err error) {
 	if w.scratch, err = realPath(scratch); err != nil {
 		return nil, err
 	}
-	if err := w.setUp(); err != nil {
+	if err := w.setUp(ctx); err != nil {
 		return nil, err
 	}
 	start := time.Now()

@@ -143,7 +143,7 @@ func (w *workshop) examineOne(c *candidate, draft *rewrite.Draft, flags []string
 func (w *workshop) check(c *candidate, p *program, how manner) (*run, error) {
 	r, err := w.run(p, how)
 	if errors.Is(err, errTimedOut) || errors.Is(err, errTooMuch) {
-		c.output = difference{likeness: failed, where: err.Error()}
+		c.output = difference{likeness: unfinished, where: err.Error()}
 		return nil, nil
 	} else if err != nil {
 		return nil, err
