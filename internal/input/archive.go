@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/whyopt/whyopt/internal/format"
 	"github.com/whyopt/whyopt/remark"
@@ -117,7 +118,8 @@ func members(archive *io.SectionReader) iter.Seq2[member, error] {
 			if name == "//" {
 				longNames, err = io.ReadAll(m.data)
 			} else if at, notNumber := strconv.ParseUint(strings.TrimPrefix(name, "/"), 10, 31); notNumber == nil && name[0] == '/' {
-				long, _, _ := bytes.Cut(longNames[min(int(at), len(longNames)):], []byte("/\n"))
+				rest := longNames[min(int(at), len(longNames)):]
+				long, _, _ := bytes.Cut(rest[:min(len(rest), syscall.PathMax)], []byte("/\n"))
 				m.name = string(long)
 			} else if length, notNumber := strconv.ParseUint(strings.TrimPrefix(name, "#1/"), 10, 16); notNumber == nil && name[0] == '#' {
 				var long []byte

@@ -2,6 +2,7 @@ package bitstream
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -106,6 +107,19 @@ func TestDamageCostsOnlyItsBlock(t *testing.T) {
 	result := formattest.Read(open, sound[:len(sound)-4])
 	if formattest.Same(t, records[:49], result.Records); len(result.Problems) != 1 {
 		t.Errorf("a file that is cut short has the problems %+v", result.Problems)
+	}
+}
+
+func TestADamagedLengthCostsNoOtherBlock(t *testing.T) {
+	records := numbered(20_000)
+	sound := write(t, TableLast, records)
+	at := 1000 + bytes.Index(sound[1000:], []byte("\x25\x10\x00\x00")) + 4
+	for _, words := range []uint32{binary.LittleEndian.Uint32(sound[at:]) + 1, 0x7001, 0x10_0000} {
+		damaged := slices.Clone(sound)
+		binary.LittleEndian.PutUint32(damaged[at:], words)
+		if got := formattest.Read(open, damaged).Records; len(got) != len(records) {
+			t.Errorf("a length of %d words leaves %d records", words, len(got))
+		}
 	}
 }
 

@@ -82,10 +82,7 @@ func (b *blocks) advance() bool {
 			}
 			break
 		}
-		word, length := binary.LittleEndian.Uint32(head), 4*int(binary.LittleEndian.Uint32(head[4:]))
-		id, width := int(word>>2&0xff), uint(word>>10)
-		isBlock := word&3 == enterBlock && 2 <= width && width < 8 && length > 0 &&
-			(id == metaBlock || (id == infoBlock || id == remarkBlock) && length <= format.MaxRecordBytes)
+		id, width, length, isBlock := parseHead(head)
 		switch isMagic := string(head[:4]) == Magic; {
 		case !isBlock && !isMagic:
 			b.skip(1)
@@ -97,13 +94,43 @@ func (b *blocks) advance() bool {
 			b.id, b.abbreviations = newFile, [len(b.abbreviations)][]abbreviation{}
 			return true
 		default:
-			b.skip(8)
+			if b.skip(8); id == remarkBlock {
+				length = b.checkedLength(length)
+			}
 			b.id, b.width, b.length = id, width, length
 			b.next += int64(length)
 			return true
 		}
 	}
 	return false
+}
+
+func parseHead(head []byte) (id int, width uint, length int, ok bool) {
+	word, length := binary.LittleEndian.Uint32(head), 4*int(binary.LittleEndian.Uint32(head[4:]))
+	id, width = int(word>>2&0xff), uint(word>>10)
+	return id, width, length, word&3 == enterBlock && 2 <= width && width < 8 && length > 0 &&
+		(id == metaBlock || (id == infoBlock || id == remarkBlock) && length <= format.MaxRecordBytes)
+}
+
+// checkedLength keeps a damaged length from costing the blocks that follow. If a remark's block claims
+// to end where no other starts, it is taken to end at the first one within it.
+func (b *blocks) checkedLength(claimed int) int {
+	data, err := b.source.Peek(claimed + 8)
+	if err == nil {
+		if _, _, _, ok := parseHead(data[claimed:]); ok || string(data[claimed:claimed+4]) == Magic {
+			return claimed
+		}
+	} else if err == io.EOF && len(data) == claimed {
+		return claimed
+	} else if err != bufio.ErrBufferFull && err != io.EOF {
+		b.err = err // Peek reports it only once
+	}
+	for at := 4; at < claimed && at+8 <= len(data); at += 4 {
+		if id, _, _, ok := parseHead(data[at:]); ok && id != infoBlock {
+			return at
+		}
+	}
+	return claimed
 }
 
 func (b *blocks) skip(peeked int) {

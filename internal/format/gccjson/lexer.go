@@ -20,6 +20,7 @@ type lexer struct {
 	// offset and lines count what has left the window.
 	offset int64
 	lines  int
+	reread int64
 	// err is io.EOF, or a failure to read, once the source has ended.
 	err error
 }
@@ -98,13 +99,23 @@ func (l *lexer) value() ([]byte, error) {
 		case n == 0:
 			return nil, l.unexpected()
 		case n > format.MaxRecordBytes || n < 0 && len(rest) > format.MaxRecordBytes:
+			l.reconsider(len(rest))
 			return nil, format.ErrTooLong
 		case n > 0:
 			l.at += n
 			return rest[:n], nil
 		case !l.more():
+			l.reconsider(len(l.window) - l.at)
 			return nil, errEarlyEnd
 		}
+	}
+}
+
+// reconsider leaves the next bytes, which were taken for one damaged value, to be searched for
+// records. If too much has been read twice it consumes them, which keeps the time linear.
+func (l *lexer) reconsider(size int) {
+	if l.reread += int64(size); l.reread > 4*(l.position()+format.MaxRecordBytes) {
+		l.at += size
 	}
 }
 

@@ -141,6 +141,16 @@ func TestNestingHasALimit(t *testing.T) {
 	}
 }
 
+func TestValuesThatNeverEndAreNotRescannedForEver(t *testing.T) {
+	const count = 50_000
+	for _, end := range []string{"", strings.Repeat("}", count)} {
+		result := formattest.Read(NewReader, file(strings.Repeat(`{"kind": "note", "location": `, count)+end))
+		if len(result.Problems) == 0 || len(result.Problems) > count/100 {
+			t.Errorf("%d values were scanned to their end", len(result.Problems))
+		}
+	}
+}
+
 func TestAFileCutShortSaysSo(t *testing.T) {
 	whole := file(plain, nested)
 	for cut := len(preamble + plain); cut < len(whole); cut++ {

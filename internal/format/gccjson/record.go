@@ -208,6 +208,7 @@ func (m *memo[T]) read(l *lexer, end byte, parse func([]byte) (T, error)) (T, er
 	}
 	if value, err = parse(raw); err != nil {
 		l.at -= len(raw) // a damaged value may have run on into sound records
+		l.reconsider(len(raw))
 		return value, err
 	}
 	if m.bytes += len(raw); m.values == nil || m.bytes > mostBytes {

@@ -85,7 +85,8 @@ func (r *Reader) convert(line *Line) {
 // becomes a template without holes, so that both are kept.
 func (r *Reader) recoverPieces(line *Line) {
 	var values []remark.Arg
-	rest, whole := line.Message, true
+	const mostSearched = 1 << 20 // each value may be sought in all of the message
+	rest, whole := line.Message, len(line.Args)*len(line.Message) <= mostSearched
 	for _, arg := range line.Args {
 		value := remark.Arg{Key: arg.Key, Value: format.FieldText(arg.Value), Location: arg.Location}
 		values = append(values, value)

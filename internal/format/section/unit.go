@@ -81,8 +81,11 @@ type shape struct {
 	flags      uint64
 }
 
-// maxText bounds a unit's inflated strings and shapes.
-const maxText = 1 << 30
+// maxText bounds a unit's inflated strings and shapes, and maxChain the call sites of one chain.
+const (
+	maxText  = 1 << 30
+	maxChain = 1 << 14
+)
 
 func (u *unit) decodeTables(data []byte) (*tables, error) {
 	c := &cursor{data: data}
@@ -94,7 +97,12 @@ func (u *unit) decodeTables(data []byte) (*tables, error) {
 	}
 	t := &tables{}
 	text, all := &cursor{data: inflated.Bytes()}, inflated.String()
-	t.strings = make([]string, 1+text.count())
+	// The strings are distinct, so each takes a bit at least, however well they compress.
+	count := text.count()
+	if count > 8*len(packed) {
+		return nil, damaged(u.offset, "the strings of %q are malformed", u.Source)
+	}
+	t.strings = make([]string, 1+count)
 	for i := 1; i < len(t.strings) && !text.failed; i++ {
 		size := len(text.bytes())
 		end := len(all) - len(text.data)
@@ -116,7 +124,9 @@ func (u *unit) decodeTables(data []byte) (*tables, error) {
 	t.frames = make([]decodedFrame, 1+c.count())
 	for i := 1; i < len(t.frames); i++ {
 		site, outer := &t.places[c.index(len(t.places))], c.index(i)
-		t.frames[i] = decodedFrame{site, outer, t.frames[outer].depth + 1}
+		if t.frames[i] = (decodedFrame{site, outer, t.frames[outer].depth + 1}); t.frames[i].depth > maxChain {
+			return nil, damaged(u.offset, "an inline chain of %q is longer than the limit of %d", u.Source, maxChain)
+		}
 	}
 	t.operands = make([]decodedOperand, 1+c.count())
 	t.operands[0] = decodedOperand{&t.strings[0], &t.places[0]}
