@@ -92,8 +92,13 @@ func (t *tying) tie(g *group) {
 // those of single instructions, which often leave no trace.
 func linkReasons(claims []*claim) {
 	var reasons []*claim
+	var last *claim
 	for _, c := range claims {
 		if c.Anchor != catalog.AnchorLoop || c.Family != "vectorize" {
+			continue
+		}
+		if !c.Decides && last != nil && last.Location == c.Location && c.Outcome == remark.Missed && strings.HasPrefix(c.Name, "Interleaving") {
+			c.verdict, last.reasons = last, append(last.reasons, c) // LLVM says this after its verdict
 			continue
 		}
 		if !c.Decides {
@@ -105,7 +110,7 @@ func linkReasons(claims []*claim) {
 				reason.verdict, c.reasons = c, append(c.reasons, reason)
 			}
 		}
-		reasons = nil
+		reasons, last = nil, c
 	}
 }
 

@@ -255,6 +255,25 @@ func TestAnOuterLoopsVerdictStaysOffTheLoopInlinedIntoIt(t *testing.T) {
 	}
 }
 
+func TestUnrollingIsTiedToTheUnrolledCopyAlone(t *testing.T) {
+	eachCompiler(t, nil, []string{"-g"}, func(t *testing.T, compiler string) {
+		b := compile(t, compiler+"unrolled.c")
+		copies := slices.DeleteFunc(b.standing("llvm/PartialUnrolled", "add"), func(c remark.Copy) bool { return strings.Contains(b.listing(c), "div") })
+		if len(copies) == 0 {
+			t.Fatal("the second loop's unrolling is not tied")
+		}
+		if text := b.listing(copies[0]); len(copies) != 1 || strings.Count(text, "\tadd ") < 4 || packedArithmetic.MatchString(text) {
+			t.Errorf("of %d copies, the first is:\n%s", len(copies), text)
+		}
+		// The cost model speaks of interleaving after its verdict, and so just before the next loop's.
+		for _, c := range b.standing("llvm/InterleavingNotBeneficial", "add") {
+			if text := b.listing(c); !strings.Contains(text, "div") {
+				t.Errorf("the refusal to interleave is tied to:\n%s", text)
+			}
+		}
+	})
+}
+
 func TestRust(t *testing.T) {
 	for _, flags := range []string{"-Cdebuginfo=line-tables-only -Cdwarf-version=4", "-Cdebuginfo=2 -Cdwarf-version=5"} {
 		t.Run(flags, func(t *testing.T) {

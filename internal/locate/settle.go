@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,8 +126,12 @@ func copiesOf(c *claim, s *subject, roles map[*code.Loop]remark.Role, refused ma
 	if c.verdict != nil {
 		verdict = c.verdict
 	}
+	loops := s.loops
+	if c.Name == "PartialUnrolled" {
+		loops = unrolledOf(loops)
+	}
 	var copies []remark.Copy
-	for _, loop := range s.loops {
+	for _, loop := range loops {
 		role, vectorized := roles[loop]
 		if !vectorized || role == remark.RoleFallback && refused[loop] {
 			role = remark.RoleScalar
@@ -139,4 +144,23 @@ func copiesOf(c *claim, s *subject, roles map[*code.Loop]remark.Role, refused ma
 		}
 	}
 	return copies
+}
+
+// unrolledOf returns the loop that unrolling made, among the copies of one: the longest scalar loop.
+// Beside a vector loop, that is sure only if it has a remainder of its own.
+func unrolledOf(copies []*code.Loop) []*code.Loop {
+	scalar := slices.DeleteFunc(slices.Clone(copies), isVector)
+	switch {
+	case len(copies) == 1:
+		return copies
+	case len(scalar) < 2:
+		return nil
+	}
+	length := func(loop *code.Loop) (n int) {
+		for range loop.OwnInstructions() {
+			n++
+		}
+		return n
+	}
+	return []*code.Loop{slices.MaxFunc(scalar, func(a, b *code.Loop) int { return cmp.Compare(length(a), length(b)) })}
 }

@@ -83,8 +83,8 @@ func keyOf(c *claim) subjectKey {
 		key.needs = needPanic
 	case passed && strings.HasPrefix(c.Pass, "slp"):
 		key.needs = needVector
-	case passed && c.Pass == "gvn":
-		key.anchor = catalog.AnchorNone // a load that is left at the location is another one
+	case passed && (c.Pass == "gvn" || c.Pass == "licm"):
+		key.anchor = catalog.AnchorNone // it is gone or has lost its location, so what is left there is another
 	}
 	if opcode, named := c.Arg("Inst"); named && key.anchor == catalog.AnchorInstruction {
 		// Arithmetic shares its location with the access that it serves, and leaves no trace.
