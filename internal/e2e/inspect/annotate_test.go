@@ -99,6 +99,16 @@ func TestEachCopyOfALoopHasItsRoleHeatAndRemarks(t *testing.T) {
 	}
 }
 
+func TestACarriedBuildNeedsNoRemarkFilesAndShowsItsChecks(t *testing.T) {
+	p := program{t, t.TempDir()}
+	testenv.WriteFile(t, p.dir, "add.c", "void add(int *a, int *b, int n) {\n for (int i = 0; i < n; i++)\n  a[i] += b[i];\n}\nint main(void) {}\n")
+	p.whyopt("build", testenv.Tool(t, clang()), "-O2", "add.c", "-o", "app")
+	text := p.whyopt("annotate", "app", "add")
+	expectInOrder(t, text, "run-time checks", "vector loop", "vectorized x4, interleaved x2  [llvm/Vectorized]", "a[i] += b[i];", "paddd")
+	expectInOrder(t, text, "fallback loop")
+	expectInOrder(t, p.whyopt("graph", "app", "add"), "digraph", " checks", "vector loop add.c:2")
+}
+
 func TestNamesThatFitSeveralFunctionsOrNone(t *testing.T) {
 	source := testenv.WriteFile(t, t.TempDir(), "work.cpp", `
 volatile long sink;
