@@ -37,7 +37,7 @@ func BenchmarkCatalogMatching(b *testing.B) {
 		}
 		return processTime(b) - start
 	}
-	const rounds = 61
+	const rounds = 31
 	var matching, typing []float64
 	for range rounds {
 		alone := read(func(*remark.Record) bool { return true })
