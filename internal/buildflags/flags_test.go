@@ -75,7 +75,7 @@ func (p project) wantFlags(binary, function, want string) {
 // eachBuild runs a test with each compiler and way of linking.
 func eachBuild(t *testing.T, test func(t *testing.T, p project, compiler, compile, link string)) {
 	testenv.EachLLVM(t, func(t *testing.T, version string) {
-		for _, mode := range [][2]string{{"-fno-lto", ""}, {"-flto", "-fuse-ld=lld"}, {"-flto=thin", "-fuse-ld=lld"}} {
+		for _, mode := range [][2]string{{"-fno-lto", ""}, {"-flto", "-fuse-ld=lld"}, {"-flto=thin", "-fuse-ld=lld"}, {"-flto", "-fuse-ld=bfd"}} {
 			t.Run(mode[0]+mode[1], func(t *testing.T) {
 				test(t, newProject(t, "clang-"+version), "clang-"+version, "-O2 -c "+mode[0], "-O2 a.o b.o -o app "+mode[0]+" "+mode[1])
 			})

@@ -207,3 +207,15 @@ func disguise(t *testing.T, compiler, code string) string {
 	}
 	return path
 }
+
+type reportOutline struct {
+	Hotspots []struct {
+		Function string
+		Findings []struct{ Kind string }
+	}
+}
+
+// explains reports whether the hottest code is in a function, and has a finding.
+func (r reportOutline) explains(function string) bool {
+	return len(r.Hotspots) > 0 && r.Hotspots[0].Function == function && len(r.Hotspots[0].Findings) > 0
+}

@@ -1,16 +1,19 @@
 package toolchain_test
 
 import (
+	"encoding/json"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
@@ -34,6 +37,16 @@ func (p project) wantEachOnce(binary string) {
 	p.t.Helper()
 	if modules := p.section(binary).Modules(); len(modules) != 2 {
 		p.t.Errorf("%s has %d modules, want 2", binary, len(modules))
+	}
+}
+
+// wantCurrent checks that a binary knows where a source is, and what it now holds.
+func (p project) wantCurrent(binary, source string) {
+	p.t.Helper()
+	want := section.SourceFile{Path: source, Hash: section.HashSource([]byte(p.run("cat", source)))}
+	modules := p.section(binary).Modules()
+	if !slices.ContainsFunc(modules, func(m section.Module) bool { return m.Directory == p.dir && slices.Contains(m.Files, want) }) {
+		p.t.Errorf("%s lacks %+v: %+v", binary, want, modules)
 	}
 }
 
@@ -126,6 +139,21 @@ func TestCMake(t *testing.T) {
 	})
 }
 
+func TestHotLoopInASharedLibrary(t *testing.T) {
+	eachFamily(t, func(t *testing.T, c cCompiler) {
+		p := newProject(t,
+			"lib.c", "float total(const float *v, int n) {\n  float t = 0;\n  for (int i = 0; i < n; i++) t += v[i];\n  return t;\n}\n",
+			"main.c", "float total(const float *, int), v[4096];\nint main(void) { for (int i = 0; i < 60000; i++) v[0] = total(v, 4096); }\n")
+		p.build(c.cc, "-O3", "-shared", "-fPIC", "lib.c", "-o", "libtotal.so")
+		p.build(c.cc, "-O3", "main.c", "./libtotal.so", "-o", "app")
+		p.run(p.whyopt, "profile", "--", "./app")
+		var report reportOutline
+		if err := json.Unmarshal([]byte(p.run(p.whyopt, "report", "--json", "app", "--profile", "whyopt.pprof")), &report); err != nil || !report.explains("total") {
+			t.Errorf("got %+v, %v", report, err)
+		}
+	})
+}
+
 func TestMeson(t *testing.T) {
 	testenv.Tool(t, "meson")
 	p, c := newProject(t, "meson.build", "project('p', 'c')\nexecutable('app', 'main.c', link_with: static_library('total', 'lib.c'))\n"), newestClang(t)
@@ -191,6 +219,11 @@ func TestCcache(t *testing.T) {
 				if err != nil || len(records) == 0 || records[0].Location.Line <= 8 {
 					t.Errorf("after an edit, the remarks are stale or gone: %v, %v", records, err)
 				}
+
+				// The preprocessor's output is the same after this edit.
+				p.write("lib.c", "\n\n\n\n\n\n\n\n"+libraryC+"// a comment\n")
+				p.build(command...)
+				p.wantCurrent("app", "lib.c")
 
 				p.run(command...)
 				if strings.Contains(p.run("readelf", "-S", "app"), "whyopt") {
@@ -259,6 +292,7 @@ func TestDistcc(t *testing.T) {
 	t.Setenv("WHYOPT_CACHE", cache)
 	p.build("make", "CC=distcc "+c.cc)
 	p.wantProgram("app", true)
+	p.wantCurrent("app", "lib.c")
 	if text := p.run("cat", log); strings.Count(text, "COMPILE_OK") != 2 {
 		t.Errorf("the server did not compile both files:\n%s", text)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/buildflags"
+	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/carry"
 	"github.com/whyopt/whyopt/remark"
@@ -18,6 +19,7 @@ import (
 const (
 	moduleFlagPrefix = "whyopt."
 	attachmentName   = "whyopt.flags"
+	summaryName      = "whyopt.flags.summary"
 )
 
 // An encoder handles the flags of one module.
@@ -51,12 +53,15 @@ func (e *encoder) evidence(args []string) buildflags.Evidence {
 // encode writes the flags into a front end's IR. What an earlier compile wrote there stands.
 func (e *encoder) encode() {
 	evidence, source := e.evidence(driverArgs(e.module.SourceFile())), e.module.SourceFile()
-	for _, setting := range evidence.Settings(buildflags.Module, source) {
+	settings := evidence.Settings(buildflags.Module, source)
+	for _, setting := range settings {
 		if name := moduleFlagPrefix + setting.Flag; e.module.Flag(name).IsNil() {
 			e.module.AddUnionFlag(name, e.context.Tuple(e.tuple(setting.Value, source)))
 		}
 	}
 	kind, nodes := e.context.Kind(attachmentName), map[string]llvm.Metadata{}
+	var commonest llvm.Metadata
+	uses := map[llvm.Metadata]int{}
 	for f := range e.module.Functions() {
 		if !f.Attachment(kind).IsNil() {
 			continue
@@ -66,7 +71,25 @@ func (e *encoder) encode() {
 			nodes[key] = e.functionNode(f, evidence)
 		}
 		f.Attach(kind, nodes[key])
+		if uses[nodes[key]]++; uses[nodes[key]] > uses[commonest] {
+			commonest = nodes[key]
+		}
 	}
+	if slices.ContainsFunc(evidence.Args, func(arg string) bool { return strings.HasPrefix(arg, "-flto") }) {
+		e.summarize(settings, commonest)
+	}
+}
+
+// summarize adds the flags in a form that outlives a linker which cannot load the plugin.
+func (e *encoder) summarize(settings []buildflags.Setting, function llvm.Metadata) {
+	module := section.Module{Source: e.module.SourceFile(), Stage: remark.StagePrelink, Properties: []remark.Field{buildflags.Property(buildflags.Module, settings)}}
+	if !function.IsNil() {
+		module.Properties = append(module.Properties, e.group(function))
+	}
+	if files := e.unit.Session.SourceFiles(); len(files) > 0 {
+		_, module.Directory = files[0].File()
+	}
+	e.module.AddNamed(summaryName, e.tuple(buildflags.Summary(module)))
 }
 
 // functionNode returns the source, and then each flag's name and value.
@@ -107,14 +130,19 @@ func (e *encoder) reference(f llvm.Function) []remark.Field {
 	}
 	position, known := e.positions[node]
 	if !known {
-		var settings []buildflags.Setting
-		for words, i := e.words(node), 2; i < len(words); i += 2 {
-			settings = append(settings, buildflags.Setting{Flag: words[i-1], Value: words[i], Source: words[0]})
-		}
 		position = len(e.groups)
-		e.positions[node], e.groups = position, append(e.groups, buildflags.Property(buildflags.Function, settings))
+		e.positions[node], e.groups = position, append(e.groups, e.group(node))
 	}
 	return buildflags.Reference(position)
+}
+
+// group turns a function's attachment into a property.
+func (e *encoder) group(node llvm.Metadata) remark.Field {
+	var settings []buildflags.Setting
+	for words, i := e.words(node), 2; i < len(words); i += 2 {
+		settings = append(settings, buildflags.Setting{Flag: words[i-1], Value: words[i], Source: words[0]})
+	}
+	return buildflags.Property(buildflags.Function, settings)
 }
 
 // store writes the settings of all modules that have been linked into this one, and of its functions.

@@ -77,7 +77,7 @@ func untraced(setting process.Setting, j *journal) process.Setting {
 		path, _ := compiler.FindBehind(name, setting.Dir)
 		stamps = append(stamps, cache.Stamp(path))
 	}
-	return setting.With("CCACHE_NAMESPACE=" + os.Getenv("CCACHE_NAMESPACE") + "whyopt-" + cache.Key(stamps...))
+	return setting.With(wrap.CcacheSettings(nil, stamps...)...)
 }
 
 // installShims returns a folder that has whyopt under the name of each compiler on PATH. It is

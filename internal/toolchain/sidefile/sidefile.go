@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/whyopt/whyopt/internal/buildflags"
+	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/input"
 	"github.com/whyopt/whyopt/remark"
@@ -31,6 +32,17 @@ func (o Origin) Embed(path string, recordFiles []string) error {
 		return nil
 	}
 	return rewrite(path, func(image []byte) ([]byte, error) { return o.withRecords(image, recordFiles) })
+}
+
+// EmbedFlags adds the compile flags of bitcode objects to the program that was linked from them.
+func EmbedFlags(path string, objects []string) error {
+	var chunks []byte
+	for _, object := range objects {
+		if content, err := os.ReadFile(object); err == nil && llvmir.IsBitcode(content) {
+			chunks = append(chunks, buildflags.SummaryIn(content)...)
+		}
+	}
+	return rewrite(path, func(image []byte) ([]byte, error) { return withChunks(image, chunks) })
 }
 
 func (o Origin) withRecords(image []byte, recordFiles []string) ([]byte, error) {

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 )
@@ -72,6 +71,8 @@ type plan struct {
 	env           []string
 	// makesCode is set when the call optimizes something.
 	makesCode bool
+	// sources are those of a C compiler.
+	sources []string
 	// readsStdin is set when the source comes from standard input, which each try then needs.
 	readsStdin bool
 	// collect moves side files into the output. A plan that has it cannot be run by a launcher.
@@ -112,7 +113,9 @@ func (c Call) Run(ctx context.Context) (int, error) {
 	case len(p.before)+len(p.after) == 0 && p.collect == nil && p.strictOutput == "":
 		return j.runPlain(ctx)
 	case p.collect != nil && len(j.launchers) > 0 && filepath.Base(j.launchers[0]) == "ccache":
-		return j.runInsideCcache(ctx)
+		return j.runInsideCcache(ctx, p)
+	case j.launchedBy("ccache"):
+		p.env = append(p.env, CcacheSettings(p.sources)...)
 	}
 	return j.try(ctx, p)
 }
@@ -141,7 +144,7 @@ func (c Call) resolve() (*job, error) {
 			return nil, err
 		}
 		j.spelling = path
-		if !slices.ContainsFunc(j.launchers, func(l string) bool { return filepath.Base(l) == filepath.Base(launcher) }) {
+		if !j.launchedBy(filepath.Base(launcher)) {
 			j.launchers = append(j.launchers, launcher)
 		}
 	}
@@ -150,6 +153,10 @@ func (c Call) resolve() (*job, error) {
 		j.args = slices.Concat(j.args, c.Flags)
 	}
 	return j, nil
+}
+
+func (j *job) launchedBy(name string) bool {
+	return slices.ContainsFunc(j.launchers, func(launcher string) bool { return filepath.Base(launcher) == name })
 }
 
 func (j *job) cleanUp() {
@@ -253,18 +260,6 @@ func cause(held *process.Held, err error) string {
 		}
 	}
 	return fmt.Sprint("exit status ", held.Status)
-}
-
-// runInsideCcache has ccache call whyopt on a miss, so that what it stores already holds the
-// remarks. It knows nothing of side files.
-func (j *job) runInsideCcache(ctx context.Context) (int, error) {
-	setting := j.With(
-		"PATH="+compiler.PathWithoutShims(), FlagsVariable+"=",
-		// ccache takes each word of its prefix for a program, so this is one word with no space.
-		fmt.Sprintf("CCACHE_PREFIX=/proc/%d/exe", os.Getpid()),
-		"CCACHE_NAMESPACE="+os.Getenv("CCACHE_NAMESPACE")+"whyopt-"+cache.Key(cache.SelfStamp()),
-	)
-	return setting.Run(ctx, slices.Concat([]string{j.launchers[0], j.compiler.Path}, j.args))
 }
 
 // FlagsVariable holds, as a JSON array, the Flags of the calls that a build makes.

@@ -20,6 +20,7 @@ func (j *job) planC() (plan, error) {
 		return plan{}, err
 	}
 	p := plan{
+		sources:    call.Sources(),
 		makesCode:  compiles || links && call.LTO(),
 		readsStdin: slices.ContainsFunc(call.Inputs, func(in compiler.Input) bool { return in.Path == "-" }),
 	}

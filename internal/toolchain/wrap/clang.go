@@ -2,13 +2,17 @@ package wrap
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
+	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
 )
 
 func (j *job) planClang(call compiler.CCall, p *plan) error {
@@ -29,19 +33,40 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 	}
 	if compiles {
 		p.after = append(p.after, "-fpass-plugin="+plugin, "-fno-crash-diagnostics")
+		if j.launchedBy("distcc") {
+			// Otherwise the sources are sought in the server's folder.
+			p.before = append(p.before, "-fdebug-compilation-dir="+j.absoluteDir())
+		}
 	}
 	switch {
 	case lld:
 		// Even without -flto, since lld optimizes whatever bitcode it is given.
 		p.after = append(p.after, "-Xlinker", "--load-pass-plugin="+plugin)
 		if dir := thinLTOCache(call); dir != "" {
-			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+filepath.Base(filepath.Dir(plugin))))
+			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+cache.Key(plugin, os.Getenv(attachVariable))))
 		}
 	case links && call.LTO():
 		p.shortfall = fmt.Sprintf("link-time remarks are tied by source location only; link with -fuse-ld=lld-%d for exact ties", j.compiler.LLVM)
-		return j.planClangSideFiles(call, p, false)
+		if err := j.planClangSideFiles(call, p, false); err != nil {
+			return err
+		}
+		j.collectFlags(call, p)
 	}
 	return nil
+}
+
+// collectFlags plans to keep the flags of the objects of an LTO link that runs without the plugin.
+func (j *job) collectFlags(call compiler.CCall, p *plan) {
+	var objects []string
+	for _, in := range call.Inputs {
+		if in.Language == compiler.Linkable {
+			objects = append(objects, compiler.Absolute(in.Path, j.Dir))
+		}
+	}
+	records := p.collect
+	p.collect = func() error {
+		return errors.Join(records(), sidefile.EmbedFlags(compiler.Absolute(call.OutputOf(""), j.Dir), objects))
+	}
 }
 
 // linksWithOwnLLD reports whether the linker is an lld of the compiler's LLVM version, the only
