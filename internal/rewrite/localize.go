@@ -300,6 +300,8 @@ func describeSlots(slots []*slot) Summary {
 	for _, s := range slots {
 		if s.written {
 			written = append(written, s.text)
+		} else if s.container {
+			read = append(read, s.text+".data()")
 		} else {
 			read = append(read, s.text)
 		}

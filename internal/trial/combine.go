@@ -17,7 +17,8 @@ func (s *search) allies(lead *candidate) (allies []*candidate) {
 	hasPatch := lead != nil && slices.ContainsFunc(lead.changes, func(change *remedy.Change) bool { return change.Edit != nil })
 	for _, c := range s.all {
 		isFlag := len(c.changes) == 1 && c.changes[0].Edit == nil
-		if c.speed.isTimed() && s.status(c) != advice.Refuted && (c.speed.speedup > leastGain || isFlag && hasPatch) {
+		stands := c.speed.isTimed() && s.status(c) != advice.Refuted
+		if stands && c.speed.speedup > leastGain || isFlag && hasPatch && (stands || c.sameCode && c.changes[0].Blind) {
 			if groups[c.group()] == nil {
 				order = append(order, c.group())
 			}

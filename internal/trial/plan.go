@@ -28,14 +28,18 @@ const tuning, added = -1, -1
 func (w *workshop) plan(s *search, session *report.Session, r *report.Report) map[*candidate][]seat {
 	w.planner = remedy.NewPlanner(session, w.includeDirs()...)
 	seats := map[*candidate][]seat{}
+	// A call and its callee's definition lead to one patch.
+	byEffect := map[string]*remedy.Change{}
 	offer := func(change *remedy.Change, promise float64, at seat, target *aim) {
-		changes := []*remedy.Change{change}
-		if !w.applies(changes) {
+		if !w.applies([]*remedy.Change{change}) {
 			return
 		}
-		c := s.propose(candidate{changes: changes, promise: promise})
+		_, made, _ := w.planner.Apply([]*remedy.Change{change}, w.Dir)
+		effect := fmt.Sprint(made.Flags, made.PatchDir, made.Patch)
+		byEffect[effect] = cmp.Or(byEffect[effect], change)
+		c := s.propose(candidate{changes: []*remedy.Change{byEffect[effect]}, promise: promise})
 		if len(seats[c]) == 0 && target != nil {
-			w.aim(change, *target)
+			w.aim(c.changes[0], *target)
 		}
 		if target == nil {
 			c.changes[0].Blind = true // it acts on the whole program, whatever one finding hoped for

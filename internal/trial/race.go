@@ -18,7 +18,7 @@ var (
 	// closeRace asks whether a rival keeps up with the reference.
 	closeRace = rules{5, 15, func(e estimate) bool { return e.high*leastGain < 1 || e.low*leastGain > 1 || e.isWithin(1.01) }}
 	// finalRace gives the figure that is reported for the winner.
-	finalRace = rules{9, 25, func(e estimate) bool { return e.isWithin(1.015) || e.low > decisive && e.isWithin(1.05) }}
+	finalRace = rules{9, 25, func(e estimate) bool { return e.isWithin(1.015) || e.low > decisive && e.isWithin(1.08) }}
 )
 
 // cost guesses how long a race of so many rivals takes.

@@ -35,7 +35,8 @@ func (o origin) facts(f *advice.Finding, suggestions ...advice.Suggestion) []str
 	facts := []string{f.Kind + " " + o.line(f.Location)}
 	for _, s := range suggestions {
 		for _, subject := range s.Subjects {
-			facts = append(facts, subject.Kind()+" "+o.line(subject.Location))
+			callee, _ := subject.Arg("Callee")
+			facts = append(facts, subject.Kind()+" "+o.line(subject.Location)+" "+callee.Value)
 		}
 	}
 	return facts

@@ -183,10 +183,10 @@ func (w *workshop) inspect(c *candidate, p *program, r *run, draft *rewrite.Draf
 			w.aim(change, aim{spot, o.verdict(h, facts)})
 		}
 	}
-	for i := range h.Findings {
-		f := &h.Findings[i]
+	if len(h.Findings) > 0 && !h.Findings[0].Minor {
+		f := &h.Findings[0]
 		for _, s := range f.Suggestions {
-			if change, err := spot.Change(f, &s); err == nil && !f.Minor {
+			if change, err := spot.Change(f, &s); err == nil {
 				reveal(change, o.facts(f, s))
 			}
 		}
