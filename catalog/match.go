@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/whyopt/whyopt/internal/template"
 	"github.com/whyopt/whyopt/remark"
@@ -15,7 +16,8 @@ type Match struct {
 	// They are all strings in an undeclared record.
 	Values []Value
 
-	parts []template.Part
+	// wording is the template's text, with an empty string in the place of each value.
+	wording []string
 }
 
 // KindOf returns the kind of a record, or nil if it is undeclared. It does not allocate.
@@ -59,13 +61,23 @@ func (c *Catalog) Match(r *remark.Record) Match {
 	if e == nil {
 		return matchByKey(nil, r)
 	}
-	parts, fits := e.pattern.Split(pieces(r))
-	if !fits {
+	buffer := partBuffers.Get().(*[]template.Part)
+	defer partBuffers.Put(buffer)
+	parts, fits := e.pattern.Split(*buffer, pieces(r))
+	if *buffer = parts; !fits {
 		return matchByKey(e.Kind, r)
 	}
-	m := Match{Kind: e.Kind, Values: make([]Value, 0, (len(parts)+1)/2), parts: parts}
-	for _, part := range parts {
-		if part.Param != template.Wording {
+	holes := 0
+	for i := range parts {
+		if parts[i].Param != template.Wording {
+			holes++
+		}
+	}
+	m := Match{Kind: e.Kind, Values: make([]Value, 0, holes), wording: make([]string, len(parts))}
+	for i := range parts {
+		if part := &parts[i]; part.Param == template.Wording {
+			m.wording[i] = part.Text
+		} else {
 			arg := &e.Args[part.Param]
 			m.Values = append(m.Values, Value{arg.Key, arg.Type, part.Text, part.Location})
 		}
@@ -73,10 +85,15 @@ func (c *Catalog) Match(r *remark.Record) Match {
 	return m
 }
 
+var partBuffers = sync.Pool{New: func() any { return new([]template.Part) }}
+
 // matchByKey serves a record that fits no template: one that is undeclared, or that names its kind
 // but was worded by another release.
 func matchByKey(kind *Kind, r *remark.Record) Match {
-	m := Match{Kind: kind, parts: []template.Part{{Param: template.Wording, Text: r.Message()}}}
+	m := Match{Kind: kind}
+	if message := r.Message(); message != "" {
+		m.wording = []string{message}
+	}
 	for _, arg := range r.Args {
 		if arg.Key != remark.TextKey {
 			m.Values = append(m.Values, Value{arg.Key, typeOf(kind, arg), arg.Value, arg.Location})
@@ -109,8 +126,12 @@ func (m Match) Value(key string) (Value, bool) {
 // Message renders the kind's template, with the clauses that the record had: the compiler's message.
 func (m Match) Message() string {
 	var message strings.Builder
-	for _, part := range m.parts {
-		message.WriteString(part.Text)
+	values := m.Values
+	for _, text := range m.wording {
+		if text == "" && len(values) > 0 {
+			text, values = values[0].Text, values[1:]
+		}
+		message.WriteString(text)
 	}
 	return message.String()
 }
@@ -118,18 +139,10 @@ func (m Match) Message() string {
 // MapValues returns the match with the text of each value replaced, as for demangling the values of
 // ClassFunction before rendering.
 func (m Match) MapValues(text func(Value) string) Match {
-	mapped := Match{Kind: m.Kind, Values: make([]Value, len(m.Values)), parts: make([]template.Part, len(m.parts))}
+	mapped := Match{Kind: m.Kind, Values: make([]Value, len(m.Values)), wording: m.wording}
 	for i, value := range m.Values {
 		mapped.Values[i] = value
 		mapped.Values[i].Text = text(value)
-	}
-	next := 0
-	for i, part := range m.parts {
-		if part.Param != template.Wording && next < len(mapped.Values) {
-			part.Text = mapped.Values[next].Text
-			next++
-		}
-		mapped.parts[i] = part
 	}
 	return mapped
 }

@@ -2,7 +2,6 @@ package template
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/remark"
@@ -21,7 +20,8 @@ type Param struct {
 //
 // Wording is compared with the message's text, however that is cut into pieces. A hole takes the
 // piece that has its key. Where the compiler gave the value no key, or one that the template does
-// not know, the hole takes the shortest text that lets the rest match.
+// not know, the hole takes a piece that the next wording follows as a piece, or else the shortest
+// text that lets the rest match.
 type Pattern struct {
 	steps  []step
 	params []Param
@@ -60,7 +60,12 @@ func (p *Pattern) add(s step) int {
 }
 
 func (p *Pattern) param(key string) int {
-	return slices.IndexFunc(p.params, func(param Param) bool { return param.Key == key })
+	for i := range p.params {
+		if p.params[i].Key == key {
+			return i
+		}
+	}
+	return -1
 }
 
 func (p *Pattern) compile(t Template) error {
@@ -126,11 +131,11 @@ func (p *Pattern) Matches(pieces []remark.Arg) bool {
 	return m.run(0, position{})
 }
 
-// Split cuts a message into the parts of the template, if it fits.
-func (p *Pattern) Split(pieces []remark.Arg) ([]Part, bool) {
-	m := matcher{Pattern: p, pieces: pieces, tries: maxTries, keep: true, parts: make([]Part, 0, len(pieces)+2)}
+// Split cuts a message into the parts of the template, if it fits. It overwrites the buffer.
+func (p *Pattern) Split(buffer []Part, pieces []remark.Arg) ([]Part, bool) {
+	m := matcher{Pattern: p, pieces: pieces, tries: maxTries, keep: true, parts: buffer[:0]}
 	if !m.run(0, position{}) {
-		return nil, false
+		return m.parts[:0], false
 	}
 	return m.parts, true
 }
@@ -174,7 +179,7 @@ func (m *matcher) run(pc int, at position) bool {
 				at.piece++
 			}
 			if at.offset != 0 || at.piece == len(m.pieces) || m.pieces[at.piece].Key != s.text {
-				return m.search(pc, at, s.operand)
+				return m.takePiece(pc, at, s.operand) || m.search(pc, at, s.operand)
 			}
 			piece := &m.pieces[at.piece]
 			if accepts := m.params[s.operand].Accepts; accepts != nil && !accepts(piece.Value) {
@@ -235,6 +240,26 @@ func (m *matcher) skip(at position, text string) (position, bool) {
 		}
 	}
 	return at, false
+}
+
+// takePiece tries one whole piece as a value, if the next is the wording at pc, and matches the rest.
+func (m *matcher) takePiece(pc int, at position, param int) bool {
+	next := &m.steps[pc]
+	if at.offset != 0 || at.piece+1 >= len(m.pieces) || next.op != stepLiteral || m.pieces[at.piece+1].Value != next.text {
+		return false
+	}
+	piece, kept := &m.pieces[at.piece], len(m.parts)
+	if accepts := m.params[param].Accepts; accepts != nil && !accepts(piece.Value) || piece.Key != remark.TextKey && m.param(piece.Key) >= 0 {
+		return false
+	}
+	if m.keep {
+		m.parts = append(m.parts, Part{param, piece.Value, piece.Location}, Part{Param: Wording, Text: next.text})
+	}
+	if m.run(pc+1, position{piece: at.piece + 2}) {
+		return true
+	}
+	m.parts = m.parts[:kept]
+	return false
 }
 
 // search finds the end of a value that has no piece of its own key, and matches the rest from pc.

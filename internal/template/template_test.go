@@ -74,6 +74,8 @@ func TestMatch(t *testing.T) {
 		{"cost %{N}", "cost |N=high", none},
 		{"cost %{N}", "cost |Renamed=12", "N=12;"},
 		{"%{A} %{N}", "a b 12", "A=a b;N=12;"},
+		{"%{A} %{N}", "a| |b| |12", "A=a b;N=12;"},
+		{"%{A}:%{B}", "std::max|:|7", "A=std::max;B=7;"},
 		{"(%{A})", "(|A=|)", "A=;"},
 		{"a%[ (%{N})%].", "a.", ""},
 		{"a%[ (%{N})%].", "a (|N=3|).", "N=3;"},
@@ -83,7 +85,7 @@ func TestMatch(t *testing.T) {
 		{"%[ab%]abc", "abc", ""},
 	} {
 		_, pattern := compile(t, c.template)
-		parts, fits := pattern.Split(pieces(c.message))
+		parts, fits := pattern.Split(nil, pieces(c.message))
 		got, spelled := "", ""
 		for _, part := range parts {
 			if spelled += part.Text; part.Param != template.Wording {
