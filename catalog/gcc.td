@@ -342,7 +342,29 @@ def Interchanged : GCCRemark<"Interchanged", Passed, "loops interchanged in loop
 
 }
 
+def StoresSunk : GCCRemark<"StoresSunk", Passed, "sinking common stores %[with same value %]to %{Access}", [RemarkArg<"Access", "value">],
+  "Each branch ended in a store to the same place, so one store after the branches does for all."> {
+  let Pass = "sink";
+  let Tags = ["memory"];
+}
+
 let Weight = Info, Tags = ["noise"], Anchor = AnchorNone in {
+
+let Fallback = true in {
+
+def VectorizerTrace : GCCRemark<"VectorizerTrace", Analysis, "%{Text}", [RemarkArg<"Text", "string">],
+  "The vectorizers' account of their own steps, for those who work on GCC. It is most of a file, and decides nothing."> {
+  let Pass = "vect";
+  let OtherPasses = ["slp"];
+}
+
+def InlinerTrace : GCCRemark<"InlinerTrace", Analysis, "%{Text}", [RemarkArg<"Text", "string">],
+  "The inliners' account of the calls that they look at. Each verdict has a record of its own."> {
+  let Pass = "inline";
+  let OtherPasses = ["einline"];
+}
+
+}
 
 def Abandoned : OptRemark<"gcc/Abandoned", Missed, ""> {
   let RemarkName = "opt_problem";

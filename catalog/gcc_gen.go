@@ -666,6 +666,42 @@ var kindsOfGcc = []Kind{
 		Explanation: "Two nested loops changed places, so that the inner one walks memory in smaller steps.",
 	},
 	{
+		Name: "gcc/StoresSunk", Outcome: "passed", Producer: "gcc",
+		Template: "sinking common stores %[with same value %]to %{Access}%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Access", Type: "value"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"sink"}, Fallback: false, Versions: []int{12},
+		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"memory"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "Each branch ended in a store to the same place, so one store after the branches does for all.",
+	},
+	{
+		Name: "gcc/VectorizerTrace", Outcome: "analysis", Producer: "gcc",
+		Template: "%{Text}%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Text", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect", "slp"}, Fallback: true, Versions: []int{12},
+		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"noise"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "The vectorizers' account of their own steps, for those who work on GCC. It is most of a file, and decides nothing.",
+	},
+	{
+		Name: "gcc/InlinerTrace", Outcome: "analysis", Producer: "gcc",
+		Template: "%{Text}%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Text", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"inline", "einline"}, Fallback: true, Versions: []int{12},
+		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"noise"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "The inliners' account of the calls that they look at. Each verdict has a record of its own.",
+	},
+	{
 		Name: "gcc/Abandoned", Outcome: "missed", Producer: "gcc", RemarkName: "opt_problem",
 		Template: "",
 		Passes:   []string(nil), Fallback: false, Versions: []int{},

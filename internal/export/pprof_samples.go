@@ -7,6 +7,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/join"
 	"github.com/whyopt/whyopt/internal/profile"
@@ -123,14 +124,18 @@ func (l *labeller) label(frame *labelledFrame) error {
 	frame.labels = labels{}
 	hotspot, binary := frame.program.hotspots.at(frame.address), frame.program.Binary
 	frame.labels.add("cause", causeOf(hotspot))
+	frame.labels.add("kind", causeOf(hotspot))
 	frame.labels.add("role", string(roleAt(hotspot, frame.address)))
 	records, err := frame.program.Records.InFunction(binary.Disassemble(binary.FunctionAt(frame.address).Whole()))
 	holds := func(c remark.Copy) bool { return c.SupersededBy.IsZero() && code.Contains(c.Ranges, frame.address) }
 	for _, record := range records {
 		if record.SupersededBy.IsZero() && slices.ContainsFunc(record.Copies, holds) && l.selects(record) {
-			name, tags := describe(l.session.Catalog(), record)
-			frame.labels.add("kind", name)
-			frame.labels.add("tag", tags...)
+			// Every function has a size and a stack, so those would tell no samples apart.
+			if kind := l.session.Catalog().KindOf(record); kind == nil || kind.Scope != catalog.ScopeFunction || kind.Weight != catalog.WeightInfo {
+				name, tags := describe(l.session.Catalog(), record)
+				frame.labels.add("kind", name)
+				frame.labels.add("tag", tags...)
+			}
 		}
 	}
 	return err

@@ -35,7 +35,7 @@ func TestPprof(t *testing.T) {
 		frames := s.Location[0].Line
 		return s.HasLabel("cause", top.Findings[0].Kind) && s.HasLabel("tag", "vectorize") &&
 			len(frames) == 2 && frames[0].Function.Name == "mask" && frames[1].Function.Name == "encode" && frames[1].Line == 15 &&
-			slices.Contains(s.Label["kind"], "llvm/MissedDetails") && !s.HasLabel("kind", "llvm/Vectorized")
+			slices.Contains(s.Label["kind"], "llvm/MissedDetails") && !s.HasLabel("kind", "llvm/Vectorized") && !s.HasLabel("kind", "llvm/StackSize")
 	})
 	if 10*inTop < 8*top.Samples {
 		t.Errorf("%d samples have the frames and labels of the top hotspot, which has %d", inTop, top.Samples)

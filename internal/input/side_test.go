@@ -20,6 +20,7 @@ import (
 	"github.com/whyopt/whyopt/internal/format/bitstream"
 	"github.com/whyopt/whyopt/internal/format/formattest"
 	"github.com/whyopt/whyopt/internal/format/jsonl"
+	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -219,6 +220,8 @@ func TestDecompressionHasALimit(t *testing.T) {
 // FuzzContent covers the choice of a format, and the containers that no other package parses.
 func FuzzContent(f *testing.F) {
 	f.Add([]byte(document))
+	f.Add([]byte("define void @f() {\n  ret void, !remark !0, !dbg !2\n}\n!0 = !{!1}\n!1 = !{!\"my/kind\", !\"passed\", !\"%{n}\", i32 4}\n" +
+		"!2 = !DILocation(line: 1, scope: !3, inlinedAt: !2)\n!3 = !DISubprogram(file: !4)\n!4 = !DIFile(filename: \"a.c\")\n"))
 	f.Add(zipped([]byte(document)))
 	f.Add([]byte("\x00asm\x01\x00\x00\x00\x00\x0f\x0d.debug_whyopt\x00"))
 	f.Add(fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\nlong.o/\n%-48s%-10d`\n\x00asm%-48s%-10d`\na.o\x00", "//", 8, "/0", 4, "#1/4", 4))
@@ -233,6 +236,14 @@ func FuzzContent(f *testing.F) {
 			switch format, _ := c.format(); format {
 			case Wasm:
 				_, _ = wasmRecords(whole)
+			case IR:
+				if llvmir.IsBitcode(data) { // which is for llvm-dis to parse
+					return
+				}
+				if all, err := irRecords(whole); err == nil {
+					for range all {
+					}
+				}
 			case Archive:
 				for m := range members(whole) {
 					if m.data != nil {

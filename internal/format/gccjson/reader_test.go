@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/format/formattest"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -106,11 +107,18 @@ func TestAgreesWithTheStandardLibraryOnGCCsOutput(t *testing.T) {
 		if len(records) != len(want) || len(want) < 500 {
 			t.Fatalf("%d records, want %d", len(records), len(want))
 		}
+		declared := 0
 		for i, r := range records {
+			if catalog.Builtin().KindOf(r) != nil {
+				declared++
+			}
 			got := fmt.Sprintln(r.Parent.Index, r.Outcome == remark.Passed, r.Outcome == remark.Missed, r.Name, r.Function, r.Location, r.InlinedAt, r.Message())
 			if got != want[i] || int(r.ID.Index) != i+1 {
 				t.Fatalf("record %v is %swant %s", r.ID, got, want[i])
 			}
+		}
+		if 100*declared < 95*len(records) {
+			t.Errorf("the catalog declares only %d of %d records", declared, len(records))
 		}
 	}
 }
