@@ -25,7 +25,10 @@ type indexedRow struct {
 	start, end                uint32 // in ranges
 }
 
-func (u *unit) indexCopies() (*copyIndex, error) {
+func (u *unit) indexCopies() (*copyIndex, error) { return u.indexCopiesOf(nil) }
+
+// indexCopiesOf indexes only the records with the sorted indexes, or all if there are none.
+func (u *unit) indexCopiesOf(only []uint32) (*copyIndex, error) {
 	index := &copyIndex{first: make([]uint32, u.Records+1), superseders: make([]remark.ID, 1)}
 	last := make([]uint32, u.Records+1)
 	for i, chunk := range u.code {
@@ -38,6 +41,9 @@ func (u *unit) indexCopies() (*copyIndex, error) {
 				}
 				if v.ID.Index == 0 || int(v.ID.Index) > u.Records {
 					inRange = false
+					continue
+				}
+				if _, wanted := slices.BinarySearch(only, v.ID.Index); !wanted && only != nil {
 					continue
 				}
 				l := link{row: uint32(len(index.rows))}

@@ -195,11 +195,11 @@ func (s *Section) reader(u *unit, tables func() (*tables, error), copies func() 
 }
 
 // appendRecords appends a unit's records with the given indexes.
-func (s *Section) appendRecords(records []*remark.Record, u *unit, indexes []uint32) ([]*remark.Record, error) {
+func (s *Section) appendRecords(records []*remark.Record, u *unit, indexes []uint32, tables func() (*tables, error), copies func() (*copyIndex, error)) ([]*remark.Record, error) {
 	if len(indexes) == 0 {
 		return records, nil
 	}
-	reader, err := s.reader(u, u.tables, u.copies)
+	reader, err := s.reader(u, tables, copies)
 	if err != nil {
 		return nil, err
 	}
@@ -219,7 +219,7 @@ func (s *Section) Record(id remark.ID) (*remark.Record, error) {
 	if u == nil || id.IsZero() || int(id.Index) > u.Records {
 		return nil, nil
 	}
-	records, err := s.appendRecords(nil, u, []uint32{id.Index})
+	records, err := s.appendRecords(nil, u, []uint32{id.Index}, u.tables, u.copies)
 	if err != nil {
 		return nil, err
 	}
@@ -256,52 +256,7 @@ func (s *Section) InRanges(ranges []remark.Range) (records []*remark.Record, err
 		}
 	}
 	for _, u := range s.units {
-		if records, err = s.appendRecords(records, u, slices.Sorted(maps.Keys(found[u.Unit]))); err != nil {
-			return nil, err
-		}
-	}
-	return records, nil
-}
-
-// OfFunction returns the records that were made while a function was compiled.
-func (s *Section) OfFunction(symbol string) ([]*remark.Record, error) {
-	return s.search(hashKey(keyFunction, symbol), func(r *remark.Record) bool { return r.Function == symbol })
-}
-
-// AboutCallee returns the records whose argument Callee is the symbol.
-func (s *Section) AboutCallee(symbol string) ([]*remark.Record, error) {
-	return s.search(hashKey(keyCallee, symbol), func(r *remark.Record) bool {
-		callee, ok := r.Arg(calleeArg)
-		return ok && callee.Value == symbol
-	})
-}
-
-// InFile returns the records whose location is in a file with the same base name as path.
-func (s *Section) InFile(path string) ([]*remark.Record, error) {
-	name := baseName(path)
-	return s.search(hashKey(keyFile, name), func(r *remark.Record) bool { return baseName(r.Location.File) == name })
-}
-
-func (s *Section) search(key uint32, match func(*remark.Record) bool) (records []*remark.Record, err error) {
-	var r remark.Record
-	for _, u := range s.units {
-		if !u.mayHold(key) {
-			continue
-		}
-		t, err := u.tables()
-		if err != nil {
-			return nil, err
-		}
-		var indexes []uint32
-		for i := range uint32(u.Records) {
-			if err := u.record(t, i+1, &r); err != nil {
-				return nil, err
-			}
-			if match(&r) {
-				indexes = append(indexes, i+1)
-			}
-		}
-		if records, err = s.appendRecords(records, u, indexes); err != nil {
+		if records, err = s.appendRecords(records, u, slices.Sorted(maps.Keys(found[u.Unit])), u.tables, u.copies); err != nil {
 			return nil, err
 		}
 	}
