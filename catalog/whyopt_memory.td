@@ -27,12 +27,13 @@ def RepeatedLoad : LoopCost<"RepeatedLoad",
 }
 
 def RepeatedStore : LoopCost<"RepeatedStore",
-    "`%{Store}` is updated in memory in every iteration, because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]",
-    [Source<"Store", "the store whose address never changes">, Source<"Other", "the access or call that may touch it">,
+    "`%{Store}` is updated in memory in every iteration%[ under `%{Guard}`%], because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]",
+    [Source<"Store", "the store whose address never changes">, Source<"Guard", "the test that it is conditional on">,
+     Source<"Other", "the access or call that may touch it">,
      Why, PointerArg], [{
   The loop accumulates into one address. The value would live in a register, and be stored once at the
   end, if nothing else in the loop could read or write that address.}]> {
-  let Headline = "`%{Store}` is updated in memory in every iteration, because `%{Other}` may alias it";
+  let Headline = "`%{Store}` is updated in memory in every iteration%[ under `%{Guard}`%], because `%{Other}` may alias it";
   let Notes = [Note<"Other", "`%{Other}` may touch `%{Store}`: %{Why}">];
   let Remedies = [
     Remedy<"keep `%{Store}` in a local variable, and store it once after the loop",

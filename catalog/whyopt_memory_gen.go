@@ -34,9 +34,10 @@ var kindsOfWhyoptMemory = []Kind{
 	},
 	{
 		Name: "whyopt/RepeatedStore", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/RepeatedStore",
-		Template: "`%{Store}` is updated in memory in every iteration, because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]",
+		Template: "`%{Store}` is updated in memory in every iteration%[ under `%{Guard}`%], because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]",
 		Args: []Arg{
 			{Key: "Store", Type: "value", Doc: "the store whose address never changes"},
+			{Key: "Guard", Type: "value", Doc: "the test that it is conditional on"},
 			{Key: "Other", Type: "value", Doc: "the access or call that may touch it"},
 			{Key: "Why", Type: "string", Doc: "why the compiler cannot rule that out"},
 			{Key: "Pointer", Type: "value", Doc: "a pointer parameter that `restrict` would tell apart"},
@@ -44,7 +45,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
-		Headline: "`%{Store}` is updated in memory in every iteration, because `%{Other}` may alias it",
+		Headline: "`%{Store}` is updated in memory in every iteration%[ under `%{Guard}`%], because `%{Other}` may alias it",
 		Notes: []Note{
 			{Key: "Other", Message: "`%{Other}` may touch `%{Store}`: %{Why}"},
 		},

@@ -11,9 +11,9 @@ defvar Rounding = "a result that differs in rounding is acceptable";
 defvar Reassociate = [
   Remedy<"allow reordering in this loop alone, with `#pragma clang fp reassociate(on)` at the start of its body",
          Rounding, [], "fp-pragma:reassociate(on)">,
-  Remedy<"compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math",
+  Remedy<"compile this file with -fassociative-math -fno-signed-zeros",
          Rounding # " throughout the file, and the sign of zero does not matter",
-         ["-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math"]>];
+         ["-fassociative-math", "-fno-signed-zeros"]>];
 
 let Tags = ["loop", "vectorize", "reduction", "float"] in {
 

@@ -20,7 +20,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Explanation: "A vector loop keeps one partial result in each lane and combines them at the end. That changes the order of the operations and so the rounding, which the compiler may not do unasked. It needs only the licence to reassociate, not all of -ffast-math.",
 		Remedies: []Remedy{
 			{Message: "allow reordering in this loop alone, with `#pragma clang fp reassociate(on)` at the start of its body", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
-			{Flags: []string{"-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math"}, Message: "compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
+			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
 		},
 	},
 	{
@@ -66,7 +66,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Remedies: []Remedy{
 			{Message: "compute the value from the integer counter, as start + i * step", Assumes: "a result that differs in rounding is acceptable"},
 			{Message: "allow reordering in this loop alone, with `#pragma clang fp reassociate(on)` at the start of its body", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
-			{Flags: []string{"-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math"}, Message: "compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
+			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
 		},
 	},
 	{

@@ -51,10 +51,12 @@ func (b RepeatedLoad) Record() remark.Record {
 
 // RepeatedStore builds the remark whyopt/RepeatedStore:
 //
-//	"`%{Store}` is updated in memory in every iteration, because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]"
+//	"`%{Store}` is updated in memory in every iteration%[ under `%{Guard}`%], because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]"
 type RepeatedStore struct {
 	// the store whose address never changes
 	Store catalog.IRValue
+	// the test that it is conditional on
+	Guard *catalog.IRValue
 	// the access or call that may touch it
 	Other catalog.IRValue
 	// why the compiler cannot rule that out
@@ -65,8 +67,11 @@ type RepeatedStore struct {
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b RepeatedStore) Record() remark.Record {
-	values := make([]remark.Arg, 0, 4)
+	values := make([]remark.Arg, 0, 5)
 	values = append(values, catalog.ValueArg("Store", b.Store))
+	if b.Guard != nil {
+		values = append(values, catalog.ValueArg("Guard", *b.Guard))
+	}
 	values = append(values, catalog.ValueArg("Other", b.Other))
 	values = append(values, catalog.ScalarArg("Why", b.Why))
 	if b.Pointer != nil {
@@ -74,7 +79,7 @@ func (b RepeatedStore) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt", Name: "whyopt/RepeatedStore", Outcome: "missed",
-		Args: catalog.Expand("`%{Store}` is updated in memory in every iteration, because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]", values...),
+		Args: catalog.Expand("`%{Store}` is updated in memory in every iteration%[ under `%{Guard}`%], because `%{Other}` may alias it: %{Why}%[ (`%{Pointer}` is not restrict)%]", values...),
 	}
 }
 

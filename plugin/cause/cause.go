@@ -41,7 +41,8 @@ var verdicts = map[string]verdict{
 	"Vectorized":                    vectorized,
 	"MissedExplicitlyDisabled":      disabled,
 	"CantReorderMemOps":             checksTooCostly,
-	"TooManyRuntimeChecks":          checksTooCostly,
+	"TooManyMemoryRuntimeChecks":    checksTooCostly,
+	"LowTripCount":                  tooShort,
 	"CantVersionLoopWithOptForSize": tooShort,
 	"NoTailLoopWithOptForSize":      tooShort,
 }

@@ -228,13 +228,18 @@ func (l *loop) reportUnknownDistance(x, y *access) {
 		l.add(illegal, first.place, builder.FixedElement{Fixed: first.value(), Moving: second.value()})
 	default:
 		why := "it depends on a value that is known only at run time"
-		switch {
+		switch gap := l.Distance(x.pointer, y.pointer); {
 		case x.StepKnown && y.StepKnown && x.Step*y.Step < 0:
 			why = "they move in opposite directions"
 		case x.StepKnown != y.StepKnown || x.Step != y.Step:
 			why = "they move by different strides"
-		case l.Distance(x.pointer, y.pointer).BytesKnown:
+		case !gap.BytesKnown:
+		case !x.StepKnown:
+			why = "their stride is known only at run time"
+		case x.Step != 0 && min(abs(gap.Bytes%x.Step), abs(x.Step)-abs(gap.Bytes%x.Step)) < max(x.size, y.size):
 			why = "they overlap in part"
+		default:
+			return
 		}
 		l.add(illegal, first.place, builder.CrossingAccesses{Store: first.value(), Other: second.value(), Why: why})
 	}

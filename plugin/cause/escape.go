@@ -9,7 +9,6 @@ import (
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/csource"
 	"github.com/whyopt/whyopt/internal/llvm"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
 )
 
 // escapeOf returns an instruction by which a local's address gets out before or during the loop, or
@@ -47,6 +46,9 @@ func (l *loop) escapeOf(local llvm.Value) (escape llvm.Value) {
 	return escape
 }
 
+// isTemporary reports whether a local's lifetime starts within the loop.
+func (l *loop) isTemporary(local llvm.Value) bool { return l.byValue[lifetimeStart(local)] != nil }
+
 func (l *loop) localEscapes(a *access, escape llvm.Value, other *instruction) {
 	use, object := l.quote(a.instruction), a.Base.ObjectType()
 	how, where := "turned into an integer in", l.sources.of(escape).expression("conversion").value()
@@ -62,20 +64,20 @@ func (l *loop) localEscapes(a *access, escape llvm.Value, other *instruction) {
 	})
 }
 
-// declarationOf returns where a local's lifetime starts, which clang puts at its declaration.
-func (f *function) declarationOf(local llvm.Value) place {
+// lifetimeStart returns the call that starts a local's lifetime, or null. Clang puts it at the declaration.
+func lifetimeStart(local llvm.Value) llvm.Value {
 	for user := range local.Users() {
 		if user.Opcode() == llvm.OpCall && hasPrefix(calleeName(user), "llvm.lifetime.start") {
-			return f.sources.of(user)
+			return user
 		}
 	}
-	return f.sources.of()
+	return llvm.Value{}
 }
 
 // localName names a local at its declaration. Line tables have no variables, so the name comes from
 // the source; likely settles it where one declaration has several.
 func (f *function) localName(local llvm.Value, likely string) catalog.IRValue {
-	at := f.declarationOf(analysis.UnderlyingObject(local))
+	at := f.sources.of(lifetimeStart(local))
 	file := at.file()
 	names := file.Declared(at.pos())
 	if len(names) > 1 {

@@ -42,6 +42,13 @@ type access struct {
 
 func (a *access) stores() bool { return a.op == llvm.OpStore }
 
+func (a *access) operation() string {
+	if a.stores() {
+		return "store"
+	}
+	return "load"
+}
+
 // A loop is an innermost one, with what has been found of it.
 type loop struct {
 	*function

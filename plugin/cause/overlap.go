@@ -64,9 +64,7 @@ func (l *loop) irregularAccesses(memory memoryVerdict) {
 		}
 		l.blamed[a.instruction] = true
 		q := l.quote(a.instruction)
-		if choice := l.slice(a.pointer).first(l.isChoiceOfPointer); choice != nil {
-			condition := l.condition(choice)
-			l.add(illegal, condition.place, builder.ChosenAddress{Condition: condition.value(), Operation: map[bool]string{true: "store", false: "load"}[a.stores()]})
+		if l.chosenAddress(illegal, a) {
 			continue
 		}
 		if a.Base != other.Base {

@@ -103,8 +103,7 @@ func (l *loop) conditionalAccesses() {
 			}
 			if masked, _ := l.analyses.VectorSupport(a.Value); !masked {
 				q := l.quote(a.instruction)
-				operation := map[bool]string{true: "store", false: "load"}[a.stores()]
-				l.add(unprofitable, q.place, builder.ConditionalAccess{Operation: operation, Access: q.value(), Condition: l.condition(guard).value()})
+				l.add(unprofitable, q.place, builder.ConditionalAccess{Operation: a.operation(), Access: q.value(), Condition: l.condition(guard).value()})
 				reported = append(reported, guard)
 			}
 		}
@@ -113,9 +112,7 @@ func (l *loop) conditionalAccesses() {
 
 func (l *loop) indirectAccess(a *access) {
 	q := l.quote(a.instruction)
-	if choice := l.slice(a.pointer).first(l.isChoiceOfPointer); choice != nil {
-		condition := l.condition(choice)
-		l.add(unprofitable, condition.place, builder.ChosenAddress{Condition: condition.value(), Operation: map[bool]string{true: "store", false: "load"}[a.stores()]})
+	if l.chosenAddress(unprofitable, a) {
 		return
 	}
 	b := builder.IndirectAccess{Access: q.value(), Operation: "gather"}
@@ -131,10 +128,17 @@ func (l *loop) indirectAccess(a *access) {
 	l.add(unprofitable, q.place, b)
 }
 
-// isChoiceOfPointer reports whether an instruction picks one of several addresses. LLVM makes those
-// when it merges the accesses of two arms of a branch.
-func (l *loop) isChoiceOfPointer(in *instruction) bool {
-	return (in.op == llvm.OpSelect || in.op == llvm.OpPhi && !l.isVariable(in)) && in.Type().Kind() == llvm.TypePointer
+// chosenAddress reports an access whose address is one of several. LLVM makes those when it merges the
+// accesses of two arms of a branch.
+func (l *loop) chosenAddress(when verdict, a *access) bool {
+	choice := l.slice(a.pointer).first(func(in *instruction) bool {
+		return isChoice(in) && !l.isVariable(in) && in.Type().Kind() == llvm.TypePointer
+	})
+	if choice != nil {
+		condition := l.condition(choice)
+		l.add(when, condition.place, builder.ChosenAddress{Condition: condition.value(), Operation: a.operation()})
+	}
+	return choice != nil
 }
 
 // indexOf returns the load that an access takes its address from, or nil.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/internal/llvm/analysis"
@@ -21,7 +22,8 @@ func (l *loop) repeatedWork() (minor []func()) {
 			writers = append(writers, in)
 		}
 	}
-	if len(writers) == 0 || len(writers) > maxAccesses {
+	// What the standard library does in a loop of its own, a user cannot change.
+	if len(writers) == 0 || len(writers) > maxAccesses || isStandardLibrary(l.sources.at(l.Start.Location()).Place().File) {
 		return nil
 	}
 	// A loop with a call in every iteration would stay scalar anyway.
@@ -92,12 +94,17 @@ func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llv
 	effect := l.effectOfRereading(a.instruction)
 	blocks = effect != nil || store != nil && sameAddress(llvm.OpLoad) != nil
 	if a.Base.Opcode() == llvm.OpAlloca {
+		if l.isTemporary(a.Base) {
+			return nil, false
+		}
 		if escape := l.escapeOf(a.Base); !escape.IsNil() {
-			if escaped[a.Base] {
+			// A value that is only stored, or only loaded, may just be a call's argument or result.
+			isCarried := store != nil && (blocks || l.accumulates(store))
+			if escaped[a.Base] || !l.alwaysRuns(a.instruction) || !isCarried && (a.stores() || l.byValue[escape] != nil) {
 				return nil, false
 			}
 			escaped[a.Base] = true
-			return func() { l.localEscapes(a, escape, other) }, blocks || store != nil
+			return func() { l.localEscapes(a, escape, other) }, blocks || isCarried
 		}
 	}
 	why, pointer := l.whyAliased(a, other), []llvm.Value{a.Value, other.Value}
@@ -108,22 +115,27 @@ func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llv
 	case store == nil && (blocks || l.alwaysRuns(a.instruction)):
 		return func() {
 			load := l.quote(a.instruction)
-			b := builder.RepeatedLoad{
-				Load: load.value(), WriterKind: writerKind(other), Writer: l.quote(other).value(), Why: why,
-				Effect: effect, Pointer: l.restrictable(pointer...),
-			}
-			if guard := l.guard(a.instruction); guard != nil {
-				b.Guard = l.condition(guard).optional()
-			}
-			l.add(scalar, load.place, b)
+			l.add(scalar, load.place, builder.RepeatedLoad{
+				Load: load.value(), Guard: l.guardText(a.instruction), WriterKind: writerKind(other), Writer: l.quote(other).value(),
+				Why: why, Effect: effect, Pointer: l.restrictable(pointer...),
+			})
 		}, blocks
 	case store != nil && (blocks || l.alwaysRuns(store.instruction) && l.accumulates(store)):
 		return func() {
 			q := l.quote(store.instruction)
-			l.add(scalar, q.place, builder.RepeatedStore{Store: q.value(), Other: l.quote(other).value(), Why: why, Pointer: l.restrictable(pointer...)})
+			l.add(scalar, q.place, builder.RepeatedStore{
+				Store: q.value(), Guard: l.guardText(store.instruction), Other: l.quote(other).value(), Why: why, Pointer: l.restrictable(pointer...),
+			})
 		}, blocks
 	}
 	return nil, false
+}
+
+func (l *loop) guardText(in *instruction) *catalog.IRValue {
+	if guard := l.guard(in); guard != nil {
+		return l.condition(guard).optional()
+	}
+	return nil
 }
 
 // accumulates reports whether a store keeps memory in step with a variable that is no plain counter.
@@ -227,6 +239,17 @@ func (l *loop) followsOnceHoisted(v llvm.Value) bool {
 func (l *loop) repeatedCall(call *instruction, writers []*instruction) {
 	if analysis.WritesMemory(call.Value) || !analysis.ReadsMemory(call.Value) || !l.alwaysRuns(call) ||
 		slices.ContainsFunc(call.operands, func(v llvm.Value) bool { return !l.follows(v, false) }) {
+		return
+	}
+	// It is no false alarm if the loop fills what it then passes, unless for a library's search of it.
+	isLibrary := l.analyses.Call(call.Value).Library
+	if slices.ContainsFunc(call.Arguments(), func(v llvm.Value) bool {
+		object := analysis.UnderlyingObject(v)
+		return slices.ContainsFunc(writers, func(w *instruction) bool {
+			store := l.accessOf(w.Value)
+			return w.op.IsCall() && l.lends(w, object) || !isLibrary && store != nil && store.Base == object
+		})
+	}) {
 		return
 	}
 	for _, writer := range writers {

@@ -59,6 +59,11 @@ func (p place) quote(span csource.Span, err error, noun string) quote {
 
 // expression quotes the statement, or the clause of a loop's or branch's head, around the place.
 func (p place) expression(noun string) quote {
+	if p.viaLibrary {
+		if call, err := p.file().Call(p.pos()); err == nil {
+			return p.quote(call.Span, nil, "")
+		}
+	}
 	span, err := p.file().Expression(p.pos())
 	return p.quote(span, err, noun)
 }
@@ -83,7 +88,11 @@ func (q quote) guarded() quote {
 // operation quotes the binary operation at the place, or failing that its whole expression.
 func (p place) operation() quote {
 	if span, err := p.file().Operation(p.pos()); err == nil && !p.viaLibrary {
-		return p.quote(span, nil, "")
+		// In a * b / c, the nearest operands are not those of the division.
+		before := strings.TrimRight(p.file().Text(csource.Span{End: span.Start}), " \t\r\n")
+		if before == "" || !strings.ContainsAny(before[len(before)-1:], "*/%") {
+			return p.quote(span, nil, "")
+		}
 	}
 	return p.expression("operation")
 }

@@ -5,7 +5,6 @@ package cause
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/llvm"
@@ -75,8 +74,13 @@ func (l *loop) adds(c chain) func(*instruction) bool {
 // update quotes the statement that changes a variable.
 func (l *loop) update(c chain) quote {
 	steps := slices.DeleteFunc(slices.Clone(c.ordered), func(in *instruction) bool { return isChoice(in) || isComparison(in) || isCast(in) })
+	for _, step := range steps {
+		if q := l.placeOf(step).expression("update"); assignment.MatchString(q.text) {
+			return q
+		}
+	}
 	q := l.placeOf(append(steps, c.ordered...)...).expression("update")
-	if len(steps) > 0 && !assignment.MatchString(q.text) {
+	if len(steps) > 0 {
 		return q.guarded() // the update has been hoisted out of an if, and has the location of the test
 	}
 	return q
@@ -188,14 +192,27 @@ func (l *loop) findsExtreme(c chain) bool {
 		return true
 	}
 	comparison := c.steps.first(is(llvm.OpICmp, llvm.OpFCmp))
-	_, next := l.ends(c.variable)
-	if comparison == nil || l.byValue[next] == nil {
+	return comparison != nil && slices.ContainsFunc(c.ordered, func(choice *instruction) bool {
+		return isChoice(choice) && slices.ContainsFunc(l.inputs(choice), func(kept *instruction) bool {
+			return !c.steps[kept] && slices.ContainsFunc(comparison.operands, func(compared llvm.Value) bool { return l.areAlike(kept.Value, compared) })
+		})
+	})
+}
+
+// areAlike reports whether two values are one expression, which the loop may compute twice.
+func (l *loop) areAlike(a, b llvm.Value) bool {
+	x, y := l.byValue[a], l.byValue[b]
+	switch {
+	case a == b:
+		return true
+	case x == nil || y == nil || x.op == llvm.OpPhi || y.op == llvm.OpPhi:
 		return false
+	case isCast(x):
+		return l.areAlike(x.operands[0], b)
+	case isCast(y):
+		return l.areAlike(a, y.operands[0])
 	}
-	// The value that is compared must be the one that is kept, though it may be computed twice.
-	kept := l.slice(next)
-	return slices.ContainsFunc(l.inputs(comparison), func(from *instruction) bool { return !c.steps[from] && kept[from] }) ||
-		slices.ContainsFunc(c.ordered, func(in *instruction) bool { return in.op == llvm.OpPhi })
+	return x.op == y.op && slices.EqualFunc(x.operands, y.operands, l.areAlike)
 }
 
 func (l *loop) reportChain(c chain, done set) {
@@ -206,8 +223,8 @@ func (l *loop) reportChain(c chain, done set) {
 	update, use, adds := l.update(c), l.use(c), l.adds(c)
 	isFloat := c.variable.Type().Kind() == llvm.TypeFloat || c.variable.Type().Kind() == llvm.TypeDouble
 	choice := c.steps.first(func(in *instruction) bool { return isChoice(in) && !l.isVariable(in) })
-	isSum := c.only(adds, isChoice, isCast) && c.steps.first(func(in *instruction) bool { return l.isVariable(in) && in != c.variable }) == nil
-	isProduct := isFloat && c.only(is(llvm.OpFMul), isChoice)
+	isSum := c.only(adds, isChoice, isCast) && slices.ContainsFunc(c.ordered, adds) && c.steps.first(func(in *instruction) bool { return l.isVariable(in) && in != c.variable }) == nil
+	isProduct := isFloat && c.only(is(llvm.OpFMul), isChoice) && c.steps.first(is(llvm.OpFMul)) != nil
 	switch {
 	case l.isSplitCounter(c.variable):
 		l.blamed[c.variable] = true
@@ -285,7 +302,7 @@ func (l *loop) extreme(c chain, isFloat bool, done set) {
 func (l *loop) conditionalIndex(c chain, hasChoice bool) bool {
 	addsTest := slices.ContainsFunc(c.ordered, func(step *instruction) bool {
 		return slices.ContainsFunc(l.inputs(step), func(from *instruction) bool {
-			return !c.steps[from] && isCast(from) && strings.HasSuffix(from.operands[0].Type().String(), "i1")
+			return !c.steps[from] && isCast(from) && from.operands[0].Type().String() == "i1"
 		})
 	})
 	if !hasChoice && !addsTest {
