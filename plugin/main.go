@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 
 	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/argpromotion"
 	"github.com/whyopt/whyopt/plugin/carry"
 	"github.com/whyopt/whyopt/plugin/cause"
 	"github.com/whyopt/whyopt/plugin/flags"
@@ -26,7 +27,8 @@ func extensions() []carry.Extension {
 // passes returns the passes that opt -passes= can name.
 func passes() map[string]carry.Pass {
 	return map[string]carry.Pass{
-		"verify-remarks": carry.VerifyRemarks,
+		"go-argpromotion": argpromotion.Run,
+		"verify-remarks":  carry.VerifyRemarks,
 	}
 }
 

@@ -5,6 +5,7 @@ package llvm
 /*
 #include "llvm-c/Core.h"
 #include "llvm-c/DebugInfo.h"
+#include "shim/shim.h"
 */
 import "C"
 
@@ -180,3 +181,37 @@ func (m Metadata) ScopeFile() Metadata { return Metadata{C.LLVMDIScopeGetFile(m.
 
 // MetadataAt is the inverse of Metadata.Pointer.
 func MetadataAt(p unsafe.Pointer) Metadata { return Metadata{C.LLVMMetadataRef(p)} }
+
+// Alignment returns the bytes to which a load or store takes its address to be aligned.
+func (v Value) Alignment() int { return int(C.LLVMGetAlignment(v.ref)) }
+
+// IsMustTail reports whether the value is a call that must reuse its caller's frame.
+func (v Value) IsMustTail() bool {
+	return v.Opcode() == OpCall && C.LLVMGetTailCallKind(v.ref) == C.LLVMTailCallKindMustTail
+}
+
+// Calls reports whether the value is a call to a function, with that function's own type.
+func (v Value) Calls(f Function) bool {
+	return v.Opcode().IsCall() && v.Called() == f.Value() && C.LLVMGetCalledFunctionType(v.ref) == C.LLVMGlobalGetValueType(f.ref)
+}
+
+// HasConstantUsers reports whether a global's initial value or another constant refers to the value.
+func (v Value) HasConstantUsers() bool {
+	for use := C.LLVMGetFirstUse(v.ref); use != nil; use = C.LLVMGetNextUse(use) {
+		if C.LLVMIsAInstruction(C.LLVMGetUser(use)) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// IsVariadic reports whether the function takes further arguments after its parameters.
+func (f Function) IsVariadic() bool {
+	return C.LLVMIsFunctionVarArg(C.LLVMGlobalGetValueType(f.ref)) != 0
+}
+
+// OpcodeName returns an instruction's operation as IR spells it.
+func (v Value) OpcodeName() string { return C.GoString(C.whyopt_opcode_name(v.ref)) }
+
+// First returns the block's first instruction.
+func (b Block) First() Value { return Value{C.LLVMGetFirstInstruction(b.ref)} }

@@ -109,14 +109,27 @@ class Pipeline {
     static bool isRequired() { return true; }
   };
 
-  struct GoPass : PassInfoMixin<GoPass> {
+  // An ordinary pass has one name for its whole class. These need their own, for -time-passes.
+  struct GoPass final : llvm::detail::PassConcept<Module, ModuleAnalysisManager> {
     uintptr_t Handle;
-    explicit GoPass(uintptr_t Handle) : Handle(Handle) {}
-    PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    std::string Name;
+    GoPass(uintptr_t Handle, StringRef Name) : Handle(Handle), Name(Name) {}
+    PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) override {
       return whyoptRunPass(Handle, wrap(&M), &Analyses) ? PreservedAnalyses::none()
                                                         : PreservedAnalyses::all();
     }
-    static bool isRequired() { return true; }
+    void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) override {
+      Out << Name;
+    }
+    StringRef name() const override { return Name; }
+    bool isRequired() const override { return true; }
+  };
+
+  // A manager that is added to another hands over its passes.
+  struct GoPassHolder : ModulePassManager {
+    GoPassHolder(uintptr_t Handle, StringRef Name) {
+      Passes.push_back(std::make_unique<GoPass>(Handle, Name));
+    }
   };
 
   void noteLevel(OptimizationLevel L) {
@@ -172,7 +185,7 @@ public:
         [](StringRef Name, ModulePassManager &PM, ArrayRef<PassBuilder::PipelineElement>) {
           uintptr_t Handle = whyoptFindPass(plugin(), const_cast<char *>(Name.data()), Name.size());
           if (Handle)
-            PM.addPass(GoPass(Handle));
+            PM.addPass(ModulePassManager(GoPassHolder(Handle, Name)));
           return Handle != 0;
         });
   }

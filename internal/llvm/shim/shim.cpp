@@ -2,6 +2,7 @@
 // own take most of the time to compile, so there is one translation unit.
 #include "llvm/Config/llvm-config.h"
 
+#include "edit.h"
 #include "emitter.h"
 #include "listener.h"
 #include "pipeline.h"
@@ -188,6 +189,8 @@ void whyopt_erase_named_metadata(LLVMModuleRef M, const char *Name, size_t Size)
   if (NamedMDNode *Node = unwrap(M)->getNamedMetadata(StringRef(Name, Size)))
     Node->eraseFromParent();
 }
+
+const char *whyopt_opcode_name(LLVMValueRef I) { return unwrap<Instruction>(I)->getOpcodeName(); }
 
 void whyopt_report_error(LLVMModuleRef M, const char *Message, size_t Size) {
   unwrap(M)->getContext().emitError(StringRef(Message, Size));

@@ -167,6 +167,10 @@ LLVMMetadataRef whyopt_attachment(LLVMValueRef instruction, unsigned kind);
 void whyopt_attach(LLVMValueRef instruction, unsigned kind, LLVMMetadataRef node);
 const LLVMMetadataRef *whyopt_source_files(WhySession *, size_t *count);
 void whyopt_erase_named_metadata(LLVMModuleRef, const char *name, size_t size);
+const char *whyopt_opcode_name(LLVMValueRef instruction);
+LLVMValueRef whyopt_with_parameter_type(LLVMValueRef function, unsigned index, LLVMTypeRef);
+void whyopt_redirect_call(LLVMValueRef call, LLVMValueRef callee, unsigned index,
+                          LLVMValueRef argument);
 void whyopt_report_error(LLVMModuleRef, const char *message, size_t size);
 WhyTarget whyopt_target(WhySession *);
 void whyopt_plan_code(WhySession *, const uint32_t *positions, size_t count);
