@@ -59,7 +59,7 @@ func (s Spot) act(f *advice.Finding, suggestion *advice.Suggestion) (*Change, er
 	at := s.site(cmp.Or(subject.Location, f.Location))
 	switch verb, argument, _ := strings.Cut(suggestion.Action, ":"); verb {
 	case "hoist-load", "promote":
-		return s.localize(arguments(f, "hoist-load", "promote"))
+		return s.localize(arguments(f, "hoist-load", "promote"), arguments(f, "promote"))
 	case "restrict":
 		return s.restrict(arguments(f, verb))
 	case "loop-pragma":
@@ -100,10 +100,16 @@ func arguments(f *advice.Finding, verbs ...string) (all []string) {
 	return all
 }
 
-func (s Spot) localize(blamed []string) (*Change, error) {
+// localize moves a loop's fixed accesses to locals. Where the text shows none, as when methods make
+// them, it copies the first of the escaped variables.
+func (s Spot) localize(blamed, escaped []string) (*Change, error) {
 	with := func(stores bool) edit {
 		return func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-			return d.Localize(site, blamed, stores)
+			summary, err := d.Localize(site, blamed, stores)
+			if errors.Is(err, rewrite.ErrNoSlot) && stores && len(escaped) > 0 {
+				return d.CopyLocal(site, escaped[0])
+			}
+			return summary, err
 		}
 	}
 	change, err := s.editLoop("localize", with(true))

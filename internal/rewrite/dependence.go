@@ -147,28 +147,29 @@ func (c *countedLoop) precedence(glued bool) [][]bool {
 }
 
 // schedule groups the statements that are on a cycle, and orders the groups so that every
-// dependence runs forward. It keeps the written order where it can.
+// dependence runs forward. A statement moves up only if an earlier one must follow it.
 func schedule(before [][]bool) (groups [][]int) {
 	placed := make([]bool, len(before))
-	isReady := func(t int) bool {
-		for s := range before {
-			if !placed[s] && before[s][t] && !before[t][s] {
-				return false
-			}
-		}
-		return !placed[t]
-	}
-	for first := 0; first < len(before); first++ {
-		if !isReady(first) {
-			continue
+	var place func(t int)
+	place = func(t int) {
+		if placed[t] {
+			return
 		}
 		var group []int
 		for s := range before {
-			if s == first || before[s][first] && before[first][s] {
+			if s == t || before[s][t] && before[t][s] {
 				group, placed[s] = append(group, s), true
 			}
 		}
-		groups, first = append(groups, group), -1
+		for s := range before {
+			if before[s][t] {
+				place(s)
+			}
+		}
+		groups = append(groups, group)
+	}
+	for t := range before {
+		place(t)
 	}
 	return groups
 }

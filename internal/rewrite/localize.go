@@ -8,6 +8,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
+// ErrNoSlot says that Localize has found nothing to do, and has left the draft as it was.
+var ErrNoSlot = errors.New("the loop has no access that can safely move to a local variable")
+
 // A slot is an object at an address that a loop does not change, which a local can stand for.
 type slot struct {
 	path []step
@@ -46,7 +49,7 @@ func (d *Draft) Localize(site Site, blamed []string, stores bool) (Summary, erro
 	stores = stores && !l.has(l.extent, "return", "goto", "throw", "co_return", "co_yield") && !strings.Contains(pragmas, "omp ")
 	slots := slices.DeleteFunc(z.slots(), func(s *slot) bool { return s.written && !stores || !z.isSound(s) })
 	if len(slots) == 0 {
-		return Summary{}, errors.New("the loop has no access that can safely move to a local variable")
+		return Summary{}, ErrNoSlot
 	}
 	return describeSlots(slots), d.edit(l.file, z.edits(slots)...)
 }

@@ -158,6 +158,10 @@ var changeCases = []struct {
 		"u32 h(u32 x) { u32 y = x * 3; return y; } void f() { for (int i = 0; i < 9; i++) { a[i + 1] = h(i); b[i] = a[i]; } }",
 	},
 	{"helper that reads.c", reorder, "int h(int x) { return b[x]; } void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[i + 1] = h(i); } }", refused},
+	{
+		"least move.c", reorder, "void f() { @for (int i = 1; i < 9; i++) { int t = a[i - 1]; b[i] = t; c[i] = 0; a[i] = 1; } }",
+		"void f() { for (int i = 1; i < 9; i++) { a[i] = 1; int t = a[i - 1]; b[i] = t; c[i] = 0; } }",
+	},
 	{"downward.c", reorder, "void f() { @for (int i = 9; i > 0; i--) { b[i] = a[i]; a[i + 1] = c[i]; } }", refused},
 	{"cycle.c", reorder, "void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[i + 1] = b[i]; } }", refused},
 	{"indirect.c", reorder, "void f() { @for (int i = 0; i < 9; i++) { b[i] = a[i]; a[k[i] + 1] = 0; } }", refused},

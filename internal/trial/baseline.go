@@ -58,7 +58,7 @@ func (w *workshop) studyBaseline(ctx context.Context) (*report.Session, *report.
 	}
 	r, err := session.Report(report.Query{Top: w.Top, MinShare: leastShare})
 	if err == nil {
-		w.code, err = p.fingerprint(w.binaries)
+		w.baseline.code, err = p.fingerprint(w.binaries)
 	}
 	if err != nil {
 		session.Close()

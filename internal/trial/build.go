@@ -155,12 +155,12 @@ func (p *program) executable(dir string) string {
 }
 
 // fingerprint hashes the code and data of binaries, which are named from the program's home.
-func (p *program) fingerprint(binaries []string) ([sha256.Size]byte, error) {
+func (p *program) fingerprint(binaries []string) (string, error) {
 	hash := sha256.New()
 	for _, name := range binaries {
 		file, err := elf.Open(filepath.Join(p.home, name))
 		if err != nil {
-			return [sha256.Size]byte{}, err
+			return "", err
 		}
 		for _, section := range file.Sections {
 			if section.Type == elf.SHT_PROGBITS && section.Flags&elf.SHF_ALLOC != 0 && err == nil {
@@ -170,10 +170,10 @@ func (p *program) fingerprint(binaries []string) ([sha256.Size]byte, error) {
 			}
 		}
 		if err = errors.Join(err, file.Close()); err != nil {
-			return [sha256.Size]byte{}, err
+			return "", err
 		}
 	}
-	return [sha256.Size]byte(hash.Sum(nil)), nil
+	return string(hash.Sum(nil)), nil
 }
 
 // firstError returns the line of a build's log that best says why it failed.

@@ -45,7 +45,7 @@ func (s *search) combine(lead *candidate) *candidate {
 			return c != lead && (s.status(c) != advice.Measured || slices.ContainsFunc(c.changes, func(change *remedy.Change) bool { return change.Rounds }))
 		}))
 	}
-	if together == nil || !together.isWorthTiming(false) {
+	if together == nil || !together.isWorthTiming(false) || lead != nil && together.code == lead.code {
 		return nil
 	}
 	together.speed = s.race(s.baseline, []*candidate{together}, firstRace, 0)[0]
@@ -125,8 +125,14 @@ func (s *search) without(whole, winner *candidate, options [][]*remedy.Change, r
 	rivals = slices.DeleteFunc(rivals, func(c *candidate) bool {
 		return !c.isWorthTiming(false) || !c.isSound(false) || c.speed.isTimed() && c.speed.high*decisive < whole.speed.low
 	})
-	for i, relative := range s.race(whole, rivals, closeRace, reserve) {
-		c := rivals[i]
+	// Noise must not tell equal programs apart.
+	differing := slices.DeleteFunc(slices.Clone(rivals), func(c *candidate) bool { return c.code == winner.code })
+	relatives := s.race(whole, differing, closeRace, reserve)
+	for _, c := range rivals {
+		relative := estimate{1, 1, 1, whole.speed.pairs}
+		if at := slices.Index(differing, c); at >= 0 {
+			relative = relatives[at]
+		}
 		keepsUp := relative.keepsUp() && c.isSound(false)
 		if relative.isTimed() && (!c.speed.isTimed() || keepsUp && !c.speed.gains()) {
 			c.speed = whole.speed.times(relative)

@@ -12,7 +12,9 @@ type evidence struct {
 	// examined is set once the candidate has been built and run, or has failed to build.
 	examined bool
 	// broken says why it does not build.
-	broken            string
+	broken string
+	// code is the fingerprint of its binaries, and sameCode is set if that is the baseline's.
+	code              string
 	sameCode, flipped bool
 	output            difference
 	// speed is against the baseline.

@@ -19,7 +19,9 @@ type model struct {
 	// wrong lists the sets that alter the output, and reveals the change that shows after another.
 	wrong   []string
 	reveals map[string]string
-	noise   float64
+	// idle is a change that leaves the code as it is, whatever the timings say.
+	idle  string
+	noise float64
 	// drift is the factor by which the machine slows with each run.
 	drift  float64
 	budget time.Duration
@@ -47,6 +49,7 @@ func (m *model) examine(batch []*candidate) {
 	}
 	for _, c := range batch {
 		c.examined, c.flipped = true, true
+		c.code = keyOf(slices.DeleteFunc(slices.Clone(c.changes), func(change *remedy.Change) bool { return change.Key == m.idle }))
 		if slices.ContainsFunc(m.wrong, func(set string) bool { return holds(c, set) }) {
 			c.output.likeness = altered
 		}
@@ -96,6 +99,7 @@ func TestTheWinnerIsTheLeastSetThatKeepsTheGain(t *testing.T) {
 		speedup       float64
 	}{
 		"gains add up":            {model{speedups: map[string]float64{"a": 1.3, "c": 1.2}}, "a b c", "a c", 1.56},
+		"equal code":              {model{speedups: map[string]float64{"a": 2, "b": 1.5, "c": 1.1}, idle: "c"}, "a b c", "a b", 3},
 		"alternatives":            {model{speedups: map[string]float64{"a1": 2, "a2": 3}}, "a1 a2", "a2", 3},
 		"a tie goes to the first": {model{speedups: map[string]float64{"a1": 3, "a2": 3.03}}, "a1 a2", "a1", 3},
 		"one makes two idle":      {model{speedups: map[string]float64{"a": 1.5, "b": 1.2, "c": 1.2, "d": 1.3, "a b": 1 / 1.2, "a c": 1 / 1.2}}, "a b c d", "a d", 1.95},

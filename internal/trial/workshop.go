@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -39,9 +38,8 @@ type workshop struct {
 	baseline  *candidate
 	reference output
 	usual     *run
-	// binaries are those of the baseline that ran, from its home, and code is their fingerprint.
+	// binaries are those of the baseline that ran, from its home.
 	binaries []string
-	code     [sha256.Size]byte
 	unstable bool
 	warnings []string
 	// err is the first failure that is no fault of a candidate. It ends all work.
@@ -119,13 +117,13 @@ func (w *workshop) examineOne(c *candidate, draft *rewrite.Draft, flags []string
 	w.programs[c] = p
 	target, isAimed := w.aims[c.changes[len(c.changes)-1]]
 	w.mu.Unlock()
-	code, err := p.fingerprint(w.binaries)
-	if err != nil {
+	if c.code, err = p.fingerprint(w.binaries); err != nil {
 		return err
 	}
 	// A combination is of changes that have each flipped their verdict.
 	isAimed = isAimed && !c.combined
-	if c.sameCode, c.flipped = code == w.code, code != w.code; c.sameCode && !isAimed {
+	c.sameCode = c.code == w.baseline.code
+	if c.flipped = !c.sameCode; c.sameCode && !isAimed {
 		c.examined = true
 		return nil
 	}
