@@ -104,6 +104,7 @@ type record struct {
 	Outcome                        remark.Outcome
 	Stage                          remark.Stage
 	Location                       remark.Location
+	Tags                           []string
 	Args                           []struct {
 		Key   string
 		Value json.RawMessage
@@ -136,10 +137,14 @@ func (w *twin) records() (records []record) {
 		r.subject = r.Location
 		records = append(records, r)
 	}
-	// The vectorizer gives a reason at the instruction that it blames, then its verdict at the loop.
+	// A reason or cause is at the instruction that it blames. The vectorizer's verdict follows, at the loop.
 	var loop remark.Location
 	for i, r := range slices.Backward(records) {
 		switch {
+		case r.Pass == "whyopt" && slices.Contains(r.Tags, "vectorize"):
+			records[i].subject = loop
+		case r.Pass == "whyopt" && slices.ContainsFunc(r.Copies, func(c remark.Copy) bool { return c.Role != "" }):
+			records[i].subject = remark.Location{} // a loop that no verdict names
 		case r.Pass != "loop-vectorize" || r.Name == "AllDisabled":
 		case r.Outcome == remark.Analysis:
 			records[i].subject = loop

@@ -37,6 +37,8 @@ var ways = map[string]way{
 	"gold icf":           {compile: sections, link: "-fuse-ld=gold" + fold},
 	"lld icf":            {compile: sections, link: lld + fold},
 	"mold icf":           {compile: sections, link: "-fuse-ld=mold" + fold},
+	"bfd -r":             {compile: sections, between: "ld.bfd -r one.o two.o -o both.o; INPUTS=both.o", link: collect, drops: true},
+	"lld -r":             {compile: sections, between: "ld.lld-$V -r one.o two.o -o both.o; INPUTS=both.o", link: lld + collect, drops: true},
 	"gold -r":            {compile: sections, between: "ld.gold -r one.o two.o -o both.o; INPUTS=both.o", link: "-fuse-ld=gold"},
 	"mold -r":            {compile: sections, between: "mold -r one.o two.o -o both.o; INPUTS=both.o", link: "-fuse-ld=mold"},
 	"archive":            {between: "rm -f one.a; ar rcs one.a one.o; INPUTS='two.o one.a'"},
