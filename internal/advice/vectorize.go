@@ -56,13 +56,14 @@ func (s *study) notVectorized() {
 	default:
 		f.Message = "not vectorized, and " + f.Message
 	}
+	echoes := s.addEchoes(&f, items)
 	for _, it := range items {
 		f.absorb(it)
 		if it.record.Outcome == remark.Failed {
 			f.Outcome = remark.Failed
 		}
 		switch {
-		case it == lead:
+		case it == lead, slices.Contains(echoes, it):
 		case it.weight() == catalog.WeightCause && it.isOurs() == lead.isOurs():
 			s.addCause(&f, it)
 		case !lead.isOurs() && it.weight() == catalog.WeightSymptom && it.isLoop() && len(f.Notes) == 0:
@@ -105,7 +106,6 @@ func (s *study) addRefusals(f *Finding, blocker *item) {
 	}
 }
 
-
 func (it *item) isObstacle() bool {
 	return it.isOurs() && it.has("vectorize") && it.weight() == catalog.WeightCause
 }
@@ -117,6 +117,31 @@ func (it *item) leadRank() int {
 		rank++
 	}
 	return rank
+}
+
+// addEchoes adds one note for the further loads that the lead's own store spoils, and returns them.
+func (s *study) addEchoes(f *Finding, items []*item) (echoes []*item) {
+	lead := items[0]
+	writer, _ := lead.record.Arg("Writer")
+	var loads []string
+	var at remark.Location
+	for _, it := range items[1:] {
+		load, ok := it.record.Arg("Load")
+		if own, _ := it.record.Arg("Writer"); !ok || it.kind != lead.kind || own != writer {
+			continue
+		}
+		echoes, loads = append(echoes, it), appendNew(loads, "`"+load.Value+"`")
+		if at.IsZero() || at.Line == lead.record.Location.Line {
+			at = userLocation(it.record)
+		}
+		for _, suggestion := range s.describe(it.record).Suggestions {
+			f.suggest(suggestion)
+		}
+	}
+	if len(echoes) > 0 {
+		f.note(s.note("it may also change "+strings.Join(loads, ", "), at))
+	}
+	return echoes
 }
 
 // addCause adds a further blocker to a finding, as a note, with its own notes and remedies.

@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/report"
+	"github.com/whyopt/whyopt/internal/testenv"
+)
+
+func TestEachPlantedCostIsNamed(t *testing.T) {
+	for _, c := range []struct {
+		source, frame, kind string
+		line                uint32
+		// among is how many findings may lead. Which instruction gets a sample depends on the processor.
+		among int
+	}{
+		{"byvalue.cpp", "Customer::Customer", "whyopt/AggregateCopy", 11, 1},
+		{"alloc.cpp", "window", "whyopt/AllocationInLoop", 6, 1},
+		{"strlen.c", "upper", "whyopt/RepeatedCall", 5, 1},
+		{"callback.c", "main", "whyopt/BlockingCall", 9, 1},
+		{"short.c", "blend", "whyopt/VectorBodyCold", 5, 1},
+		{"modulo.c", "walk", "whyopt/HotDivision/Integer", 6, 2},
+		{"roots.c", "distances", "whyopt/HotSquareRoot", 7, 2},
+		{"shared.cpp", "main", "whyopt/HotAtomic", 11, 2},
+		{"asserts.c", "top", "whyopt/HotAssertions", 5, 2},
+		{"checked.cpp", "gather", "whyopt/HotBoundsCheck", 6, 2},
+	} {
+		t.Run(c.source, func(t *testing.T) {
+			t.Parallel()
+			r := newProject(t, "internal/e2e/testdata/"+c.source).report("run", clangFor(t, c.source, "22"), "-O2", c.source, "-lm")
+			at := slices.IndexFunc(r.Hotspots, func(h report.Hotspot) bool { return h.Frame == c.frame })
+			if at < 0 {
+				t.Fatalf("%s is no hotspot: %+v", c.frame, r.Hotspots)
+			}
+			findings := r.Hotspots[at].Findings
+			if !slices.ContainsFunc(findings[:min(c.among, len(findings))], func(f advice.Finding) bool {
+				return strings.HasPrefix(f.Kind, c.kind) && f.Location.Line == c.line && len(f.Suggestions) > 0
+			}) {
+				t.Errorf("want %s at line %d, got %+v", c.kind, c.line, findings)
+			}
+		})
+	}
+}
+
+func TestStandardLibraryLoopPointsAtTheUsersLine(t *testing.T) {
+	p := newProject(t, "internal/e2e/testdata/accumulate.cpp")
+	top := p.report("run", testenv.Tool(t, "clang++-22"), "-O2", "accumulate.cpp").Hotspots[0]
+	if top.Location.Line != 5 || top.Origin == nil || !strings.HasSuffix(top.Origin.Location.File, "stl_numeric.h") {
+		t.Fatalf("got %+v", top)
+	}
+	if s := top.Findings[0].Suggestions; len(s) != 1 || !slices.Contains(s[0].Flags, "-fassociative-math") {
+		t.Errorf("want the flags and no pragma, got %+v", s)
+	}
+}
+
+func TestRankingWithoutProfile(t *testing.T) {
+	p := newProject(t)
+	p.write("app.c", `float a[64][64];
+__attribute__((noinline)) float deep(int n) { float s = 0; for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) s += a[i][j]; return s; }
+__attribute__((noinline)) float busy(int n) { float s = 0; for (int i = 0; i < n; i++) s += a[0][i % 64]; return s; }
+int main(int argc, char **argv) { return deep(argc + 1) + busy(argc * 100000); }
+`)
+	clang := testenv.Tool(t, "clang-22")
+	p.whyopt("build", clang, "-O2", "app.c", "-o", "app")
+	if r := p.report("report", "app"); r.RankedBy != report.ByLoopDepth || r.Hotspots[0].Frame != "deep" {
+		t.Errorf("want the deepest loop first, got %+v", r)
+	}
+	testenv.Run(t, p.dir, clang, "-O2", "-fprofile-instr-generate", "app.c", "-o", "counting")
+	testenv.Run(t, p.dir, "./counting")
+	testenv.Run(t, p.dir, testenv.Tool(t, "llvm-profdata-22"), "merge", "default.profraw", "-o", "app.profdata")
+	p.whyopt("build", clang, "-O2", "-fprofile-instr-use=app.profdata", "app.c", "-o", "app")
+	if r := p.report("report", "app"); r.RankedBy != report.ByCounts || r.Hotspots[0].Frame != "busy" {
+		t.Errorf("want the loop that ran most first, got %+v", r)
+	}
+}
