@@ -1,14 +1,12 @@
 package argpromotion_test
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/whyopt/whyopt/internal/testenv"
 )
@@ -16,8 +14,15 @@ import (
 // sweepVariable gives the number of random programs for each LLVM version, and adds the workloads.
 const sweepVariable = "WHYOPT_TEST_SWEEP"
 
-// runawayLimit is the time after which a random program is taken not to end.
-const runawayLimit = time.Second
+// limited runs a command for at most two seconds of CPU time, since some random programs never end.
+var limited = []string{"sh", "-c", `ulimit -c 0; ulimit -t 2; "$@" || exit 1`, "sh"}
+
+// shapes are csmith's options. By default its functions write so much that nothing can be promoted.
+var shapes = []string{
+	"--max-funcs 30 --max-block-size 1 --max-block-depth 1 --max-expr-complexity 6 --no-embedded-assigns --no-volatiles --no-volatile-pointers " +
+		"--no-structs --no-unions --no-arrays --no-pre-incr-operator --no-post-incr-operator --no-pre-decr-operator --no-post-decr-operator",
+	"--max-funcs 30 --max-block-size 2 --max-block-depth 1 --max-expr-complexity 4 --no-structs --no-unions",
+}
 
 // A trial promotes the arguments of programs in one folder.
 type trial struct {
@@ -32,7 +37,8 @@ func newTrial(t *testing.T, version string) trial {
 // translate makes before.bc, which is simplified only as far as the pass needs to find work.
 func (r trial) translate(t *testing.T, arguments ...string) {
 	testenv.Run(t, r.dir, with([]string{r.clang, "-w", "-O1", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "raw.bc"}, arguments...)...)
-	testenv.Run(t, r.dir, r.opt[0], "-passes=internalize,globaldce,function(sroa,early-cse)", "-internalize-public-api-list=main", "raw.bc", "-o", "before.bc")
+	testenv.Run(t, r.dir, r.opt[0], "-passes=internalize,globaldce,function(sroa,early-cse<memssa>,simplifycfg,adce),cgscc(function-attrs)",
+		"-internalize-public-api-list=main", "raw.bc", "-o", "before.bc")
 }
 
 // promote makes after.ll, and returns the number of promotions.
@@ -60,25 +66,24 @@ func TestRandomProgramsKeepTheirOutput(t *testing.T) {
 		r, csmith := newTrial(t, version), testenv.Tool(t, "csmith")
 		promotions, changed := 0, 0
 		for seed, ran := 1, 0; ran < programs; seed++ {
-			testenv.Run(t, r.dir, csmith, "--seed", fmt.Sprint(seed), "--max-funcs", "6", "--max-block-depth", "3", "--no-argc", "-o", "p.c")
+			testenv.Run(t, r.dir, with([]string{csmith, "--seed", fmt.Sprint(seed), "--no-argc", "-o", "p.c"}, strings.Fields(shapes[seed%len(shapes)])...)...)
 			r.translate(t, "-I/usr/include/csmith", "p.c")
-			ctx, cancel := context.WithTimeout(t.Context(), runawayLimit)
-			want, err := exec.CommandContext(ctx, r.link(t, "before.bc")).Output()
-			ranAway := ctx.Err() != nil
-			if cancel(); ranAway {
+			command := func(module string) []string {
+				if seed%4 < 2 {
+					return []string{testenv.Tool(t, "lli-"+version), "-O0", module}
+				}
+				return []string{r.link(t, module)}
+			}
+			want := testenv.Try(t, r.dir, with(limited, command("before.bc")...)...)
+			if want.Status != 0 {
+				if seed > 2*programs+10 {
+					t.Fatalf("most programs fail before the pass: %+v", want)
+				}
 				continue
-			} else if err != nil {
-				t.Fatalf("seed %d: %v", seed, err)
 			}
 			count := r.promote(t)
-			var got string
-			if ran%4 == 0 {
-				got = testenv.Run(t, r.dir, testenv.Tool(t, "lli-"+version), "-O0", "after.ll")
-			} else {
-				got = testenv.Run(t, r.dir, r.link(t, "after.ll"))
-			}
-			if got != string(want) {
-				t.Errorf("seed %d: printed %q, want %q", seed, got, want)
+			if got := testenv.Try(t, r.dir, with(limited, command("after.ll")...)...); got != want {
+				t.Errorf("seed %d: got %+v, want %+v", seed, got, want)
 			}
 			ran, promotions, changed = ran+1, promotions+count, changed+min(count, 1)
 			if ran%25 == 0 || ran == programs {
