@@ -81,7 +81,7 @@ func (f *function) constructedCopies(calls []llvm.Value) (costs []cost) {
 		if c.assigns {
 			b.Means = "its copy assignment"
 		} else {
-			f.describeDestination(&b, at, f.temporaryAt(at, calls))
+			f.describeDestination(&b, at)
 		}
 		bySite[c.at] = len(costs)
 		costs = append(costs, cost{located(b, at), []llvm.Value{call}})
@@ -99,26 +99,4 @@ func (f *function) doesCopyWork(call llvm.Value) bool {
 	callee := call.Called().AsFunction()
 	return callee.IsNil() || !callee.Has("noreturn") && !isRelease(name) && !hasPrefix(name, "__cxa_", "__clang_") &&
 		!strings.HasSuffix(name, "D2Ev") && !strings.HasSuffix(name, "D1Ev")
-}
-
-// temporaryAt returns a local that is passed to the call which has a place among its arguments.
-func (f *function) temporaryAt(at place, calls []llvm.Value) llvm.Value {
-	file := at.file()
-	written, _, err := file.Argument(at.pos())
-	if err != nil {
-		return llvm.Value{}
-	}
-	for _, call := range calls {
-		location := call.Location()
-		pos := place{Location: location}.pos()
-		if location.InlinedAt() != at.InlinedAt() || pos != file.Pos(written.Start) && pos != file.Pos(written.Name.Start) {
-			continue
-		}
-		for _, argument := range call.Arguments() {
-			if argument.Opcode() == llvm.OpAlloca {
-				return argument
-			}
-		}
-	}
-	return llvm.Value{}
 }

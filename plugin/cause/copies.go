@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/csource"
 	"github.com/whyopt/whyopt/internal/llvm"
@@ -38,11 +39,19 @@ func (f *function) plainCopies(calls []llvm.Value) (costs []cost) {
 // blockCopy adds a memcpy that stands for an assignment, an initialization or an argument.
 func (f *function) blockCopy(costs []cost, call llvm.Value) []cost {
 	size, isConstant := call.Operand(2).AsInteger()
-	at := f.sources.of(call)
-	if !isConstant || size < leastCopyBytes || !at.known() || !f.copierOf(call).at.IsNil() {
+	if !isConstant || size < leastCopyBytes || !f.copierOf(call).at.IsNil() {
 		return costs
 	}
-	to, from, bytes := call.Operand(0), call.Operand(1), uint64(size)
+	at, to, from, bytes := f.sources.of(call), call.Operand(0), call.Operand(1), uint64(size)
+	hasFields := !call.Attachment(f.module.Context().Kind("tbaa.struct")).IsNil()
+	if !hasFields || !at.known() {
+		if c, ok := f.inlinedArgumentCopy(call, bytes); ok {
+			return append(costs, c)
+		}
+	}
+	if !at.known() {
+		return costs
+	}
 	if from.IsReadOnlyGlobal() && hasPrefix(from.Name(), "__const.") && to.Opcode() == llvm.OpAlloca {
 		_, name, _ := strings.Cut(strings.TrimPrefix(from.Name(), "__const."), ".")
 		name, _, _ = strings.Cut(name, ".")
@@ -50,12 +59,44 @@ func (f *function) blockCopy(costs []cost, call llvm.Value) []cost {
 	}
 	object := f.typeOfSize(bytes, to, from)
 	// Without either sign of an aggregate, it is a plain memcpy or a loop that LLVM made one of.
-	if object.IsNil() && call.Attachment(f.module.Context().Kind("tbaa.struct")).IsNil() && !f.isWholeObject(at) {
+	if object.IsNil() && !hasFields && !f.isWholeObject(at) {
 		return costs
 	}
 	b := builder.AggregateCopy{Value: copied(at).value(), Means: "memcpy", Type: typeName(object), Bytes: &bytes}
-	f.describeDestination(&b, at, to)
+	f.describeDestination(&b, at)
 	return append(costs, cost{located(b, at), []llvm.Value{call}})
+}
+
+// inlinedArgumentCopy recognizes the memcpy that the inliner makes for a byval argument. That has some
+// location in the inlined function, often with no line, and fills a local that nothing declares.
+func (f *function) inlinedArgumentCopy(call llvm.Value, bytes uint64) (cost, bool) {
+	location, local := call.Location(), call.Operand(0)
+	at := f.sources.at(location.InlinedAt().Location())
+	if !at.known() || local.Opcode() != llvm.OpAlloca || f.module.SizeOf(local.ObjectType()) != bytes {
+		return cost{}, false
+	}
+	start, class := f.sources.of(lifetimeStart(local)), typeName(local.ObjectType())
+	if start.Node() != at.Node() && start.Node() != location.Node() && len(start.file().Declared(start.pos())) > 0 {
+		return cost{}, false
+	}
+	file, definition, isDefined := f.sources.definition(location.Subprogram())
+	written, err := at.file().Call(at.pos())
+	if !isDefined || err != nil || class == nil || len(written.Arguments) != len(definition.Parameters) {
+		return cost{}, false
+	}
+	name := (*class)[strings.LastIndexByte(*class, ':')+1:]
+	hasType := func(p csource.Parameter) bool { return p.Declarator == "" && strings.Contains(file.Text(p.Span), name) }
+	index := slices.IndexFunc(definition.Parameters, hasType)
+	if index < 0 {
+		return cost{}, false
+	}
+	b := builder.AggregateCopy{Value: at.quote(written.Arguments[index], nil, "").value(), Means: "memcpy", Type: class, Bytes: &bytes}
+	if slices.ContainsFunc(definition.Parameters[index+1:], hasType) {
+		b.Value, b.Callee = at.call().value(), nameAt(file, location.Subprogram().Declaration().File, definition.Name)
+	} else {
+		f.describeParameter(&b, catalog.IRValue{}, location.Subprogram(), index)
+	}
+	return cost{located(b, at), []llvm.Value{call}}, true
 }
 
 // isWholeObject reports whether the source at a memcpy names one object, with no subscript of a loop
@@ -120,54 +161,63 @@ func (f *function) typeOfSize(size uint64, pointers ...llvm.Value) llvm.Type {
 }
 
 // describeDestination says whether a copy is made for a parameter or for a local variable.
-func (f *function) describeDestination(b *builder.AggregateCopy, at place, to llvm.Value) {
+func (f *function) describeDestination(b *builder.AggregateCopy, at place) {
 	if at.viaLibrary {
 		return
 	}
 	file := at.file()
-	if call, index, err := file.Argument(at.pos()); err == nil {
-		if callee := f.calledAt(at, call, to); !callee.IsNil() {
-			f.describeParameter(b, callee, index)
+	written, index, err := file.Argument(at.pos())
+	if err != nil {
+		if len(file.Declared(at.pos())) > 0 {
+			b.Destination = new("a local variable")
 		}
 		return
 	}
-	if len(file.Declared(at.pos())) > 0 {
-		b.Destination = new("a local variable")
+	isTheCall := func(location llvm.Location) bool {
+		pos := place{Location: location}.pos()
+		return location.InlinedAt() == at.InlinedAt() && (pos == file.Pos(written.Start) || pos == file.Pos(written.Name.Start))
 	}
-}
-
-// calledAt returns the function that a call in the source calls, whether or not it was inlined.
-func (f *function) calledAt(at place, call csource.Call, argument llvm.Value) llvm.Function {
-	name := at.file().Text(call.Name)
-	matches := func(callee llvm.Function) bool {
-		if callee.IsNil() || !strings.Contains(callee.Name(), name) {
-			return false
-		}
-		short := shortName(analysis.Demangle(callee))
-		return short == name || strings.HasSuffix(short, "::"+name)
-	}
-	if !argument.IsNil() && argument.Opcode() == llvm.OpAlloca {
-		for user := range argument.Users() {
-			if user.Opcode().IsCall() && matches(user.Called().AsFunction()) {
-				return user.Called().AsFunction()
+	name := file.Text(written.Name)
+	for block := range f.ir.Blocks() {
+		for v := range block.Instructions() {
+			location := v.Location()
+			if v.Opcode().IsCall() && isTheCall(location) && strings.Contains(calleeName(v), name) {
+				callee := v.Called().AsFunction()
+				f.describeParameter(b, f.callee(callee), callee.Subprogram(), index)
+				return
+			}
+			// If the call has been inlined, some of the callee's code is left to use the copy.
+			for ; !location.InlinedAt().IsNil(); location = location.InlinedAt().Location() {
+				if !isTheCall(location.InlinedAt().Location()) {
+					continue
+				}
+				if source, definition, ok := f.sources.definition(location.Subprogram()); ok && source.Text(definition.Name) == name {
+					f.describeParameter(b, catalog.IRValue{}, location.Subprogram(), index)
+					return
+				}
 			}
 		}
 	}
-	return llvm.Function{}
 }
 
-// describeParameter names the function that takes a copy, unless it turns out to take a reference.
-func (f *function) describeParameter(b *builder.AggregateCopy, callee llvm.Function, index int) {
-	if file, definition, ok := f.sources.definition(callee); ok && 0 <= index && index < len(definition.Parameters) {
+// describeParameter names the function that takes a copy, unless it turns out to take a reference. An
+// inlined function has only its DISubprogram, and one of another file only its name.
+func (f *function) describeParameter(b *builder.AggregateCopy, callee catalog.IRValue, subprogram llvm.Metadata, index int) {
+	if file, definition, ok := f.sources.definition(subprogram); ok && 0 <= index && index < len(definition.Parameters) {
 		parameter := definition.Parameters[index]
 		if parameter.Declarator != "" {
 			return
 		}
 		if parameter.Name.Start < parameter.Name.End {
-			b.Parameter = nameAt(file, callee.Subprogram().Declaration().File, parameter.Name)
+			b.Parameter = nameAt(file, subprogram.Declaration().File, parameter.Name)
+		}
+		if callee.Name == "" {
+			callee = catalog.IRValue{Name: file.Text(definition.Name), Location: subprogram.Declaration()}
 		}
 	}
-	b.Callee = new(f.callee(callee))
+	if callee.Name != "" {
+		b.Callee = &callee
+	}
 }
 
 // argumentCopy adds the copy that a call itself makes of a byval argument. Where clang has already
@@ -195,7 +245,7 @@ func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, positio
 	}
 	b.Value = value.value()
 	if callee := call.Called().AsFunction(); !callee.IsNil() {
-		f.describeParameter(&b, callee, index)
+		f.describeParameter(&b, f.callee(callee), callee.Subprogram(), index)
 	}
 	return append(costs, cost{located(b, at), []llvm.Value{call}})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/whyopt/whyopt/internal/llvm"
 )
 
-// escapeOf returns an instruction by which a local's address gets out before or during the loop, or
-// null. One that every path to the loop passes is the surest.
+// escapeOf returns an instruction by which a local's address gets out, or null. One that every path to
+// the loop passes is the surest, but LICM heeds even one that comes after the loop.
 func (l *loop) escapeOf(local llvm.Value) (escape llvm.Value) {
 	candidates := l.analyses.Captures(local)
 	for _, call := range l.calls {
@@ -32,13 +32,10 @@ func (l *loop) escapeOf(local llvm.Value) (escape llvm.Value) {
 	best := -1
 	for _, candidate := range candidates {
 		op, at := candidate.Opcode(), l.sources.of(candidate)
-		if !op.IsCall() && op != llvm.OpStore && op != llvm.OpPtrToInt || !seen[candidate.Block()] || !at.known() {
+		if !op.IsCall() && op != llvm.OpStore && op != llvm.OpPtrToInt || !at.known() {
 			continue
 		}
-		rank := 0
-		if l.analyses.Dominates(candidate.Block(), l.Header) {
-			rank = 1
-		}
+		rank := toInt(seen[candidate.Block()]) + toInt(l.analyses.Dominates(candidate.Block(), l.Header))
 		if rank > best || rank == best && at.Place().Line < l.sources.of(escape).Place().Line {
 			escape, best = candidate, rank
 		}

@@ -106,10 +106,9 @@ func (p place) file() *csource.File {
 	return p.sources.file(p.Source())
 }
 
-// definition returns a function's definition in the source.
-func (s sources) definition(f llvm.Function) (*csource.File, csource.Function, bool) {
-	subprogram := f.Subprogram()
-	if subprogram.IsNil() || !f.HasBody() || isStandardLibrary(subprogram.Declaration().File) {
+// definition finds a DISubprogram, which may be null, in the source.
+func (s sources) definition(subprogram llvm.Metadata) (*csource.File, csource.Function, bool) {
+	if subprogram.IsNil() || isStandardLibrary(subprogram.Declaration().File) {
 		return nil, csource.Function{}, false
 	}
 	file := s.file(subprogram.ScopeFile())

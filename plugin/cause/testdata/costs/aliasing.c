@@ -128,3 +128,13 @@ unsigned works_on_a_copy(const unsigned *v, uint8_t *restrict marks, int n) {
   }
   return t.low;
 }
+
+float handed_on_afterwards(const float *v, Buffer *b, int n) {
+  struct { float sum; int count; } t = {0};
+  for (int i = 0; i < n; i++) {
+    t.count += v[i] > 0;
+    b->bytes[i] = t.count; // want RunningValue
+  }
+  reset((Totals *)&t);
+  return t.sum;
+}

@@ -64,3 +64,22 @@ void areas(Shape *const *shapes, float *out, int n) {
   for (int i = 0; i < n; i++)
     out[i] = shapes[i]->area(); // want IndirectCall(Call=shapes[i]->area())
 }
+
+struct Table { int entry[100]; };
+static int pick(Table table, int at) { return ++table.entry[at / 2] + table.entry[at]; }
+static int sum_of_ends(std::vector<int> values) { use(values.data()); return values.front() + values.back(); }
+
+int inlined_plain(const Table &t, int at) {
+  return pick(t, at); // want AggregateCopy(Value=t; Bytes=400; Callee=pick; Parameter=table)
+}
+
+int inlined_constructed(const std::vector<int> &all) {
+  return sum_of_ends(all); // want AggregateCopy(Value=all; Callee=sum_of_ends; Parameter=values)
+}
+
+int each_table(const Table (&tables)[500], int at) {
+  int s = 0;
+  for (Table t : tables) // want AggregateCopy(Value=each element of tables; Type=Table; Destination=a local variable), BlockingCall(Callee=memcpy)
+    s += ++t.entry[at / 2] + t.entry[at];
+  return s;
+}

@@ -71,3 +71,16 @@ int scratch_optimized_away(int n) {
 }
 
 void outside_a_loop(void) { use(malloc(8)); }
+
+static double scaled(double k, Grid grid, int at) {
+  grid.cell[at / 2] = k;
+  return grid.cell[at];
+}
+
+double inlined_but_still_copied(const Grid *grids, int i) {
+  return scaled(2, grids[i], i); // want AggregateCopy(Value=grids[i]; Type=Grid; Callee=scaled; Parameter@-6=grid)
+}
+
+Grid returned(const Grid *grids, int i) {
+  return grids[i]; // want AggregateCopy(Value=grids[i]; Bytes=320)
+}
