@@ -82,7 +82,7 @@ func (s *search) unite(allies []*candidate) *candidate {
 // shrink drops each change that the winner is as fast without, while there is time.
 func (s *search) shrink(winner *candidate) *candidate {
 	reserve := s.cost(1, finalRace.least+2)
-	hasTimeFor := func(n int) bool { return s.left() > reserve+s.building+s.cost(n, leastPairs) }
+	hasTimeFor := func(n int) bool { return s.hasTimeFor(n, reserve) }
 	// Each is timed against the whole set, so that small losses cannot add up unseen.
 	whole := winner
 	for untested := slices.Clone(winner.changes); len(winner.changes) > 1 && len(untested) > 0 && hasTimeFor(1); {

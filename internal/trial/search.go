@@ -58,7 +58,7 @@ type search struct {
 	all []*candidate
 	// width is the size of a batch.
 	width int
-	// building is how long the last batch took to examine, and running how long a run takes.
+	// building is what the last batch took to examine for each candidate, and running how long a run takes.
 	building, running time.Duration
 }
 
@@ -118,7 +118,10 @@ func (s *search) explore() {
 			reserve = whole * 2 / 5
 		}
 		batch := s.nextBatch()
-		if len(batch) == 0 || !first && s.left() < reserve+s.building+s.cost(len(batch), leastPairs) {
+		for !first && len(batch) > 0 && !s.hasTimeFor(len(batch), reserve) {
+			batch = batch[:len(batch)-1]
+		}
+		if len(batch) == 0 {
 			return
 		}
 		s.prepare(batch...)
@@ -154,12 +157,17 @@ func (s *search) nextBatch() []*candidate {
 	return waiting[:min(len(waiting), width)]
 }
 
+// hasTimeFor reports whether so many candidates can be built and timed before the reserve is reached.
+func (s *search) hasTimeFor(n int, reserve time.Duration) bool {
+	return s.left() > reserve+time.Duration(n)*s.building+s.cost(n, leastPairs)
+}
+
 // prepare examines those of the candidates that have not been.
 func (s *search) prepare(batch ...*candidate) {
 	batch = slices.DeleteFunc(slices.Clone(batch), func(c *candidate) bool { return c.examined })
 	if before := s.left(); len(batch) > 0 {
 		s.examine(batch)
-		s.building = before - s.left()
+		s.building = (before - s.left()) / time.Duration(len(batch))
 	}
 }
 
