@@ -2,11 +2,14 @@
 #include "Remarks.h" // generated from remarks.td
 
 #include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
-#if __has_include("llvm/Plugins/PassPlugin.h")
+#if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
@@ -59,6 +62,12 @@ struct MachineDivisions : MachineFunctionPass {
 };
 
 RegisterPass<MachineDivisions> Registered("machine-divisions", "Point out divisions");
+
+#if LLVM_VERSION_MAJOR >= 22 // in older versions, only llc -run-pass can run it
+RegisterTargetPassConfigCallback Inserted([](TargetMachine &, auto &, TargetPassConfig *Config) {
+  Config->insertPass(&FinalizeISelID, &MachineDivisions::ID);
+});
+#endif
 
 } // namespace
 

@@ -47,12 +47,18 @@ func list(t *testing.T, dir, input string) (records []listed, summaries []string
 
 func TestExamplePass(t *testing.T) {
 	t.Parallel()
-	want := []string{
-		`example/SlowDivision Bits=32 Divisor="total" Depth=1`,
-		`example/SlowDivision Bits=32 Divisor="parts" Depth=1`,
-		`example/DivisionsInLoop Widths=[32,32]`,
-	}
 	testenv.EachLLVM(t, func(t *testing.T, version string) {
+		want := []string{
+			`example/SlowDivision Bits=32 Divisor="total" Depth=1`,
+			`example/SlowDivision Bits=32 Divisor="parts" Depth=1`,
+			`example/DivisionsInLoop Widths=[32,32]`,
+		}
+		// All these divisions share their source location with each other, and with the additions.
+		code := []string{`^(.*cltd\n|.*mov.*\n)*.*\sidivl\s.*\n(.*mov.*\n)*$`, `^(.*xor.*\n|.*mov.*\n)*.*\sdivl\s.*\n(.*mov.*\n)*$`, `(?s)\sidivl\s.*\sdivl\s.*\sj`}
+		if version != "19" {
+			want = append(want, `example/Divider Opcode="IDIV32r"`, `example/Divider Opcode="DIV32r"`)
+			code = append(code, `^.*\sidivl\s.*\n$`, `^.*\sdivl\s.*\n$`)
+		}
 		dir, example, whyopt := t.TempDir(), testenv.Path(t, "examples", "pass"), testenv.Whyopt(t)
 		clang := []string{testenv.Tool(t, "clang-"+version), "-O2", "-gline-tables-only", "-fno-discard-value-names", example + "/shares.c"}
 		withPass := func(flags ...string) []string {
@@ -80,10 +86,8 @@ func TestExamplePass(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Fatalf("in the binary: %s", cmp.Diff(want, got))
 		}
-		// The divisions share their source location with each other, and with the rest of the line.
-		for i, code := range []string{`\sidivl\s`, `\sdivl\s`, `(?s)\sidivl\s.*\sdivl\s.*\sj`} {
-			listing := exactCode(t, dir, version, records[i])
-			if !regexp.MustCompile(code).MatchString(listing) || i < 2 && (strings.Count(listing, "divl") > 1 || strings.Contains(listing, "add")) {
+		for i := range code {
+			if listing := exactCode(t, dir, version, records[i]); !regexp.MustCompile(code[i]).MatchString(listing) {
 				t.Errorf("%q is tied to:\n%s", records[i].Message, listing)
 			}
 		}

@@ -57,6 +57,13 @@ func (i *MachineInstruction) Addresses() []Value {
 // Callee returns the symbol that a direct call calls.
 func (i *MachineInstruction) Callee() string { return text(i.c.callee_name) }
 
+// A MachineIdentity is equal for one machine instruction at two times, unless a pass changed its
+// opcode or its location.
+type MachineIdentity struct{ c C.WhyMachineIdentity }
+
+// Identity returns the instruction's identity.
+func (i *MachineInstruction) Identity() MachineIdentity { return MachineIdentity{i.c.identity} }
+
 // Traits returns what the instruction may do.
 func (i *MachineInstruction) Traits() Traits { return Traits(i.c.traits) }
 

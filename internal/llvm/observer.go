@@ -71,6 +71,12 @@ func (r *Remark) Block() Block { return Block{r.c.block} }
 // IsMachine reports whether a pass over machine code made the remark.
 func (r *Remark) IsMachine() bool { return bool(r.c.machine) }
 
+// MachineMark returns the machine instruction that a generated C++ builder marked, and the anchor
+// that it gave. Both are zero without a mark.
+func (r *Remark) MachineMark() (MachineIdentity, string) {
+	return MachineIdentity{r.c.marked}, text(r.c.marked_anchor)
+}
+
 // Fill overwrites a record with what the remark says, and reuses its Args.
 func (r *Remark) Fill(record *remark.Record) {
 	*record = remark.Record{

@@ -64,13 +64,20 @@ func (u *Unit) Heard(heard *llvm.Remark) {
 	if strings.Contains(r.Name, "/") && !block.IsNil() && !heard.IsMachine() {
 		subject, anchor = u.markedSubject(block, anchor)
 	}
+	marked, markedAnchor := heard.MachineMark()
+	if markedAnchor != "" {
+		anchor = catalog.Anchor(markedAnchor)
+	}
 	switch {
 	case anchor == catalog.AnchorNone:
 		u.enterWithoutCode(r, endingWithoutSubject(r))
 	case anchor == catalog.AnchorFunction:
 		u.anchorFunction(r, heard.Function())
 	case u.code != nil:
-		u.code.await(heard.Function(), lateRecord{u.enter(r, llvm.Metadata{}), anchor, block, r.Location.Line, r.Location.Column})
+		late := lateRecord{u.enter(r, llvm.Metadata{}), anchor, block, r.Location.Line, r.Location.Column}
+		if u.code.await(heard.Function(), late); markedAnchor == string(catalog.AnchorInstruction) {
+			u.code.marked[late.record] = marked
+		}
 	case block.IsNil():
 		u.enterWithoutCode(r, section.EndingLost)
 	case anchor == catalog.AnchorLoop:

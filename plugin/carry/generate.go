@@ -20,6 +20,7 @@ import (
 type generation struct {
 	target   llvm.Target
 	late     map[llvm.Function][]lateRecord
+	marked   map[ledger.Ref]llvm.MachineIdentity // the subjects that builders named
 	runs     []*run
 	groups   uint32
 	comments *comments
@@ -47,7 +48,7 @@ func (g *generation) await(f llvm.Function, late lateRecord) { g.late[f] = appen
 func (u *Unit) beginCode() {
 	u.endPass()
 	u.takeDeletions()
-	u.code = &generation{target: u.Session.Target(), late: map[llvm.Function][]lateRecord{}}
+	u.code = &generation{target: u.Session.Target(), late: map[llvm.Function][]lateRecord{}, marked: map[ledger.Ref]llvm.MachineIdentity{}}
 	if u.code.target.TakesComments {
 		u.code.comments = u.newComments()
 	}

@@ -118,6 +118,12 @@ func (t *tying) tieLate() {
 		if t.books.Fact(late.record).Placed {
 			continue
 		}
+		if marked, ok := t.code.marked[late.record]; ok {
+			if i := slices.IndexFunc(t.instructions, func(m llvm.MachineInstruction) bool { return m.Identity() == marked }); i >= 0 {
+				t.add(copyOf{spans: []span{{i, i + 1}}, inlinedAt: t.instructions[i].Location().InlinedAt()}, []ledger.Entry{{Record: late.record}})
+				continue
+			}
+		}
 		if byPlace == nil {
 			byPlace, byBlock = map[[2]uint32][]int{}, map[llvm.Block][]int{}
 			for i := range t.instructions {

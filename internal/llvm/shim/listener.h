@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session.h"
+#include "stamps.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/IR/DiagnosticHandler.h"
@@ -41,6 +42,17 @@ class Listener final : public DiagnosticHandler {
     }
   }
 
+  // A generated builder marks its subject with the PC sections !{!"remark.subject", !"ANCHOR"}.
+  static void findMark(const MachineBasicBlock &Block, WhyRemark &D) {
+    for (const MachineInstr &I : Block.instrs())
+      if (MDNode *Mark = I.getPCSections();
+          Mark && Mark->getNumOperands() == 2 && Mark->getOperand(0).equalsStr("remark.subject"))
+        if (auto *Anchor = dyn_cast<MDString>(Mark->getOperand(1))) {
+          D.marked_anchor = describe(Anchor->getString());
+          D.marked = identify(I);
+        }
+  }
+
   void hear(const DiagnosticInfoOptimizationBase &R) {
     const Function &F = R.getFunction();
     WhySession *S = WhySession::find(F.getParent());
@@ -63,8 +75,11 @@ class Listener final : public DiagnosticHandler {
     if (!D.machine)
       D.block = wrap(dyn_cast_or_null<BasicBlock>(
           static_cast<const DiagnosticInfoIROptimization &>(R).getCodeRegion()));
-    else if (auto *Block = cast<DiagnosticInfoMIROptimization>(R).getBlock())
+    else if (auto *Block = cast<DiagnosticInfoMIROptimization>(R).getBlock()) {
       D.block = wrap(Block->getBasicBlock());
+      if (R.getRemarkName().contains('/'))
+        findMark(*Block, D);
+    }
     whyoptHeard(S->Observer, &D);
   }
 

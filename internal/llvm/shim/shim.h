@@ -63,6 +63,12 @@ typedef struct {
 
 enum { WhyPassed, WhyMissed, WhyFailed, WhyAnalysis, WhyAnalysisFPCommute, WhyAnalysisAliasing };
 
+// Tells a machine instruction from all others, also from a later one that reuses its memory.
+typedef struct {
+  uintptr_t address, location;
+  uint32_t opcode;
+} WhyMachineIdentity;
+
 typedef struct {
   WhyString pass, name, function_name;
   WhyPlace place;
@@ -73,6 +79,9 @@ typedef struct {
   uint64_t hotness;
   uint32_t type;
   bool has_hotness, machine;
+  WhyString
+      marked_anchor; // what a generated builder says of the machine instruction that it marked
+  WhyMachineIdentity marked;
 } WhyRemark;
 
 // An instruction with a site that the optimizer has deleted.
@@ -102,6 +111,7 @@ typedef struct {
   const LLVMValueRef *addresses; // of the memory that it reads or writes
   size_t address_count;
   WhyString callee_name;
+  WhyMachineIdentity identity;
   uint32_t traits;
 } WhyMachineInstruction;
 

@@ -8,6 +8,11 @@
 
 namespace whyopt {
 
+inline WhyMachineIdentity identify(const MachineInstr &I) {
+  return {reinterpret_cast<uintptr_t>(&I), reinterpret_cast<uintptr_t>(I.getDebugLoc().get()),
+          I.getOpcode()};
+}
+
 class Stamps {
   struct Stamp {
     DILocation *Node, *Original;
@@ -45,6 +50,7 @@ class Stamps {
 
   WhyMachineInstruction describe(const MachineInstr &I) {
     WhyMachineInstruction D = {};
+    D.identity = identify(I);
     D.block = wrap(I.getParent()->getBasicBlock());
     D.traits =
         (I.isCall() ? WhyCalls : 0) | (I.mayLoad() ? WhyLoads : 0) | (I.mayStore() ? WhyStores : 0);
