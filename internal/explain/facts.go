@@ -37,8 +37,10 @@ func Facts(k *catalog.Kind) []Fact {
 // Remedy returns a kind's remedy as one sentence, with its condition and its assumption.
 func Remedy(r catalog.Remedy) string {
 	text := Generic(r.Message)
-	if r.IfKey != "" {
+	if r.IfContains != "" {
 		text = fmt.Sprintf("if <%s> has %q, %s", r.IfKey, r.IfContains, text)
+	} else if r.IfKey != "" {
+		text = fmt.Sprintf("if the remark gives <%s>, %s", r.IfKey, text)
 	}
 	if r.Assumes != "" {
 		text += " (assumes " + Generic(r.Assumes) + ")"
