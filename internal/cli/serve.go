@@ -79,6 +79,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer listener.Close()
+	status := progress{cmd: cmd}
+	status.step("reading")
+	defer status.done()
 	session, err := f.roots.open(cmd.Context(), &f.inputs, paths)
 	if err != nil {
 		return err
@@ -87,6 +90,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	status.done()
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	fmt.Fprintf(cmd.OutOrStdout(), "http://%s/\n", listener.Addr())

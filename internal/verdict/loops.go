@@ -127,28 +127,23 @@ func isReason(f *Fact) bool {
 
 func isAbout(f *advice.Finding, tag string) bool { return slices.Contains(f.Tags, tag) }
 
-// blockCopies returns a site for each instruction of a hotspot that copies a block, unless a record
-// tells of that.
-func (r *Reader) blockCopies(h *join.Hotspot, heat *heat) (sites []*Site, _ error) {
+// addBlockCopies adds a site for each line of a hotspot that copies a block, unless a record tells of that.
+func (s *surveyor) addBlockCopies(h *join.Hotspot) {
 	for in := range h.Instructions(h.Ranges) {
 		if !in.Class.Has(code.StringOp) {
 			continue
 		}
-		fact, ok := Observe(r.kinds, in)
-		if !ok {
+		fact, ok := Observe(s.kinds, in)
+		site := s.siteAt(Cost, h, h.FrameOf(in))
+		if !ok || s.copies[lineOf(site)] {
 			continue
 		}
-		ties, err := h.Ties()
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(ties, func(tie join.Tie) bool { return isCost(tie.Kind) && code.Contains(tie.Copy.Ranges, in.Address) }) {
-			continue
-		}
-		site := r.siteAt(Cost, h, h.FrameOf(in))
 		fact.Location = site.Location
-		site.Subject, site.Refusal, site.Share = "copy", fact, heat.share([]remark.Range{{in.Address, in.Range().End() + 1}})
-		sites = append(sites, site)
+		site.Subject, site.Refusal, site.Share = "copy", fact, s.heat.share([]remark.Range{{in.Address, in.Range().End() + 1}})
+		s.Sites = append(s.Sites, site)
 	}
-	return sites, nil
+}
+
+func lineOf(s *Site) remark.Location {
+	return remark.Location{File: s.Location.File, Line: s.Location.Line}
 }

@@ -49,7 +49,7 @@ type Survey struct {
 
 // Survey reads the programs, which are the session's, or without any, the session's records.
 func (r *Reader) Survey(programs []*join.Program) (*Survey, error) {
-	s := &surveyor{Reader: r, Survey: Survey{Functions: map[string]bool{}}, calls: map[callKey]*Site{}}
+	s := &surveyor{Reader: r, Survey: Survey{Functions: map[string]bool{}}, calls: map[callKey]*Site{}, copies: map[remark.Location]bool{}}
 	if len(programs) == 0 {
 		return &s.Survey, s.addRecords(r.session.Records())
 	}
@@ -73,6 +73,8 @@ type surveyor struct {
 	program *join.Program
 	heat    *heat
 	calls   map[callKey]*Site
+	// copies holds the lines at which a record tells of a cost.
+	copies map[remark.Location]bool
 	// goFiles holds the files of which the Go compiler spoke, and goRefusals its words on each call.
 	goFiles    map[string]bool
 	goRefusals map[remark.Address]Fact
@@ -97,11 +99,7 @@ func (s *surveyor) addCode() error {
 	}
 	for _, h := range hotspots {
 		s.Functions[h.Body.Function.Symbol] = true
-		copies, err := s.blockCopies(h, s.heat)
-		if err != nil {
-			return err
-		}
-		s.Sites = append(s.Sites, copies...)
+		s.addBlockCopies(h)
 		if len(h.Loops) > 0 {
 			site, err := s.Loop(h)
 			if err != nil {
@@ -130,6 +128,7 @@ func (s *surveyor) addRecords(records iter.Seq2[*remark.Record, error]) error {
 		case isCost(kind):
 			site := s.add(Cost, record)
 			site.Subject, site.Refusal = costTag(kind), s.fact(kind, record)
+			s.copies[lineOf(site)] = true
 		case has(kind, "spill") && kind.Scope == catalog.ScopeFunction:
 			s.addFrame(record)
 		case s.program == nil && (kind.Family == Vectorize || kind.Anchor == catalog.AnchorLoop && has(kind, "spill")):

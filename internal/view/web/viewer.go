@@ -132,6 +132,11 @@ func (v *viewer) hotspots(f filter) (listPage[report.Hotspot], error) {
 	if err != nil {
 		return listPage[report.Hotspot]{}, err
 	}
+	for i := range r.Hotspots {
+		// The list shows no more, and a function may have thousands.
+		h := &r.Hotspots[i]
+		h.Findings = h.Findings[:min(len(h.Findings), 1)]
+	}
 	return listPage[report.Hotspot]{r.Selected, r.Hotspots}, nil
 }
 

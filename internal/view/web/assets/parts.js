@@ -75,9 +75,13 @@ function urgencyOf(remark) {
   return remark.superseded || !urgency.includes(remark.outcome) ? urgency.length : urgency.indexOf(remark.outcome);
 }
 
-/** @param {Remark} remark */
-function remarkLine(remark) {
+/**
+ * @param {Remark} remark
+ * @param {number} times
+ */
+function remarkLine(remark, times) {
   const facts = [
+    times > 1 && `${times} times`,
     remark.superseded && "overturned later",
     remark.role && !["scalar", "setup"].includes(remark.role) && `${remark.role} copy`,
     remark.fate !== "kept" && remark.fate,
@@ -97,23 +101,28 @@ function remarkLine(remark) {
 }
 
 /**
- * Lists remarks, the most pressing first. Those nested in another of the list fold under it.
+ * Lists remarks, the most pressing first. Repeats share a line, and those nested in another of the list fold under it.
  * @param {Remark[]} remarks
  */
 export function remarkList(remarks) {
   const listed = new Set(remarks.map((remark) => remark.number));
   const under = Map.groupBy(remarks, (remark) => (listed.has(remark.parent) ? remark.parent : 0));
+  /** @param {Remark} r */
+  const saying = (r) => (under.has(r.number) ? r.number : [r.kind, r.message, r.superseded, r.role, r.fate].join());
+  /** @param {Remark[]} siblings */
+  const items = (siblings) => [...Map.groupBy(siblings, saying).values()].map(item);
   /**
-   * @param {Remark} remark
+   * @param {Remark[]} repeats
    * @returns {HTMLElement}
    */
-  const item = (remark) => {
+  const item = (repeats) => {
+    const [remark] = repeats;
     const nested = under.get(remark.number);
     return nested
-      ? h("details", "", h("summary", "remark", remarkLine(remark)), nested.map(item))
-      : h("div", "remark", remarkLine(remark));
+      ? h("details", "", h("summary", "remark", remarkLine(remark, 1)), items(nested))
+      : h("div", "remark", remarkLine(remark, repeats.length));
   };
-  return h("div", "remarks", (under.get(0) ?? []).sort((a, b) => urgencyOf(a) - urgencyOf(b)).map(item));
+  return h("div", "remarks", items((under.get(0) ?? []).sort((a, b) => urgencyOf(a) - urgencyOf(b))));
 }
 
 /**
