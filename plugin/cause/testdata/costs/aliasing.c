@@ -132,8 +132,8 @@ unsigned works_on_a_copy(const unsigned *v, uint8_t *restrict marks, int n) {
 float handed_on_afterwards(const float *v, Buffer *b, int n) {
   struct { float sum; int count; } t = {0};
   for (int i = 0; i < n; i++) {
-    t.count += v[i] > 0;
-    b->bytes[i] = t.count; // want RunningValue
+    t.count += v[i] > 0; // want RunningValue, LocalEscapes(Local=t; Escape@+3=reset((Totals *)&t))
+    b->bytes[i] = t.count; // want RepeatedLoad(Load=b->bytes)
   }
   reset((Totals *)&t);
   return t.sum;
