@@ -38,6 +38,9 @@ func (a *Advisor) describe(record *remark.Record) Finding {
 			Status: Untried, Action: remedy.Action, Subjects: []*remark.Record{a.resolved(record)},
 		})
 	}
+	if strings.HasSuffix(location.File, ".rs") {
+		f.Suggestions = forRust(f.Suggestions)
+	}
 	return f
 }
 
