@@ -10,7 +10,6 @@ import "C"
 import (
 	"os"
 	"runtime/cgo"
-	"runtime/debug"
 
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/argpromotion"
@@ -34,8 +33,6 @@ func passes() map[string]carry.Pass {
 
 //export whyoptPlugin
 func whyoptPlugin() C.uintptr_t {
-	// The heap is small and nearly free of pointers, so collecting often costs little and saves memory.
-	debug.SetGCPercent(30)
 	var plugin llvm.Plugin = carry.New(os.Getenv, extensions(), passes())
 	return C.uintptr_t(cgo.NewHandle(plugin))
 }

@@ -89,7 +89,7 @@ func (u *Unit) gather(f llvm.Function) exported {
 // makeNodes gives a node to each record that code bears and that did not come as one.
 func (u *Unit) makeNodes(chunks []byte, id uint64) {
 	context := u.Session.Module.Context()
-	u.nodes = append(u.nodes, make([]node, len(u.books.Facts())+1-len(u.nodes))...)
+	u.nodes = append(u.nodes, make([]node, u.books.Len()+1-len(u.nodes))...)
 	u.decode(chunks, id, func(ref ledger.Ref, r *remark.Record) {
 		if u.books.Fact(ref).Placed && u.nodes[ref].metadata.IsNil() {
 			operand := irnode.Encode(catalog.Builtin(), r)

@@ -48,6 +48,11 @@ func (g *generation) await(f llvm.Function, late lateRecord) { g.late[f] = appen
 func (u *Unit) beginCode() {
 	u.endPass()
 	u.takeDeletions()
+	// Dropping the other hooks lets go of what extensions kept for them.
+	for i, h := range u.hooks {
+		u.hooks[i] = Hooks{Finish: h.Finish, FunctionProperties: h.FunctionProperties}
+	}
+	u.releaseMemory()
 	u.code = &generation{target: u.Session.Target(), late: map[llvm.Function][]lateRecord{}, marked: map[ledger.Ref]llvm.MachineIdentity{}}
 	if u.code.target.TakesComments {
 		u.code.comments = u.newComments()
@@ -79,14 +84,14 @@ func (u *Unit) Generated(machine *llvm.MachineFunction) {
 
 func (u *Unit) endCode() {
 	chunks, id := u.finish()
-	chunks = append(u.earlierChunks(), chunks...)
 	if u.code.target.Virtual {
 		for _, r := range u.code.runs {
 			chunks = r.rows.AppendCounted(chunks, id, r.properties, r.symbol, r.labels)
 		}
-		u.writeSideFile(chunks)
+		u.writeSideFile(append(u.earlierChunks(), chunks...))
 		return
 	}
+	u.Session.EmitChunks(u.earlierChunks())
 	u.Session.EmitChunks(chunks)
 	for plan, r := range u.code.runs {
 		u.Session.EmitCode(plan, section.CodeFrame, r.rows.Head(id, r.properties))

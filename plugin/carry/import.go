@@ -220,7 +220,12 @@ func (u *Unit) own(symbol string) {
 
 // endedEarlier reports whether a record of an earlier stage lost its code in this one.
 func (u *Unit) endedEarlier() bool {
-	return slices.ContainsFunc(u.books.Facts(), func(f ledger.Fact) bool { return f.ID.Unit != 0 && f.FinalEnding() > section.EndingDiscarded })
+	for _, fact := range u.books.Facts() {
+		if fact.ID.Unit != 0 && fact.FinalEnding() > section.EndingDiscarded {
+			return true
+		}
+	}
+	return false
 }
 
 // earlierChunks returns the units that came with the IR.

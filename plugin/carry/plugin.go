@@ -21,6 +21,7 @@ type Hooks struct {
 	Start                             func()
 	BeforeVectorizer, AfterVectorizer func(llvm.Function, llvm.Analyses)
 	// Heard sees each remark of another pass just before it is recorded. Its strings end with the call.
+	// It does not see those of code generation.
 	Heard        func(*remark.Record, *llvm.Remark)
 	OptimizerEnd func(llvm.Function, llvm.Analyses)
 	// Finish is the last chance to set a property.

@@ -55,6 +55,7 @@ func (u *Unit) enter(r *remark.Record, inlinedAt llvm.Metadata) ledger.Ref {
 	}
 	fact := ledger.Fact{ID: remark.ID{Index: u.builder.AddIn(r, frame)}}
 	u.describeFact(&fact, r)
+	u.noteGrowth()
 	ref := u.books.Enter(fact)
 	if u.code != nil && u.code.comments != nil {
 		u.code.comments.note(ref, r)

@@ -126,7 +126,6 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 		u.SetProperty(filter.LeftOutProperty, strconv.Itoa(u.leftOut))
 	}
 	u.endDeleted()
-	chunks, id = u.builder.Finish(u.module)
 	var fates section.FatesBuilder
 	for _, fact := range u.books.Facts() {
 		verdict := section.Verdict{ID: fact.ID}
@@ -138,6 +137,11 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 			fates.Add(verdict, ending)
 		}
 	}
+	if u.code != nil {
+		u.books, u.merges, u.inlining = nil, merges{}, inlining{}
+		u.releaseMemory()
+	}
+	chunks, id = u.builder.Finish(u.module)
 	return append(chunks, fates.Finish(id)...), id
 }
 
@@ -145,9 +149,9 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 // reuses the record.
 func (u *Unit) decode(chunks []byte, own uint64, visit func(ledger.Ref, *remark.Record)) {
 	var ownRefs []ledger.Ref
-	for i, fact := range u.books.Facts() {
+	for ref, fact := range u.books.Facts() {
 		if fact.ID.Unit == 0 {
-			ownRefs = append(ownRefs, ledger.Ref(i+1))
+			ownRefs = append(ownRefs, ref)
 		}
 	}
 	all, err := section.Open(chunks, section.Layout{})

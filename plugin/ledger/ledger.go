@@ -3,6 +3,8 @@
 package ledger
 
 import (
+	"iter"
+
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -42,8 +44,8 @@ func (f *Fact) FinalEnding() section.Ending {
 
 // A Ledger holds the records and sites of one module.
 type Ledger struct {
-	facts    []Fact
-	nodes    []node
+	facts    paged[Fact]
+	nodes    paged[node]
 	choices  [][]Ref
 	lists    [][]Entry
 	families map[string]uint16
@@ -55,7 +57,10 @@ type Ledger struct {
 
 // New returns an empty ledger.
 func New() *Ledger {
-	return &Ledger{facts: make([]Fact, 1), nodes: make([]node, 1), families: map[string]uint16{"": 0}, merged: map[Site][]Entry{}}
+	l := &Ledger{families: map[string]uint16{"": 0}, merged: map[Site][]Entry{}}
+	l.facts.add(Fact{})
+	l.nodes.add(node{})
+	return l
 }
 
 // Family returns the number of a decision family.
@@ -69,26 +74,32 @@ func (l *Ledger) Family(name string) uint16 {
 }
 
 // Enter adds a record.
-func (l *Ledger) Enter(fact Fact) Ref {
-	l.facts = append(l.facts, fact)
-	return Ref(len(l.facts) - 1)
+func (l *Ledger) Enter(fact Fact) Ref { return Ref(l.facts.add(fact)) }
+
+// Fact returns a record's fact, to read or change.
+func (l *Ledger) Fact(record Ref) *Fact { return l.facts.at(uint32(record)) }
+
+// Len returns the number of records.
+func (l *Ledger) Len() int { return int(l.facts.length) - 1 }
+
+// Facts yields all records, in order.
+func (l *Ledger) Facts() iter.Seq2[Ref, *Fact] {
+	return func(yield func(Ref, *Fact) bool) {
+		for ref := Ref(1); uint32(ref) < l.facts.length && yield(ref, l.Fact(ref)); {
+			ref++
+		}
+	}
 }
-
-// Fact returns a record's fact, to read or change until the next Enter.
-func (l *Ledger) Fact(record Ref) *Fact { return &l.facts[record] }
-
-// Facts returns the facts of all records, in order.
-func (l *Ledger) Facts() []Fact { return l.facts[1:] }
 
 // Verdict returns an entry as the section holds it.
 func (l *Ledger) Verdict(e Entry) section.Verdict {
-	return section.Verdict{ID: l.facts[e.Record].ID, SupersededBy: l.facts[e.SupersededBy].ID}
+	return section.Verdict{ID: l.Fact(e.Record).ID, SupersededBy: l.Fact(e.SupersededBy).ID}
 }
 
 // Place notes that code which leaves the compiler bears an entry. The record counts as superseded
 // while it is on every such piece of code.
 func (l *Ledger) Place(e Entry) {
-	if fact := &l.facts[e.Record]; !fact.Placed || e.SupersededBy == 0 {
+	if fact := l.Fact(e.Record); !fact.Placed || e.SupersededBy == 0 {
 		fact.Placed, fact.SupersededBy = true, e.SupersededBy
 	}
 }
@@ -96,7 +107,7 @@ func (l *Ledger) Place(e Entry) {
 // End notes what became of one copy of a record. The ending that says most stands, and of equals
 // the last.
 func (l *Ledger) End(e Entry, ending section.Ending) {
-	if fact := &l.facts[e.Record]; ending >= fact.Ending && !fact.Placed {
+	if fact := l.Fact(e.Record); ending >= fact.Ending && !fact.Placed {
 		fact.Ending, fact.SupersededBy = ending, e.SupersededBy
 	}
 }

@@ -93,18 +93,19 @@ type node struct {
 
 func (l *Ledger) extend(site Site, n node) Site {
 	if n.parent = site; n.step != stepRole {
-		n.role = l.nodes[site].role
+		n.role = l.node(site).role
 	}
-	n.callee = cmp.Or(n.callee, l.nodes[site].callee)
-	l.nodes = append(l.nodes, n)
-	return Site(len(l.nodes) - 1)
+	n.callee = cmp.Or(n.callee, l.node(site).callee)
+	return Site(l.nodes.add(n))
 }
 
+func (l *Ledger) node(site Site) *node { return l.nodes.at(uint32(site)) }
+
 // Role returns the role of a loop's site.
-func (l *Ledger) Role(site Site) Role { return l.nodes[site].role }
+func (l *Ledger) Role(site Site) Role { return l.node(site).role }
 
 // Calls returns the Callee of a site's latest record that has one, or zero.
-func (l *Ledger) Calls(site Site) uint32 { return l.nodes[site].callee }
+func (l *Ledger) Calls(site Site) uint32 { return l.node(site).callee }
 
 // WithRole returns a new site, even if the role is the same.
 func (l *Ledger) WithRole(site Site, role Role) Site {
@@ -113,7 +114,7 @@ func (l *Ledger) WithRole(site Site, role Role) Site {
 
 // Add returns the site with a further record.
 func (l *Ledger) Add(site Site, record Ref, manner Manner) Site {
-	return l.extend(site, node{step: stepAdd, operand: uint32(record), callee: l.facts[record].Callee, manner: manner})
+	return l.extend(site, node{step: stepAdd, operand: uint32(record), callee: l.Fact(record).Callee, manner: manner})
 }
 
 // Merge returns the union of two sites. Neither's verdicts supersede the other's.
@@ -134,7 +135,7 @@ func (l *Ledger) List(entries []Entry) Site {
 	l.lists = append(l.lists, entries)
 	list := node{step: stepList, operand: uint32(len(l.lists) - 1)}
 	for _, e := range entries {
-		list.callee = cmp.Or(l.facts[e.Record].Callee, list.callee)
+		list.callee = cmp.Or(l.Fact(e.Record).Callee, list.callee)
 	}
 	return l.extend(0, list)
 }
@@ -158,7 +159,7 @@ func (l *Ledger) NewChoice(candidates int, first Ref) Choice {
 
 // AddCandidate returns the site for the instruction at a position of a choice.
 func (l *Ledger) AddCandidate(site Site, choice Choice, position int) Site {
-	return l.extend(site, node{step: stepChoice, operand: uint32(choice), callee: l.facts[l.choices[choice][1]].Callee, position: uint16(position)})
+	return l.extend(site, node{step: stepChoice, operand: uint32(choice), callee: l.Fact(l.choices[choice][1]).Callee, position: uint16(position)})
 }
 
 // Choose adds a record to a choice.
@@ -171,21 +172,21 @@ func (l *Ledger) Choose(choice Choice, record Ref) {
 func (l *Ledger) Entries(site Site) []Entry {
 	var buffer [32]Site
 	path := buffer[:0]
-	for ; site != 0; site = l.nodes[site].parent {
+	for ; site != 0; site = l.node(site).parent {
 		path = append(path, site)
 	}
 	for _, at := range path {
-		if n := l.nodes[at]; n.step == stepMerge || n.step == stepPart {
+		if n := l.node(at); n.step == stepMerge || n.step == stepPart {
 			if _, known := l.merged[Site(n.operand)]; !known {
 				l.merged[Site(n.operand)] = l.Entries(Site(n.operand))
 			}
 		}
 	}
 	l.generation++
-	l.seen = append(l.seen, make([]uint32, len(l.facts)-len(l.seen))...)
+	l.seen = append(l.seen, make([]uint32, l.Len()+1-len(l.seen))...)
 	entries := make([]Entry, 0, len(path))
 	for _, at := range slices.Backward(path) {
-		entries = l.apply(entries, l.nodes[at])
+		entries = l.apply(entries, *l.node(at))
 	}
 	return entries
 }
@@ -233,11 +234,11 @@ func (l *Ledger) include(entries []Entry, e Entry) []Entry {
 }
 
 func (l *Ledger) decide(entries []Entry, record Ref, manner Manner) []Entry {
-	fact := &l.facts[record]
+	fact := l.Fact(record)
 	if fact.Decides {
 		for i := range entries {
 			e := &entries[i]
-			if e.SupersededBy != 0 || e.Part || l.facts[e.Record].Family != fact.Family {
+			if e.SupersededBy != 0 || e.Part || l.Fact(e.Record).Family != fact.Family {
 				continue
 			}
 			if e.Settled {

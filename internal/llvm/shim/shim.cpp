@@ -17,11 +17,12 @@ using namespace whyopt;
 
 // The Go runtime's monitor polls every 20 microseconds for a while after each call into Go, which
 // would cost more than the calls. Threads inherit their timer slack, so it is raised while the
-// runtime starts its own: after this constructor, and before the next, which has no priority.
+// runtime starts its own: after this constructor, and before the next, which has no priority. The
+// runtime's rare timed waits grow by as much, which is why it is no higher.
 static int HostTimerSlack;
 [[gnu::constructor(101)]] static void beforeGoStarts() {
   HostTimerSlack = prctl(PR_GET_TIMERSLACK);
-  prctl(PR_SET_TIMERSLACK, 100'000'000UL);
+  prctl(PR_SET_TIMERSLACK, 5'000'000UL);
 }
 [[gnu::constructor]] static void afterGoStarts() {
   prctl(PR_SET_TIMERSLACK, static_cast<unsigned long>(std::max(HostTimerSlack, 0)));
