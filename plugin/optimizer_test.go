@@ -155,3 +155,22 @@ func TestRecordsAreThoseOfTheCompilersOwnFile(t *testing.T) {
 		}
 	})
 }
+
+func TestAProfileGivesRecordsTheirHotnessAndTheUserNone(t *testing.T) {
+	const source = `declare void @g()
+define void @f(i1 %c) !prof !{!"function_entry_count", i64 1000} {
+  br i1 %c, label %rare, label %end, !prof !{!"branch_weights", i32 1, i32 3}
+rare:
+  call void @g()
+  br label %end
+end:
+  ret void
+}`
+	eachLLVM(t, func(b *bench) {
+		b.write("x.ll", source)
+		printed := b.run("cc -c x.ll -Rpass-missed=inline 2>&1")
+		if r := b.only(b.read("x.o"), "NoDefinition", 0); r.Hotness != 250 || strings.Contains(printed, "hotness") {
+			b.Errorf("the hotness is %d, want 250, and clang printed %q", r.Hotness, printed)
+		}
+	})
+}

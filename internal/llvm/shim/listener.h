@@ -1,6 +1,7 @@
 // Hears every remark, and shows the host only the diagnostics that it would have seen without us.
 #pragma once
 
+#include "hotness.h"
 #include "session.h"
 #include "stamps.h"
 #include "llvm/CodeGen/MachineBasicBlock.h"
@@ -69,8 +70,6 @@ class Listener final : public DiagnosticHandler {
     D.place = describe(R.getLocation());
     D.args = handOut(Args, &D.arg_count);
     D.type = typeOf(R);
-    D.has_hotness = R.getHotness().has_value();
-    D.hotness = R.getHotness().value_or(0);
     D.machine = isa<DiagnosticInfoMIROptimization>(R);
     if (!D.machine)
       D.block = wrap(dyn_cast_or_null<BasicBlock>(
@@ -80,6 +79,11 @@ class Listener final : public DiagnosticHandler {
       if (R.getRemarkName().contains('/'))
         findMark(*Block, D);
     }
+    std::optional<uint64_t> Count = R.getHotness();
+    if (!Count && D.block && RunningAnalyses && F.getEntryCount())
+      Count = Hotness::of(*unwrap(D.block));
+    D.has_hotness = Count.has_value();
+    D.hotness = Count.value_or(0);
     whyoptHeard(S->Observer, &D);
   }
 

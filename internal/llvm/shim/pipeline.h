@@ -2,6 +2,7 @@
 // same in every pipeline and sits right beside the passes that matter.
 #pragma once
 
+#include "hotness.h"
 #include "session.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -89,6 +90,7 @@ class Pipeline {
   static bool clonesLoops(Pass P) { return P == Pass::Vectorizer || P == Pass::Unroller; }
 
   static void endPass() {
+    Hotness::forget();
     if (WhySession *S = std::exchange(AwaitingPassEnd, nullptr))
       S->reached(WhyPassEnd);
   }
