@@ -51,13 +51,13 @@ func (m *module) polynomial(name string, line int, coefficients []float64) {
 	value := double(coefficients[0])
 	for i, coefficient := range coefficients[1:] {
 		fmt.Fprintf(&m.code, "  %%product%d = fmul double %s, %%x, %s", i, value, at)
-		if value = fmt.Sprint("%product", i); coefficient == 0 {
+		if value = fmt.Sprintf("%%product%d", i); coefficient == 0 {
 			power := fmt.Sprint("i32 ", len(coefficients)-2-i)
 			fmt.Fprintf(&m.code, ", %s\n", m.remark("zero.skipped", "passed", "%{name} needs no addition for x^%{power}", fmt.Sprintf("!%q", name), power))
 			continue
 		}
 		fmt.Fprintf(&m.code, "\n  %%sum%d = fadd double %s, %s, %s\n", i, value, double(coefficient), at)
-		value = fmt.Sprint("%sum", i)
+		value = fmt.Sprintf("%%sum%d", i)
 	}
 	fmt.Fprintf(&m.code, "  ret double %s, %s\n}\n\n", value, at)
 }
