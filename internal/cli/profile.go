@@ -12,7 +12,7 @@ import (
 	"github.com/whyopt/whyopt/internal/profile"
 )
 
-func newProfileCommand() *cobra.Command {
+func profileCommand() *cobra.Command {
 	var output string
 	var options profile.RecordOptions
 	cmd := &cobra.Command{

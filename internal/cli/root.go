@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -53,6 +52,12 @@ func Root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(slices.Concat(reportCommands(), buildCommands(), profileCommands(), recordCommands(), catalogCommands(), codeCommands(), viewCommands(), changeCommands(), engineerCommands())...)
+	root.AddCommand(
+		runCommand(), buildCommand(), profileCommand(), reportCommand(), tryCommand(),
+		annotateCommand(), listCommand(), explainCommand(), convertCommand(), catalogCommand(),
+		serveCommand(), mcpCommand(), diffCommand(), checkCommand(),
+		flagsCommand(), historyCommand(), reduceCommand(), graphCommand(),
+		pluginPathCommand(), doctorCommand(),
+	)
 	return root
 }

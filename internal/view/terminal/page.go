@@ -142,14 +142,3 @@ func percent(share float64) string {
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
-
-// shellWord quotes a word, where needed, for a command that the user may paste.
-func shellWord(word string) string {
-	safe := func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+./:=,@", r)
-	}
-	if word != "" && strings.IndexFunc(word, func(r rune) bool { return !safe(r) }) < 0 {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/advice"
 	"github.com/whyopt/whyopt/internal/report"
+	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -270,9 +271,9 @@ func (p *reportPage) footer() {
 		return
 	}
 	top := &r.Hotspots[0]
-	command := "whyopt annotate " + shellWord(p.path(top.Binary)) + " " + shellWord(top.Display)
+	command := process.ShellLine("whyopt", "annotate", p.path(top.Binary), top.Display)
 	if r.Profile != "" {
-		command += " --profile " + shellWord(p.path(r.Profile))
+		command += " --profile " + process.ShellLine(p.path(r.Profile))
 	}
 	p.line(dim, "every remark, on its instruction: "+command)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/advice"
 	"github.com/whyopt/whyopt/internal/report"
+	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/internal/trial"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -103,12 +104,8 @@ func (p *reportPage) best(s *advice.Suggestion) {
 		p.prose(0, bold, "assumes: ", plain, s.Assumes+". Equal output on this input does not prove that.")
 	}
 	if len(s.Flags) > 0 {
-		words := make([]string, len(s.Flags))
-		for i, flag := range s.Flags {
-			words[i] = shellWord(flag)
-		}
 		p.put(bold, "flags:   ")
-		p.line(plain, strings.Join(words, " "))
+		p.line(plain, process.ShellLine(s.Flags...))
 	}
 	if s.Patch == "" {
 		return
