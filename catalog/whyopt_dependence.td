@@ -87,11 +87,23 @@ def CrossingAccesses : Obstacle<"CrossingAccesses",
   Two accesses move through one array in different ways, as a[i] and a[n-i] do, or m[i][j] and
   m[j][i]. The vectorizer can prove independence only at a constant distance, or for ranges that do not
   overlap at all.}]> {
-  let Notes = [Note<"Store", "the store to `%{Store}`">, Note<"Other", "may meet `%{Other}` in another iteration">];
+  let Notes = [Note<"Other", "`%{Other}` may touch the same element in another iteration">];
   let Remedies = [
     Remedy<"write to a second array, or split the loop where the two accesses cross", "each result is meant to use the old values">,
     Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
            "`%{Store}` and `%{Other}` are never the same element in different iterations", [], NoOverlap>];
+}
+
+def UnknownStride : Obstacle<"UnknownStride",
+    "a possible dependence between the store to `%{Store}` and `%{Other}`, because their stride is known only at run time",
+    [StoreArg, OtherArg], [{
+  Two accesses are a fixed number of bytes apart, and advance together by a variable amount. If that
+  were smaller than the gap between them, one would reach what the other touched some iterations before.}]> {
+  let Notes = [Note<"Other", "with a small stride, `%{Other}` would touch the same element in another iteration">];
+  let Remedies = [
+    Remedy<"make the stride a constant, with a copy of the loop for each of its common values", "it takes few values">,
+    Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+           "the stride is wider than the gap between `%{Store}` and `%{Other}`", [], NoOverlap>];
 }
 
 def IndirectDependence : Obstacle<"IndirectDependence",

@@ -151,13 +151,31 @@ var kindsOfWhyoptDependence = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
 		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Notes: []Note{
-			{Key: "Store", Message: "the store to `%{Store}`"},
-			{Key: "Other", Message: "may meet `%{Other}` in another iteration"},
+			{Key: "Other", Message: "`%{Other}` may touch the same element in another iteration"},
 		},
 		Explanation: "Two accesses move through one array in different ways, as a[i] and a[n-i] do, or m[i][j] and m[j][i]. The vectorizer can prove independence only at a constant distance, or for ranges that do not overlap at all.",
 		Remedies: []Remedy{
 			{Message: "write to a second array, or split the loop where the two accesses cross", Assumes: "each result is meant to use the old values"},
 			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "`%{Store}` and `%{Other}` are never the same element in different iterations", Action: "loop-pragma:vectorize(assume_safety)"},
+		},
+	},
+	{
+		Name: "whyopt/UnknownStride", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/UnknownStride",
+		Template: "not vectorized: a possible dependence between the store to `%{Store}` and `%{Other}`, because their stride is known only at run time",
+		Args: []Arg{
+			{Key: "Store", Type: "value", Doc: "the store"},
+			{Key: "Other", Type: "value", Doc: "the access that it may meet"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
+		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Notes: []Note{
+			{Key: "Other", Message: "with a small stride, `%{Other}` would touch the same element in another iteration"},
+		},
+		Explanation: "Two accesses are a fixed number of bytes apart, and advance together by a variable amount. If that were smaller than the gap between them, one would reach what the other touched some iterations before.",
+		Remedies: []Remedy{
+			{Message: "make the stride a constant, with a copy of the loop for each of its common values", Assumes: "it takes few values"},
+			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the stride is wider than the gap between `%{Store}` and `%{Other}`", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{

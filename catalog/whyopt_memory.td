@@ -79,8 +79,9 @@ def RuntimeChecks : LoopCost<"RuntimeChecks",
   a scalar copy runs instead.}]> {
   let Outcome = Analysis;
   let Weight = Info;
+  let Tags = ["loop", "alias", "memory", "checks"];
   let Headline = "run-time checks guard the store to `%{Store}` against `%{Other}`";
-  let Notes = [Note<"Store", "checks guard the store to `%{Store}`">, Note<"Other", "against `%{Other}`, which it may overlap">];
+  let Notes = [Note<"Other", "`%{Other}` may overlap it">];
   let Remedies = [
     RestrictPointer,
     Remedy<"drop the checks, with `#pragma clang loop vectorize(assume_safety)`",
@@ -98,16 +99,18 @@ def AggregateCopy : Cost<"AggregateCopy",
     "`%{Value}` is copied by %{Means}: %[%{Type}, %]%(%{Bytes} bytes%|with all that it owns%)" # ByValue # "%[, into %{Destination}%]",
     [Source<"Value", "what is copied">, RemarkArg<"Means", "string", "`memcpy`, `its copy constructor` or `its copy assignment`">, RemarkArg<"Type", "string">,
      RemarkArg<"Bytes", "u64", "absent for a copy constructor, which may copy any amount">] # ByValueArgs
-    # [RemarkArg<"Destination", "string", "`a local variable`, where it is one">], [{
+    # [RemarkArg<"Destination", "string", "`a local variable` or `the result`, where it is one">], [{
   An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did
   not remove the copy. The source shows no sign of it. Plain copies are reported from 64 bytes, and
-  copy constructors when they call out, allocate or move memory.}]> {
+  copy constructors when they call out, allocate, move memory or count references atomically.}]> {
   let Headline = "`%{Value}`%[ (%{Type})%] is copied%(, all %{Bytes} bytes%| by %{Means}%)%[, each time that it is passed by value to `%{Callee}`%]";
   let Notes = [Note<"Parameter", "`%{Callee}` takes `%{Parameter}` by value">];
   let Remedies = [
     RemedyIf<"Callee", "", "make %[the parameter `%{Parameter}` of %]`%{Callee}` a const reference, or in C a pointer to const",
              "`%{Callee}` does not change its copy, and the original does not change during the call", [], "const-ref">,
-    RemedyIf<"Destination", "", "refer to the original, with a const reference or a pointer, in place of the local copy",
+    RemedyIf<"Destination", "result", "return a const reference or a pointer to `%{Value}`",
+             "`%{Value}` outlives the call, and does not change while the caller uses the result">,
+    RemedyIf<"Destination", "local", "refer to the original, with a const reference or a pointer, in place of the local copy",
              "the copy is not changed, nor is the original while the copy is in use", [], "const-ref-local">];
 }
 

@@ -109,12 +109,11 @@ var kindsOfWhyoptMemory = []Kind{
 			{Key: "Pointer", Type: "value", Doc: "a pointer parameter that `restrict` would tell apart"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
-		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "alias", "memory"},
+		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "alias", "memory", "checks"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "run-time checks guard the store to `%{Store}` against `%{Other}`",
 		Notes: []Note{
-			{Key: "Store", Message: "checks guard the store to `%{Store}`"},
-			{Key: "Other", Message: "against `%{Other}`, which it may overlap"},
+			{Key: "Other", Message: "`%{Other}` may overlap it"},
 		},
 		Explanation: "The loop is vectorized on condition that its arrays do not overlap, which is tested each time that it is entered. That costs little before a long loop and much before a short one. If they do overlap, a scalar copy runs instead.",
 		Remedies: []Remedy{
@@ -132,7 +131,7 @@ var kindsOfWhyoptMemory = []Kind{
 			{Key: "Bytes", Type: "u64", Doc: "absent for a copy constructor, which may copy any amount"},
 			{Key: "Callee", Type: "value", Doc: "the function that takes the copy"},
 			{Key: "Parameter", Type: "value", Doc: "its parameter, at the declaration"},
-			{Key: "Destination", Type: "string", Doc: "`a local variable`, where it is one"},
+			{Key: "Destination", Type: "string", Doc: "`a local variable` or `the result`, where it is one"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "ir", Weight: "cause", Tags: []string{"memory", "copy"},
@@ -141,10 +140,11 @@ var kindsOfWhyoptMemory = []Kind{
 		Notes: []Note{
 			{Key: "Parameter", Message: "`%{Callee}` takes `%{Parameter}` by value"},
 		},
-		Explanation: "An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did not remove the copy. The source shows no sign of it. Plain copies are reported from 64 bytes, and copy constructors when they call out, allocate or move memory.",
+		Explanation: "An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did not remove the copy. The source shows no sign of it. Plain copies are reported from 64 bytes, and copy constructors when they call out, allocate, move memory or count references atomically.",
 		Remedies: []Remedy{
 			{Message: "make %[the parameter `%{Parameter}` of %]`%{Callee}` a const reference, or in C a pointer to const", Assumes: "`%{Callee}` does not change its copy, and the original does not change during the call", Action: "const-ref", IfKey: "Callee"},
-			{Message: "refer to the original, with a const reference or a pointer, in place of the local copy", Assumes: "the copy is not changed, nor is the original while the copy is in use", Action: "const-ref-local", IfKey: "Destination"},
+			{Message: "return a const reference or a pointer to `%{Value}`", Assumes: "`%{Value}` outlives the call, and does not change while the caller uses the result", IfKey: "Destination", IfContains: "result"},
+			{Message: "refer to the original, with a const reference or a pointer, in place of the local copy", Assumes: "the copy is not changed, nor is the original while the copy is in use", Action: "const-ref-local", IfKey: "Destination", IfContains: "local"},
 		},
 	},
 	{

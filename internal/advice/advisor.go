@@ -224,6 +224,9 @@ func (s *study) finish() []Finding {
 		case catalog.WeightVerdict:
 			c.impact = 0.1 + 0.05*c.impact
 		default:
+			if it.isLoop() {
+				c.impact = notable // it covers the whole loop, whatever part of the time it explains
+			}
 			c.impact, c.Minor = 0.05*c.impact, true
 		}
 		s.candidates = append(s.candidates, c)

@@ -40,10 +40,14 @@ func (s *study) anatomy() bool {
 		return false // only interleaved
 	}
 	var width *uint32
+	var interleaved bool
 	if told {
-		if value, ok := s.Catalog.Match(verdict.Record).Value("VectorizationFactor"); ok {
+		match := s.Catalog.Match(verdict.Record)
+		if value, ok := match.Value("VectorizationFactor"); ok {
 			width = new(uint32(value.Uint()))
 		}
+		count, ok := match.Value("InterleaveCount")
+		interleaved = ok && count.Uint() > 1
 	}
 
 	var found []candidate
@@ -51,8 +55,9 @@ func (s *study) anatomy() bool {
 	if s.hotspot.Samples >= leastSamples {
 		share, checks = s.roleShare(remark.RoleVector), s.roleShare(remark.RoleChecks)
 	}
-	if share < healthyBody || checks >= costlyChecks {
-		found = append(found, candidate{s.coldBody(width, share), 1 - share})
+	isCold := share < healthyBody || checks >= costlyChecks
+	if isCold {
+		found = append(found, candidate{s.coldBody(width, interleaved, share), 1 - share})
 	}
 	// A sum that is kept in order takes its vectors apart, whatever the layout of the data.
 	inOrder := slices.ContainsFunc(s.items, func(it *item) bool { return it.has("float") && it.weight() == catalog.WeightCause })
@@ -61,11 +66,14 @@ func (s *study) anatomy() bool {
 		// A count of instructions is weaker evidence than samples are.
 		found = append(found, candidate{s.observe(record, s.hotspot.Frame.Location), 0.4 * share * float64(shuffles) / float64(vector)})
 	}
+	if told && len(found) == 0 {
+		found = append(found, candidate{s.describe(verdict.Record), 0.06})
+		found[0].Minor = true
+	}
+	if !isCold && len(found) > 0 && share < 1-longLoopOverhead {
+		found[0].note(Note{Message: fmt.Sprintf("%d%% of its time is in the vector body (%s)", percent(share), s.otherParts())})
+	}
 	if told {
-		if len(found) == 0 {
-			found = append(found, candidate{s.describe(verdict.Record), 0.06})
-			found[0].Minor = true
-		}
 		taken := s.take(func(it *item) bool { return it.record == verdict.Record })
 		if len(taken) == 0 && s.hidden.Cold > 0 {
 			s.hidden.Cold--
@@ -80,12 +88,11 @@ func (s *study) roleShare(role remark.Role) float64 {
 	return float64(s.hotspot.Part(role).Samples) / float64(s.hotspot.Samples)
 }
 
-// coldBody says where a vectorized loop's time goes instead of its vector body.
-func (s *study) coldBody(width *uint32, share float64) Finding {
-	h := s.hotspot
+// otherParts lists the shares of a vectorized loop's time that are outside its vector body.
+func (s *study) otherParts() string {
 	names := map[remark.Role]string{remark.RoleChecks: "run-time checks", remark.RoleFallback: "scalar fallback", remark.RoleRemainder: "remainder"}
 	var rest []string
-	for _, part := range h.Parts {
+	for _, part := range s.hotspot.Parts {
 		if part.Role != remark.RoleVector && percent(s.roleShare(part.Role)) > 0 {
 			name := names[part.Role]
 			if name == "" {
@@ -94,7 +101,13 @@ func (s *study) coldBody(width *uint32, share float64) Finding {
 			rest = append(rest, fmt.Sprintf("%s %d%%", name, percent(s.roleShare(part.Role))))
 		}
 	}
-	values := builder.ColdBodyShort{Width: width, Rest: strings.Join(rest, ", ")}
+	return strings.Join(rest, ", ")
+}
+
+// coldBody says where a vectorized loop's time goes instead of its vector body.
+func (s *study) coldBody(width *uint32, interleaved bool, share float64) Finding {
+	h := s.hotspot
+	values := builder.ColdBodyShort{Width: width, Rest: s.otherParts()}
 	if percent(share) > 0 {
 		values.Percent = new(percent(share))
 	}
@@ -105,7 +118,14 @@ func (s *study) coldBody(width *uint32, share float64) Finding {
 	case s.roleShare(remark.RoleFallback) > 1-share-longLoopOverhead:
 		f = s.observe(builder.ColdBodyFallback(values).Record(), h.Frame.Location)
 	default:
-		return s.observe(values.Record(), h.Frame.Location)
+		f = s.observe(values.Record(), h.Frame.Location)
+		if !interleaved {
+			f.Suggestions = slices.DeleteFunc(f.Suggestions, func(s Suggestion) bool { return strings.Contains(s.Action, "interleave") })
+		}
+		// To pay for its checks, the vectorizer sends more of the short loops to the fallback.
+		if s.roleShare(remark.RoleFallback) < notable {
+			return f
+		}
 	}
 	s.addChecks(&f)
 	return f
@@ -123,7 +143,9 @@ func (s *study) addChecks(f *Finding) {
 		other := s.describe(tie.Record)
 		f.note(Note{other.Message, other.Location, other.Excerpt})
 		for _, note := range other.Notes {
-			f.note(note)
+			if note.Location.File != other.Location.File || note.Location.Line != other.Location.Line {
+				f.note(note)
+			}
 		}
 		for _, suggestion := range other.Suggestions {
 			f.suggest(suggestion)

@@ -7,6 +7,7 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/join"
+	"github.com/whyopt/whyopt/internal/source"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -15,6 +16,11 @@ const measuredCost = 1
 
 func (it *item) isCost() bool {
 	return it.weight() == catalog.WeightCause && (it.has("copy") || it.has("allocation"))
+}
+
+func (it *item) constructsCopy() bool {
+	means, _ := it.record.Arg("Means")
+	return it.isCost() && means.Value == "its copy constructor"
 }
 
 // costs makes findings of the records that name work done by certain instructions, such as a copy
@@ -50,18 +56,31 @@ func (s *study) costs() {
 }
 
 // payers selects the instructions that do the work of some costs. The back end expands a copy into
-// moves at its location, and what is allocated is filled and freed too, by calls of their own.
+// moves at its location, and what is allocated is filled and freed too, by calls of their own. The
+// library's code that a statement inlines to construct a copy has its like to destroy it.
 func (s *study) payers(costs []*item) func(*code.Instruction) bool {
 	h := s.hotspot
 	places := map[join.Frame]bool{}
+	statements := map[join.Frame]bool{}
+	statementOf := func(frame join.Frame) (statement join.Frame, inLibrary bool) {
+		statement, ok := frame.Nearest(source.Library)
+		inLibrary = ok && statement != frame
+		statement.Location.Column = 0
+		return statement, inLibrary
+	}
 	for in := range h.Instructions(h.Ranges) {
 		if frame := h.FrameOf(in); anyCovers(costs, in) && !frame.Location.IsZero() {
 			places[frame] = true
+			if statement, inLibrary := statementOf(frame); inLibrary && costs[0].constructsCopy() {
+				statements[statement] = true
+			}
 		}
 	}
 	allocates := costs[0].has("allocation")
 	return func(in *code.Instruction) bool {
-		return anyCovers(costs, in) || places[h.FrameOf(in)] || allocates && h.Program.Heat.Library[in.Address] > 0
+		frame := h.FrameOf(in)
+		statement, inLibrary := statementOf(frame)
+		return anyCovers(costs, in) || places[frame] || inLibrary && statements[statement] || allocates && h.Program.Heat.Library[in.Address] > 0
 	}
 }
 
@@ -91,7 +110,7 @@ func (s *study) copiedBy() error {
 			}
 			// A plain by-value argument is tied to the call that takes it, whose time is not the copy's.
 			it := &item{record: record, kind: s.Catalog.KindOf(record)}
-			if means, _ := record.Arg("Means"); it.isCost() && means.Value == "its copy constructor" {
+			if it.constructsCopy() {
 				f := s.describe(record)
 				f.Message += "; that copy is why this code runs"
 				f.absorb(it)

@@ -196,6 +196,27 @@ func (b CrossingAccesses) Record() remark.Record {
 	}
 }
 
+// UnknownStride builds the remark whyopt/UnknownStride:
+//
+//	"not vectorized: a possible dependence between the store to `%{Store}` and `%{Other}`, because their stride is known only at run time"
+type UnknownStride struct {
+	// the store
+	Store catalog.IRValue
+	// the access that it may meet
+	Other catalog.IRValue
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b UnknownStride) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ValueArg("Store", b.Store))
+	values = append(values, catalog.ValueArg("Other", b.Other))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/UnknownStride", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: a possible dependence between the store to `%{Store}` and `%{Other}`, because their stride is known only at run time", values...),
+	}
+}
+
 // IndirectDependence builds the remark whyopt/IndirectDependence:
 //
 //	"not vectorized: a possible dependence between the store to `%{Store}` and `%{Other}`: the address is indirect%[, from `%{Index}`%], and two iterations may hit one element"

@@ -187,7 +187,7 @@ type AggregateCopy struct {
 	Callee *catalog.IRValue
 	// its parameter, at the declaration
 	Parameter *catalog.IRValue
-	// `a local variable`, where it is one
+	// `a local variable` or `the result`, where it is one
 	Destination *string
 }
 

@@ -114,7 +114,12 @@ func TestWorkloads(t *testing.T) {
 		t.Run("image", func(t *testing.T) {
 			t.Parallel()
 			f := findingOf(t, run(t, "image.c"), "stbir__resample_horizontal_downsample")
-			mustContain(t, f.Message, "vector body", "run-time checks")
+			// The split is the headline where the checks are costly, and a note where they are not.
+			text := f.Message
+			for _, note := range f.Notes {
+				text += "\n" + note.Message
+			}
+			mustContain(t, text, "in the vector body", "run-time checks")
 		})
 		t.Run("json", func(t *testing.T) {
 			t.Parallel()

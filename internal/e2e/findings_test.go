@@ -24,7 +24,8 @@ func TestEachPlantedCostIsNamed(t *testing.T) {
 		{"short.c", "blend", "whyopt/VectorBodyCold", 5, 1},
 		{"modulo.c", "walk", "whyopt/HotDivision/Integer", 6, 2},
 		{"roots.c", "distances", "whyopt/HotSquareRoot", 7, 2},
-		{"shared.cpp", "main", "whyopt/HotAtomic", 11, 2},
+		{"shared.cpp", "main", "whyopt/AggregateCopy", 11, 1},
+		{"counter.c", "main", "whyopt/HotAtomic", 6, 2},
 		{"asserts.c", "top", "whyopt/HotAssertions", 5, 2},
 		{"checked.cpp", "gather", "whyopt/HotBoundsCheck", 6, 2},
 	} {
@@ -74,5 +75,15 @@ int main(int argc, char **argv) { return deep(argc + 1) + busy(argc * 100000); }
 	p.whyopt("build", clang, "-O2", "-fprofile-instr-use=app.profdata", "app.c", "-o", "app")
 	if r := p.report("report", "app"); r.RankedBy != report.ByCounts || r.Hotspots[0].Frame != "busy" {
 		t.Errorf("want the loop that ran most first, got %+v", r)
+	}
+}
+
+func TestCostlyChecksNameTheAccessesThatTheyCompare(t *testing.T) {
+	p := newProject(t, "internal/e2e/testdata/guarded.c")
+	f := findingOf(t, p.report("run", testenv.Tool(t, "clang-22"), "-O2", "guarded.c"), "mix")
+	if !slices.ContainsFunc(f.Notes, func(n advice.Note) bool {
+		return strings.HasPrefix(n.Message, "run-time checks guard the store to `left[i]`") && n.Location.Line == 5
+	}) {
+		t.Errorf("want a note at the guarded store, got %+v", f)
 	}
 }

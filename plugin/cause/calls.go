@@ -107,7 +107,8 @@ var otherLibraryFunctions = strings.Fields("rand rand_r random drand48 lrand48 s
 func (l *loop) whyNotInlined(callee llvm.Function, facts analysis.Call) string {
 	name := callee.Name()
 	switch {
-	case !callee.HasBody() && (facts.Library || hasPrefix(name, "__", "_ZNSt", "_ZNKSt", "_ZSt", "_ZNSo", "_ZNSi", "pthread_") || slices.Contains(otherLibraryFunctions, name)):
+	case hasPrefix(name, "_ZNSt", "_ZNKSt", "_ZSt", "_ZNSo", "_ZNSi"),
+		!callee.HasBody() && (facts.Library || hasPrefix(name, "__", "pthread_") || slices.Contains(otherLibraryFunctions, name)):
 		return "it is a library function"
 	case !callee.HasBody():
 		return "its body is in another file"

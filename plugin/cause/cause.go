@@ -85,7 +85,7 @@ func (a *analyzer) studyLoops(f llvm.Function, manager llvm.Analyses) {
 	}
 }
 
-// A cost is a record about the calls that pay it, which are all in one function.
+// A cost is a record about the instructions that pay it, which are all in one function.
 type cost struct {
 	record remark.Record
 	calls  []llvm.Value

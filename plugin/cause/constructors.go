@@ -3,6 +3,7 @@
 package cause
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/builder"
@@ -44,11 +45,11 @@ func asCopier(f llvm.Function) (c copier, ok bool) {
 	return c, false
 }
 
-// copierOf returns the outermost copier that a call is, or has been inlined from.
-func (f *function) copierOf(call llvm.Value) (found copier) {
-	location := call.Location()
-	if callee := call.Called().AsFunction(); !callee.IsNil() {
-		if c, ok := asCopier(callee); ok {
+// copierOf returns the outermost copier that an instruction calls, or has been inlined from.
+func (f *function) copierOf(v llvm.Value) (found copier) {
+	location := v.Location()
+	if v.Opcode().IsCall() && !v.Called().AsFunction().IsNil() {
+		if c, ok := asCopier(v.Called().AsFunction()); ok {
 			found, found.at = c, location.Node()
 		}
 	}
@@ -61,12 +62,13 @@ func (f *function) copierOf(call llvm.Value) (found copier) {
 	return found
 }
 
-// constructedCopies returns the copies whose constructors still call out, allocate or move memory.
+// constructedCopies returns the copies whose constructors still call out, allocate, move memory or
+// count references.
 func (f *function) constructedCopies(calls []llvm.Value) (costs []cost) {
 	bySite := map[llvm.Metadata]int{}
-	for _, call := range calls {
+	for _, call := range slices.Concat(calls, f.referenceCounts()) {
 		c := f.copierOf(call)
-		if c.at.IsNil() || !f.doesCopyWork(call) {
+		if c.at.IsNil() || call.Opcode().IsCall() && !f.doesCopyWork(call) {
 			continue
 		}
 		if i, ok := bySite[c.at]; ok {
@@ -87,6 +89,31 @@ func (f *function) constructedCopies(calls []llvm.Value) (costs []cost) {
 		costs = append(costs, cost{located(b, at), []llvm.Value{call}})
 	}
 	return costs
+}
+
+// referenceCounts returns the atomic updates of inlined copiers. With each come the stores of the other
+// arms of its branch, since libstdc++ counts with a plain store while there is only one thread.
+func (f *function) referenceCounts() (updates []llvm.Value) {
+	if len(f.copiers) == 0 {
+		return nil
+	}
+	for _, update := range f.analyses.AtomicUpdates() {
+		site := f.copierOf(update).at
+		if site.IsNil() {
+			continue
+		}
+		updates = append(updates, update)
+		for _, fork := range update.Block().Predecessors() {
+			for _, arm := range fork.Successors() {
+				for v := range arm.Instructions() {
+					if v.Opcode() == llvm.OpStore && f.copierOf(v).at == site {
+						updates = append(updates, v)
+					}
+				}
+			}
+		}
+	}
+	return updates
 }
 
 // doesCopyWork tells the calls that copy from those that clean up or throw.

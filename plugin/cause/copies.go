@@ -160,7 +160,7 @@ func (f *function) typeOfSize(size uint64, pointers ...llvm.Value) llvm.Type {
 	return llvm.Type{}
 }
 
-// describeDestination says whether a copy is made for a parameter or for a local variable.
+// describeDestination says whether a copy is made for a parameter, a local variable or the result.
 func (f *function) describeDestination(b *builder.AggregateCopy, at place) {
 	if at.viaLibrary {
 		return
@@ -168,7 +168,9 @@ func (f *function) describeDestination(b *builder.AggregateCopy, at place) {
 	file := at.file()
 	written, index, err := file.Argument(at.pos())
 	if err != nil {
-		if len(file.Declared(at.pos())) > 0 {
+		if statement, err := file.Statement(at.pos()); err == nil && strings.HasPrefix(file.Text(statement), "return ") {
+			b.Destination = new("the result")
+		} else if len(file.Declared(at.pos())) > 0 {
 			b.Destination = new("a local variable")
 		}
 		return

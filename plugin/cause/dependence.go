@@ -235,7 +235,8 @@ func (l *loop) reportUnknownDistance(x, y *access) {
 			why = "they move by different strides"
 		case !gap.BytesKnown:
 		case !x.StepKnown:
-			why = "their stride is known only at run time"
+			l.add(illegal, first.place, builder.UnknownStride{Store: first.value(), Other: second.value()})
+			return
 		case x.Step != 0 && min(abs(gap.Bytes%x.Step), abs(x.Step)-abs(gap.Bytes%x.Step)) < max(x.size, y.size):
 			why = "they overlap in part"
 		default:

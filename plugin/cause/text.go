@@ -187,9 +187,12 @@ func (f *function) restrictable(accesses ...llvm.Value) *catalog.IRValue {
 	return nil
 }
 
-// callee returns a function's short name, at its definition if that is in the module.
+// callee returns a function's name with its innermost scope, at its definition if that is in the module.
 func (f *function) callee(callee llvm.Function) catalog.IRValue {
 	value := catalog.IRValue{Name: shortName(analysis.Demangle(callee))}
+	if scopes := strings.Split(value.Name, "::"); len(scopes) > 2 && scopes[0] != "std" {
+		value.Name = strings.Join(scopes[len(scopes)-2:], "::")
+	}
 	if subprogram := callee.Subprogram(); callee.HasBody() && !subprogram.IsNil() {
 		value.Location = subprogram.Declaration()
 	}

@@ -37,6 +37,11 @@ func (f Function) Close() { C.whyoptAnalysesFree(f.c) }
 // Calls returns the calls and invokes, in order. Of intrinsics it has only memcpy and memmove.
 func (f Function) Calls() []llvm.Value { return collect(C.whyoptCalls(f.c), llvm.ValueAt) }
 
+// AtomicUpdates returns the atomicrmw instructions, in order.
+func (f Function) AtomicUpdates() []llvm.Value {
+	return collect(C.whyoptAtomicUpdates(f.c), llvm.ValueAt)
+}
+
 // A Call is what LLVM knows of a call's target.
 type Call struct {
 	// Library is set for a function of the C or C++ library that LLVM knows.

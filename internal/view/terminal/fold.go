@@ -30,7 +30,7 @@ func foldSuggestions(suggestions []advice.Suggestion) []advice.Suggestion {
 		rest, subject := blank(s)
 		if all := subjects[rest]; len(all) > 1 {
 			list := strings.Join(all[:len(all)-1], ", ") + " and " + all[len(all)-1]
-			folded[i].Message = strings.Replace(s.Message, subject, "each of "+list, 1)
+			folded[i].Message = strings.NewReplacer("parameter "+subject, "parameters "+list, subject, "each of "+list).Replace(s.Message)
 			folded[i].Assumes = strings.ReplaceAll(s.Assumes, subject, "any of them")
 		}
 	}

@@ -326,6 +326,14 @@ WhyoptList whyoptCalls(WhyoptAnalyses *A) {
   return A->list(Calls);
 }
 
+WhyoptList whyoptAtomicUpdates(WhyoptAnalyses *A) {
+  SmallVector<Value *> Updates;
+  for (Instruction &I : instructions(A->F))
+    if (isa<AtomicRMWInst>(I))
+      Updates.push_back(&I);
+  return A->list(Updates);
+}
+
 WhyoptCall whyoptCallFacts(WhyoptAnalyses *A, void *Handle) {
   auto *Call = cast<CallBase>(value(Handle));
   auto *Plain = dyn_cast<CallInst>(Call);

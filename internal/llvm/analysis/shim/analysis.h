@@ -82,6 +82,7 @@ bool whyoptLoadableAt(WhyoptAnalyses *, void *pointer, void *load, void *at);
 WhyoptList whyoptCaptures(WhyoptAnalyses *, void *pointer);
 
 WhyoptList whyoptCalls(WhyoptAnalyses *);
+WhyoptList whyoptAtomicUpdates(WhyoptAnalyses *);
 WhyoptCall whyoptCallFacts(WhyoptAnalyses *, void *call);
 WhyoptAccessSupport whyoptAccessSupport(WhyoptAnalyses *, void *access);
 bool whyoptVectorIsSlower(WhyoptAnalyses *, void *instruction);

@@ -1,5 +1,6 @@
 // Copies, allocations and reloads that the standard containers hide.
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -83,3 +84,24 @@ int each_table(const Table (&tables)[500], int at) {
     s += ++t.entry[at / 2] + t.entry[at];
   return s;
 }
+
+int peek(std::shared_ptr<Person>);
+int share(const std::shared_ptr<Person> &owner) {
+  return peek(owner); // want AggregateCopy(Value=owner; Type=std::shared_ptr; Callee=peek)
+}
+
+struct Holder {
+  Table table;
+  Table get() const;
+};
+Table Holder::get() const { return table; } // want AggregateCopy(Value=table; Destination=the result)
+
+namespace outer::inner {
+struct Counter {
+  void bump();
+};
+void bump_all(Counter *counters, int n) {
+  for (int i = 0; i < n; i++)
+    counters[i].bump(); // want BlockingCall(Callee=Counter::bump)
+}
+} // namespace outer::inner

@@ -29,7 +29,7 @@ void many_arrays(int *p0, POINTERS(1), POINTERS(2), POINTERS(3), POINTERS(4), PO
 
 void stride_at_run_time(float *a, int n, int step) {
   for (int i = 0; i < n; i++, a += step)
-    a[1] = a[0] * 2; // want CrossingAccesses(Store=a[1]; Other=a[0])
+    a[1] = a[0] * 2; // want UnknownStride(Store=a[1]; Other=a[0])
 }
 
 void counter_may_wrap(int *a, unsigned short n, int step) {
