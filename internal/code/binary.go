@@ -105,7 +105,7 @@ func (b *Binary) check(options Options) error {
 func (b *Binary) Close() error {
 	err := errors.Join(b.program.close(), b.debug.close())
 	for _, split := range b.splitDebug.values {
-		err = errors.Join(err, split.file.close())
+		err = errors.Join(err, split().file.close())
 	}
 	return err
 }
@@ -189,22 +189,22 @@ func AppendRange(ranges []remark.Range, r remark.Range) []remark.Range {
 	return append(ranges, r)
 }
 
-// A cache computes each key's value once.
+// A cache computes each key's value once, and those of different keys side by side.
 type cache[K comparable, V any] struct {
 	mutex  sync.Mutex
-	values map[K]V
+	values map[K]func() V
 }
 
 func (c *cache[K, V]) get(key K, compute func(K) V) V {
 	c.mutex.Lock()
-	defer c.mutex.Unlock()
 	value, known := c.values[key]
 	if !known {
 		if c.values == nil {
-			c.values = map[K]V{}
+			c.values = map[K]func() V{}
 		}
-		value = compute(key)
+		value = sync.OnceValue(func() V { return compute(key) })
 		c.values[key] = value
 	}
-	return value
+	c.mutex.Unlock()
+	return value()
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/source"
@@ -141,13 +144,11 @@ func (h *Hotspot) Cost(selected func(*code.Instruction) bool) (samples int64) {
 func Hotspots(programs []*Program) ([]*Hotspot, error) {
 	var hotspots []*Hotspot
 	for _, program := range programs {
-		for _, function := range program.candidates() {
-			found, err := program.partition(program.Binary.Disassemble(function))
-			if err != nil {
-				return nil, err
-			}
-			hotspots = append(hotspots, found...)
+		found, err := program.hotspots()
+		if err != nil {
+			return nil, err
 		}
+		hotspots = append(hotspots, found...)
 	}
 	foreign := make(map[*Hotspot]int, len(hotspots))
 	for _, h := range hotspots {
@@ -161,6 +162,23 @@ func Hotspots(programs []*Program) ([]*Hotspot, error) {
 			cmp.Compare(b.Depth, a.Depth), cmp.Compare(min(len(b.Loops), 1), min(len(a.Loops), 1)))
 	})
 	return hotspots, nil
+}
+
+// hotspots returns the program's hotspots in the order of their functions.
+func (p *Program) hotspots() ([]*Hotspot, error) {
+	functions := p.candidates()
+	found, errs := make([][]*Hotspot, len(functions)), make([]error, len(functions))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(functions)); i = next.Add(1) - 1 {
+				found[i], errs[i] = p.partition(p.Binary.Disassemble(functions[i]))
+			}
+		})
+	}
+	workers.Wait()
+	return slices.Concat(found...), cmp.Or(errs...)
 }
 
 // candidates returns, by address, the functions that have samples, or without a profile, source lines.

@@ -34,7 +34,7 @@ func (p *Program) newPartition(body *code.Body) (*partition, error) {
 	d := &partition{Program: p, body: body, frames: make([]Frame, n), owners: make([]*Hotspot, n), roles: make([]remark.Role, n)}
 	if len(body.Loops) > 0 || p.Heat == nil {
 		var err error
-		if d.records, err = p.Records.InFunction(body); err != nil {
+		if d.records, err = p.Records.LoopsAndCounts(body); err != nil {
 			return nil, err
 		}
 	}

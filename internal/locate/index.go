@@ -89,6 +89,15 @@ func (x *Index) InFunction(body *code.Body) ([]*remark.Record, error) {
 	return found.tied, nil
 }
 
+// LoopsAndCounts returns at least those of InFunction's records that are about a loop or have an
+// execution count.
+func (x *Index) LoopsAndCounts(body *code.Body) ([]*remark.Record, error) {
+	if len(x.carried) > 0 && x.library.isEmpty() {
+		return x.section.LoopsAndCountsIn(body.Function.Ranges())
+	}
+	return x.InFunction(body)
+}
+
 // WithoutCode returns the records that were made in a function and are about none of its code:
 // their subject is gone, or was not found.
 func (x *Index) WithoutCode(body *code.Body) ([]*remark.Record, error) {

@@ -229,7 +229,25 @@ func (s *Section) Record(id remark.ID) (*remark.Record, error) {
 // InRanges returns the records that have a copy which overlaps one of the ranges. As with the other
 // queries, they come in the section's order, with all of their copies, and are the caller's own.
 // In an object file the ranges apply to every code section.
-func (s *Section) InRanges(ranges []remark.Range) (records []*remark.Record, err error) {
+func (s *Section) InRanges(ranges []remark.Range) ([]*remark.Record, error) {
+	return s.inRanges(ranges, false)
+}
+
+// LoopsAndCountsIn is InRanges for the records that are about a loop, and for all those of code that
+// was compiled with execution counts. Without counts, that is a small part.
+func (s *Section) LoopsAndCountsIn(ranges []remark.Range) ([]*remark.Record, error) {
+	return s.inRanges(ranges, true)
+}
+
+// hasCounts reports whether a record of a chunk's units has a hotness. It errs toward true.
+func (s *Section) hasCounts(code *codeChunk) bool {
+	return slices.ContainsFunc(s.known(code.units), func(u *unit) bool {
+		t, err := u.tables()
+		return err != nil || t.hasCounts
+	})
+}
+
+func (s *Section) inRanges(ranges []remark.Range, loopsSuffice bool) (records []*remark.Record, err error) {
 	ranges = union(ranges, nil)
 	wanted := func(r remark.Range) bool {
 		i := sort.Search(len(ranges), func(i int) bool { return ranges[i].End() > r.Start() })
@@ -240,8 +258,9 @@ func (s *Section) InRanges(ranges []remark.Range) (records []*remark.Record, err
 		if !wanted(code.extent) {
 			continue
 		}
+		onlyLoops := loopsSuffice && !s.hasCounts(code)
 		err := code.eachRow(func(row *decodedRow) {
-			if !slices.ContainsFunc(row.ranges, wanted) {
+			if onlyLoops && row.code>>roleShift&15 == 0 || !slices.ContainsFunc(row.ranges, wanted) {
 				return
 			}
 			for _, v := range row.records {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"io"
+	"slices"
 	"sort"
 	"sync"
 
@@ -61,6 +62,8 @@ type tables struct {
 	operands []decodedOperand
 	records  []byte
 	starts   []uint32
+	// hasCounts is set if any record has a hotness.
+	hasCounts bool
 }
 
 type decodedFrame struct {
@@ -116,6 +119,7 @@ func (u *unit) decodeTables(data []byte) (*tables, error) {
 			break
 		}
 	}
+	t.hasCounts = slices.ContainsFunc(t.shapes, func(s shape) bool { return s.flags&hasHotness != 0 })
 
 	t.places = make([]remark.Location, 1+c.count())
 	for i := 1; i < len(t.places); i++ {
