@@ -16,7 +16,7 @@ func (a *Advisor) describe(record *remark.Record) Finding {
 		if value.Type.Class() == catalog.ClassFunction || strings.HasPrefix(value.Text, "_Z") {
 			return symname.Short(value.Text)
 		}
-		return value.Text
+		return a.quote(record, value)
 	})
 	location := a.Sources.Locate(userLocation(record))
 	f := Finding{

@@ -23,6 +23,9 @@ func (s *study) buildFlags() {
 		return
 	}
 	function, source := catalog.IRValue{Name: h.Body.Function.Symbol}, filepath.Base(settings[0].Source)
+	if file := h.Frame.Location.File; strings.HasSuffix(file, ".rs") {
+		source = filepath.Base(file) // rustc's modules are named by hashes
+	}
 	add := func(record remark.Record, impact float64) {
 		s.candidates = append(s.candidates, candidate{s.observe(record, h.Frame.Location), impact})
 	}

@@ -1,16 +1,22 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/remark"
 )
 
-// inRust holds Rust's spelling of the catalog's remedies, by their action or first flag.
+// inRust holds Rust's spelling of the catalog's remedies, by their action or first flag. One
+// without an assumption keeps the catalog's.
 var inRust = map[string]Suggestion{
-	"-fassociative-math": {Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop"},
+	"-fassociative-math": {Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
 	"always-inline":      {Message: "mark the callee `#[inline(always)]`"},
 	"remove-noinline":    {Message: "remove `#[inline(never)]` from the callee"},
 	"-march=native":      {Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Flags: []string{"-Ctarget-cpu=native"}},
+	"-O2":                {Message: "build with -Copt-level=3, the default of cargo's --release", Flags: []string{"-Copt-level=3"}},
 	"-flto":              {Message: "build with -Clto=fat, or mark the callee `#[inline]`", Flags: []string{"-Clto=fat"}},
 }
 
@@ -25,6 +31,7 @@ func forRust(suggestions []Suggestion) []Suggestion {
 		}
 		if rust, ok := inRust[key]; ok {
 			s.Message, s.Flags, s.Action = rust.Message, append([]string{}, rust.Flags...), ""
+			s.Assumes = cmp.Or(rust.Assumes, s.Assumes)
 		} else if len(s.Flags) > 0 || slices.ContainsFunc([]string{"#pragma", "restrict", "__attribute__", "const "}, func(word string) bool {
 			return strings.Contains(s.Message, word)
 		}) {
@@ -33,4 +40,14 @@ func forRust(suggestions []Suggestion) []Suggestion {
 		kept = append(kept, s)
 	}
 	return kept
+}
+
+// quote returns a value's text, with Rust's source in place of the plugin's description of it. An
+// instruction of the standard library is quoted by the user's call that leads there.
+func (a *Advisor) quote(record *remark.Record, value catalog.Value) string {
+	at := value.Location
+	if at == record.Location {
+		at = userLocation(record)
+	}
+	return a.Sources.Quote(value.Text, at)
 }

@@ -43,7 +43,7 @@ func (s *Session) describeRecord(record *remark.Record) (AnnotatedRemark, catalo
 		if value.Type.Class() == catalog.ClassFunction || strings.HasPrefix(value.Text, "_Z") {
 			return symname.Short(value.Text)
 		}
-		return value.Text
+		return s.sources.Quote(value.Text, value.Location)
 	})
 	described := AnnotatedRemark{
 		Record: record.ID, Kind: record.Kind(), Pass: record.Pass, Outcome: record.Outcome,

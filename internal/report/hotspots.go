@@ -41,7 +41,7 @@ func (s *Session) rankCode() (*ranking, error) {
 }
 
 // unoptimized warns of modules that were compiled at -O0.
-func (s *Session) unoptimized() []string {
+func (s *Session) unoptimized() (warnings []string) {
 	var files []string
 	for _, program := range s.programs {
 		if carried := s.sections[program]; carried != nil {
@@ -52,10 +52,13 @@ func (s *Session) unoptimized() []string {
 			}
 		}
 	}
-	if len(files) == 0 {
-		return nil
+	if slices.ContainsFunc(files, source.IsRustModule) {
+		warnings = append(warnings, "the optimizer was off for Rust code, so it has nothing to explain there: build with cargo's --release, or rustc's -O")
 	}
-	return []string{"the optimizer was off (-O0) for " + some(files) + ", so it has nothing to explain there: build with -O2"}
+	if files = slices.DeleteFunc(files, source.IsRustModule); len(files) > 0 {
+		warnings = append(warnings, "the optimizer was off (-O0) for "+some(files)+", so it has nothing to explain there: build with -O2")
+	}
+	return warnings
 }
 
 func (s *Session) shareOf(h *join.Hotspot) float64 {

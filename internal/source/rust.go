@@ -1,0 +1,115 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/whyopt/whyopt/remark"
+)
+
+// maxQuoteBytes bounds a quote within a sentence.
+const maxQuoteBytes = 60
+
+var (
+	// rustModule is a crate's root, or a codegen unit: numbered, or in an incremental build hashed.
+	rustModule = regexp.MustCompile(`\.rs$|-cgu\.\d+$|^[0-9a-z]{12,}$`)
+	// rustDescription is what the plugin, which reads only C and C++, says in place of Rust's text.
+	rustDescription = regexp.MustCompile(`^<(\w+)(?: of \S+)? at .*\.rs:\d+>$`)
+	// rustOperand finds, in a skeleton, each name or group with its fields, subscripts and calls.
+	rustOperand = regexp.MustCompile(`\*?(?:[\pL\w]+|\(#*\))(?:(?:\.|::)[\pL\w]+|::<[^(]*>|!?\(#*\)|\[#*\]|\?)*`)
+	// rustMethod finds the first method call of an operand.
+	rustMethod = regexp.MustCompile(`\.[\pL\w]+(?:\(|::<)`)
+	// rustLiteral is a string or a character, and not a lifetime.
+	rustLiteral = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)')`)
+)
+
+// IsRustModule reports whether rustc made the module with a name, which is then seldom a file's.
+func IsRustModule(name string) bool { return rustModule.MatchString(name) }
+
+// Quote returns the Rust text for which a description such as "<load at a.rs:7>" stands, given
+// where rustc put that instruction. Any other text, and a description whose text cannot be found,
+// comes back as it is.
+func (f *Finder) Quote(description string, at remark.Location) string {
+	match := rustDescription.FindStringSubmatch(description)
+	if match == nil || OwnerOf(at.File) == Standard {
+		return description
+	}
+	line, column := f.Excerpt(at), int(at.Column)-1
+	if column < 0 || column >= len(line) {
+		return description
+	}
+	if text := rustText(match[1], line, column); text != "" && len(text) <= maxQuoteBytes {
+		return text
+	}
+	return description
+}
+
+// rustText returns the load, store, call or other expression at an offset of a line, or "". rustc
+// locates an expression at its start, but a method call at its name and an overloaded subscript at
+// its bracket.
+func rustText(noun, line string, offset int) string {
+	shape := skeleton(line, offset)
+	start, end := offset, offset
+	for _, operand := range rustOperand.FindAllStringIndex(shape, -1) {
+		if operand[0] <= offset && offset < operand[1] {
+			start, end = operand[0], operand[1]
+		}
+	}
+	switch rest := shape[offset:end]; {
+	case noun == "load" || noun == "store":
+		if method := rustMethod.FindStringIndex(rest); method != nil {
+			end = offset + method[0]
+		}
+	case noun == "call":
+		if closing := strings.IndexByte(rest, ')'); closing >= 0 {
+			end = offset + closing + 1
+		}
+	default:
+		length := strings.IndexAny(shape[offset:], ";,{}")
+		if length < 0 {
+			return "" // it may go on in the next line
+		}
+		end = offset + length
+	}
+	if start > 0 && shape[start-1] == '.' && !strings.HasSuffix(shape[:start], "..") {
+		return "" // the receiver is in the line above
+	}
+	return strings.TrimSpace(line[start:end])
+}
+
+// skeleton returns a line in which "#" hides what strings and closed brackets hold. The brackets
+// around offset stay open to view, and the closing ones of those turn into ";".
+func skeleton(line string, offset int) string {
+	shape := []byte(line)
+	hide := func(from, to int) { copy(shape[from:to], strings.Repeat("#", to-from)) }
+	var open []int
+	for i := 0; i < len(line); i++ {
+		switch line[i] {
+		case '"', '\'':
+			if literal := rustLiteral.FindString(line[i:]); literal != "" {
+				hide(i, i+len(literal))
+				i += len(literal) - 1
+			}
+		case '/':
+			if strings.HasPrefix(line[i:], "//") {
+				hide(i, len(line))
+				i = len(line)
+			}
+		case '(', '[':
+			open = append(open, i)
+		case ')', ']':
+			if last := len(open) - 1; last >= 0 && (open[last] >= offset || i < offset) {
+				hide(open[last]+1, i)
+			} else {
+				shape[i] = ';'
+			}
+			open = open[:max(len(open)-1, 0)]
+		}
+	}
+	for _, unclosed := range open {
+		if unclosed >= offset {
+			hide(unclosed, len(line))
+		}
+	}
+	return string(shape)
+}
