@@ -63,7 +63,7 @@ func TestCargo(t *testing.T) {
 	check := func(t *testing.T, carried bool, env ...string) {
 		p := newProject(t, crate...)
 		stderr := p.buildNoisily(slices.Concat([]string{"env"}, env, []string{"cargo", "build", "--release", "--offline", "-q"})...)
-		if carried && stderr != "" || !carried && !isOneLineWith(stderr, "source location only") {
+		if carried && stderr != "" || !carried && !(isOneLineWith(stderr, "source location only") && strings.Contains(stderr, "codegen-units=1")) {
 			t.Errorf("said %q", stderr)
 		}
 		p.wantRemarks("target/release/app", carried, "main.rs", "lib.rs")

@@ -73,3 +73,14 @@ func TestParseRust(t *testing.T) {
 		}
 	}
 }
+
+func TestWhenRustUsesThinLTO(t *testing.T) {
+	for args, want := range map[string]bool{
+		"-O": true, "-O -Ccodegen-units=4 --emit=obj": true, "-O -Clto=thin -Ccodegen-units=1": true, "-O --emit=dep-info,link": true,
+		"-g": false, "-O -Ccodegen-units=1": false, "-O -Clto": false, "-O -Clto=off": false, "-O --emit=asm,link": false,
+	} {
+		if got := ParseRust(strings.Fields("x.rs "+args), "").UsesThinLTO(); got != want {
+			t.Errorf("%s: got %t", args, got)
+		}
+	}
+}

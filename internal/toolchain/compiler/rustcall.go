@@ -89,8 +89,28 @@ func (c RustCall) MakesCode() bool {
 	if c.Source == "" || c.Has("--print") || c.Has("-V") || c.Has("--version") {
 		return false
 	}
-	return !c.Has("--emit") || slices.ContainsFunc(c.List("--emit"), func(emit string) bool {
+	return !c.Has("--emit") || c.emits("link", "obj", "asm", "llvm-ir", "llvm-bc")
+}
+
+// UsesThinLTO reports whether the last round of optimization, which vectorizes and unrolls, is left
+// to ThinLTO. Unasked, rustc does that between the codegen units of a crate.
+func (c RustCall) UsesThinLTO() bool {
+	if !c.Optimizes() || c.Has("-Clinker-plugin-lto") {
+		return false
+	}
+	if c.Has("-Clto") {
+		return c.Value("-Clto") == "thin"
+	}
+	if c.Has("-Ccodegen-units") {
+		return c.Value("-Ccodegen-units") != "1"
+	}
+	// Each of these is one file, for which rustc makes one unit.
+	return !c.emits("obj", "asm", "llvm-ir", "llvm-bc")
+}
+
+func (c RustCall) emits(kinds ...string) bool {
+	return slices.ContainsFunc(c.List("--emit"), func(emit string) bool {
 		kind, _, _ := strings.Cut(emit, "=")
-		return slices.Contains([]string{"link", "obj", "asm", "llvm-ir", "llvm-bc"}, kind)
+		return slices.Contains(kinds, kind)
 	})
 }

@@ -46,6 +46,9 @@ func (j *job) planRust() (plan, error) {
 	plugin, err := plugins.For(j.compiler, false, j.Observer.Notice)
 	if err != nil {
 		p.shortfall = "remarks are tied by source location only: " + err.Error()
+		if call.UsesThinLTO() {
+			p.shortfall += "; and rustc writes none for vectorization under ThinLTO, its default: set codegen-units=1 and no lto=thin"
+		}
 		return p, j.planRustSideFiles(call, &p)
 	}
 	flag, file, err := plugins.RustFlag(plugin)
