@@ -28,11 +28,12 @@ type claim struct {
 	subjects  []*subject
 }
 
-// read returns the records at some positions. It keeps the first error for the end of the work.
+// read returns the records at some positions, but for those of another compiler. It keeps the first
+// error for the end of the work.
 func (t *tying) read(positions []position, err error) (claims []*claim) {
 	for i := 0; i < len(positions) && err == nil; i++ {
 		c := &claim{Rule: catalog.Rule{Anchor: catalog.AnchorInstruction}, position: positions[i]}
-		if c.Record, err = t.index.library.record(c.position); err == nil {
+		if c.Record, err = t.index.library.record(c.position); err == nil && !t.isOfAnotherCompiler(c.Record) {
 			if c.kind = t.index.catalog.KindOf(c.Record); c.kind != nil {
 				c.Rule = c.kind.Rule
 			}
@@ -53,7 +54,7 @@ func (x *Index) claims(whole *code.Function) ([]*claim, error) {
 	if unit == nil {
 		return nil, nil
 	}
-	t := &tying{index: x, function: whole, source: baseName(unit.Name), root: x.binary.InstanceOf(whole), groups: map[string]*group{}}
+	t := &tying{index: x, function: whole, source: baseName(unit.Name), producer: producerOf(unit), root: x.binary.InstanceOf(whole), groups: map[string]*group{}}
 	t.nameInstances()
 	var claims []*claim
 	for _, g := range t.groups {

@@ -363,3 +363,25 @@ func TestTheStoreKeepsAllButCopies(t *testing.T) {
 		}
 	}
 }
+
+func TestGCCsInlinedLoopKeepsItsVerdictWithoutItsCounters(t *testing.T) {
+	b := compile(t, "gcc -O2 -g -fsave-optimization-record -o app fill.c")
+	for _, c := range b.expectVectorized("gcc/Vectorized", "main") {
+		b.expectThrough(c, "fill.c", "vectorized")
+	}
+}
+
+func TestRecordsOfAnotherBuildAreStrangers(t *testing.T) {
+	clang := testenv.Tool(t, "clang-22") + " -O2 -g "
+	const gcc, saving = "gcc -O3 -g ", "-fsave-optimization-record "
+	for command, want := range map[string]bool{
+		gcc + saving + "-o app sites.c":                          false,
+		gcc + saving + "-c fill.c; " + gcc + "-o app sites.c":    true,
+		gcc + saving + "-c sites.c; " + clang + "-o app sites.c": true,
+		gcc + "-o app sites.c; " + clang + saving + "-c sites.c": true,
+	} {
+		if got, err := compile(t, command).index.AddedAreStrangers(); got != want || err != nil {
+			t.Errorf("%s: got %t, %v", command, got, err)
+		}
+	}
+}

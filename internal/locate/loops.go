@@ -61,6 +61,10 @@ func (t *tying) shapesOf(loop *code.Loop) []*loopShape {
 		if len(s.branches) > 0 && strings.HasSuffix(s.branches[0].File, ".rs") {
 			return false
 		}
+		// GCC puts a vector loop's counters on the line of the call, but leaves it all its branches.
+		if whole := of[t.root]; s != whole && whole != nil && len(s.branches) > 0 && len(s.branches) == len(whole.branches) && t.producer == remark.GCC && !holdsMost(s.instance) {
+			return 2*held[s.instance] < total
+		}
 		// Nor is a callee's loop its caller's, whose line may have a loop of its own.
 		return !holdsMost(s.instance) || len(s.branches) > 0 && slices.ContainsFunc(s.instance.Children, func(callee *code.Instance) bool {
 			return holdsMost(callee) && of[callee] != nil && len(of[callee].branches) == len(s.branches)

@@ -20,7 +20,9 @@ type tying struct {
 	root     *code.Instance
 	// source is the base name of the file that was compiled.
 	source string
-	err    error
+	// producer compiled it, or is empty if not known.
+	producer remark.Producer
+	err      error
 
 	// groups and symbols hold origins: symbols without the suffixes of clones.
 	groups  map[string]*group

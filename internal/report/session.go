@@ -123,6 +123,13 @@ func (s *Session) addProgram(path, debugFile string, sides []input.File) (err er
 	if err := reader.Err(); err != nil {
 		return err
 	}
+	strangers, err := records.AddedAreStrangers()
+	if err != nil {
+		return err
+	}
+	if strangers {
+		s.warnings = append(s.warnings, "nothing in the remark files is about the code of "+path+": name those that its own build wrote")
+	}
 	program := &join.Program{Binary: binary, Records: records, Catalog: s.catalog, Flags: survey.NewIndex(binary, carried)}
 	s.programs, s.sections[program] = append(s.programs, program), carried
 	return nil
