@@ -89,6 +89,7 @@ func compareInstruction(in *Instruction, encoding, text string) string {
 		return "target " + in.Target.String()
 	case strings.HasPrefix(ours, ".") || in.Class&Nop != 0:
 	case strings.Contains(operands, "(%rip)") != strings.Contains(ours, "(%rip)"),
+		strings.Contains(ours, "iz)") && !strings.Contains(operands, "iz"),
 		strings.HasPrefix(mnemonic, "v") && in.binary.Machine == AMD64 && !hasPrefix(mnemonic, "vcmp", "vpcmp") && plainText.Replace(ours) != plainText.Replace(mnemonic+operands):
 		return "text " + ours
 	}

@@ -107,6 +107,9 @@ func knownX86(data []byte) (x86asm.Inst, bool) {
 	return known, err == nil && known.Len == len(data) && known.Op != 0
 }
 
+// noIndex drops the name that x86asm gives to an absent index register.
+var noIndex = strings.NewReplacer(",%eiz)", ")", ",%riz)", ")")
+
 func formatX86(in *Instruction, data []byte) string {
 	e, valid := splitX86(data)
 	if text := formatNewerX86(&e, in); valid && text != "" {
@@ -125,7 +128,7 @@ func formatX86(in *Instruction, data []byte) string {
 	if e.escape != 0 { // it takes the bytes of a VEX prefix for prefixes of their own
 		clear(known.Prefix[bytes.IndexByte(data, e.escape):])
 	}
-	text := strings.Replace(x86asm.GNUSyntax(known, uint64(in.Address), nil), ",%eiz)", ")", 1)
+	text := noIndex.Replace(x86asm.GNUSyntax(known, uint64(in.Address), nil))
 	switch mnemonic, operands, _ := strings.Cut(text, " "); {
 	case in.Class&Nop != 0:
 		return "nop"
