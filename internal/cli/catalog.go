@@ -11,6 +11,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/explain"
+	"github.com/whyopt/whyopt/internal/export"
 	"github.com/whyopt/whyopt/internal/generate"
 	"github.com/whyopt/whyopt/internal/tablegen"
 	"github.com/whyopt/whyopt/internal/view/terminal"
@@ -115,6 +116,9 @@ cpp gives one header for passes that are built against stock LLVM. go gives one 
 			}
 			if strings.Contains(namespace, "/") {
 				return fmt.Errorf("--namespace %q: a namespace has no slash", namespace)
+			}
+			if err := export.CheckNotInput(output, args); err != nil {
+				return err
 			}
 			declarations, err := tablegen.LoadChecked(cmd.Context(), namespace, args[0])
 			if err != nil {

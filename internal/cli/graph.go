@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/whyopt/whyopt/internal/export"
 	"github.com/whyopt/whyopt/internal/report"
 	"github.com/whyopt/whyopt/internal/view/dot"
 )
@@ -53,6 +54,9 @@ FUNCTION may then be left out, or be "", for the whole hot call graph.`,
 func (f *graphFlags) run(cmd *cobra.Command, args []string) error {
 	if f.format != "" && f.format != "dot" && f.format != "svg" {
 		return fmt.Errorf("--to %s: use dot or svg", f.format)
+	}
+	if err := export.CheckNotInput(f.output, append([]string{f.inputs.inputs.Profile, f.inputs.inputs.DebugFile}, args...)); err != nil {
+		return err
 	}
 	if f.calls {
 		calls, err := askAbout(cmd, &f.inputs, args, (*report.Session).CallGraph)

@@ -60,6 +60,15 @@ func TestUnusableInputsAreRefused(t *testing.T) {
 	p.refuses([]string{"report", "missing"}, "missing")
 	p.refuses([]string{"report", "app", "--profile", "spin.c"}, "spin.c")
 	p.refuses([]string{"report", "app", "--top", "-1"}, "--top")
+	p.refuses([]string{"report", "app", "whyopt.pprof"}, "--profile")
+	p.refuses([]string{"explain", ""}, "catalog list")
+	p.refuses([]string{"run", clang, "-O2", "-shared", "-fPIC", "spin.c"}, "library", "whyopt build")
+	p.refuses([]string{"graph", "app", "main", "-o", "app"}, "one of the inputs")
+	p.write("kinds.td", `include "whyopt/OptRemarks.td"`+"\n"+`def A : OptRemark<"A", Passed, "done", []>;`)
+	p.refuses([]string{"catalog", "gen", "kinds.td", "--lang", "go", "-o", "kinds.td"}, "one of the inputs")
+
+	p.write("other.yaml", "--- !Missed\nPass: inline\nName: NeverInline\nDebugLoc: {File: b.c, Line: 5, Column: 3}\nFunction: main\n...\n")
+	mustContain(t, strings.Join(p.report("report", "plain", "other.yaml").Warnings, "\n"), "nothing in the remark files", "plain")
 
 	path := filepath.Join(p.dir, "app")
 	file, err := elf.Open(path)
@@ -71,6 +80,9 @@ func TestUnusableInputsAreRefused(t *testing.T) {
 	copy(content[file.Section(".debug_whyopt").Offset:], "garbage garbage")
 	p.write("damaged", string(content))
 	p.refuses([]string{"report", "damaged"}, "damaged", ".debug_whyopt")
+	if said := p.try("list", "damaged").Stderr; strings.Count(said, "whyopt build") != 1 {
+		t.Errorf("want the remedy once: %s", said)
+	}
 }
 
 func TestStrippedBinaryWithItsDebugFile(t *testing.T) {

@@ -22,12 +22,12 @@ func Find(c *catalog.Catalog, name string) ([]*catalog.Kind, error) {
 		}
 	}
 	kinds := slices.DeleteFunc(c.Kinds(), func(k *catalog.Kind) bool {
-		return !slices.ContainsFunc(spellings(k), func(s string) bool { return s == wanted || strings.HasPrefix(s, wanted+"/") })
+		return !slices.ContainsFunc(spellings(k), func(s string) bool { return s == wanted || wanted != "" && strings.HasPrefix(s, wanted+"/") })
 	})
 	if len(kinds) > 0 {
 		return kinds, nil
 	}
-	if near := suggest(c, wanted); len(near) > 0 {
+	if near := suggest(c, wanted); len(near) > 0 && wanted != "" {
 		return nil, fmt.Errorf("no kind is called %q; did you mean:\n  %s", name, strings.Join(near, "\n  "))
 	}
 	return nil, fmt.Errorf("no kind is called %q; whyopt catalog list shows all, and --catalog FILE.td adds your own", name)

@@ -4,7 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Lines splits a format that has one record a line. It passes over blank lines, and reports and
@@ -59,7 +62,16 @@ func (l *Lines) appendLine() {
 }
 
 // Skip reports the current line as a lost record.
-func (l *Lines) Skip(cause error) { l.warn(Damaged(l.number, cause)) }
+func (l *Lines) Skip(cause error) {
+	// The library's words for a value of the wrong type are about the reader's own structs.
+	if wrong, ok := errors.AsType[*json.SemanticError](cause); ok {
+		cause = errors.New("it is not a JSON object")
+		if wrong.JSONPointer != "" {
+			cause = fmt.Errorf("the value of %s is not valid there", wrong.JSONPointer)
+		}
+	}
+	l.warn(Damaged(l.number, cause))
+}
 
 // Err returns the failure to read, if any, that ended the lines.
 func (l *Lines) Err() error {

@@ -46,7 +46,7 @@ func (r *Reader) archiveRecords(archive *io.SectionReader) records {
 				continue
 			}
 			if found = true; err != nil {
-				r.warn(format.Problem{Message: fmt.Sprintf("member %s is lost: %v", m.name, advise(err))})
+				r.warn(format.Problem{Message: fmt.Sprintf("member %s is lost: %v", m.name, err)})
 			}
 		}
 		if failure == nil && !found {

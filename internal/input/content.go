@@ -141,7 +141,7 @@ var (
 )
 
 // errUnknownFormat says that a file is none of the formats.
-var errUnknownFormat = errors.New("not a binary, an object, an archive, LLVM IR or a remark file (LLVM YAML or bitstream, GCC or Go JSON, whyopt JSON lines)")
+var errUnknownFormat = errors.New("not a binary, an object, an archive, LLVM IR or a remark file (LLVM YAML or bitstream, GCC or Go JSON, whyopt JSON lines); a profile goes after --profile")
 
 var (
 	errNotELF = errors.New("only ELF binaries are read: give the remark files that the compiler wrote with -fsave-optimization-record")

@@ -137,11 +137,3 @@ func (r *Reader) binaryRecords(data *io.SectionReader) (records, error) {
 	}
 	return found.All(), nil
 }
-
-// advise adds the remedy to the error of a damaged section.
-func advise(err error) error {
-	if errors.Is(err, section.ErrDamaged) {
-		return fmt.Errorf("%w; build it again with whyopt build", err)
-	}
-	return err
-}

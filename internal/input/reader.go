@@ -128,7 +128,7 @@ func (r *Reader) finish(err error) {
 
 func (r *Reader) fail(err error) {
 	r.Close()
-	r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), advise(err))
+	r.err = fmt.Errorf("%s: %w", displayPath(r.file.Path), err)
 }
 
 // isFatal tells a failure of the system, or a limit, from damage.

@@ -3,6 +3,8 @@ package job
 
 import (
 	"context"
+	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -58,12 +60,25 @@ func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
 	if err := j.Recipe.Build(ctx, result.Binary, toolchain.Options{Stdout: j.Stderr, Stderr: j.Stderr}); err != nil {
 		return nil, err
 	}
+	if !isProgram(result.Binary) {
+		return nil, errors.New("this builds a library, not a program to run: build the program that uses it, or use whyopt build and whyopt report")
+	}
 	j.Progress("running " + filepath.Base(result.Binary))
 	command := profile.Command{Args: append([]string{result.Binary}, j.Args...), Stdin: j.Stdin, Stdout: j.Stderr, Stderr: j.Stderr}
 	if result.Run, err = profile.Record(ctx, command, j.Sampling); err != nil {
 		return nil, err
 	}
 	return result, result.Run.Profile.Save(result.Profile)
+}
+
+// isProgram tells an executable from a shared library, which has no entry point, and from an archive.
+func isProgram(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return file.Entry != 0
 }
 
 func programName(recipe *toolchain.Recipe) string {

@@ -97,10 +97,10 @@ func TestDamageCostsOnlyItsLine(t *testing.T) {
 	line := string(write(t, true, []*remark.Record{costly()}))
 	multiplied := `{"schema":"whyopt.record/1","outcome":"missed","raw":{"template":"` + strings.Repeat("%{a}", 5000) +
 		`","pieces":[{"key":"a","value":"` + strings.Repeat("x", 5000) + `"}]}}`
-	for _, damaged := range []string{line[:100], `{"schema":"other/1"}`, strings.Repeat(" x", 9<<20), multiplied} {
+	for _, damaged := range []string{line[:100], `{"schema":"other/1"}`, `[]`, `{"location":{"line":"7"}}`, strings.Repeat(" x", 9<<20), multiplied} {
 		result := formattest.Read(NewReader, []byte(line+damaged+"\n"+line))
 		formattest.Same(t, []*remark.Record{costly(), costly()}, result.Records)
-		if p := result.Problems; len(p) != 1 || p[0].Line != 2 || p[0].Lost != 1 {
+		if p := result.Problems; len(p) != 1 || p[0].Line != 2 || p[0].Lost != 1 || strings.Contains(p[0].Message, "Go ") {
 			t.Errorf("%.40s: problems %+v", damaged, p)
 		}
 	}
