@@ -60,11 +60,15 @@ func (l *loop) inputs(in *instruction) (inputs []*instruction) {
 	return inputs
 }
 
-// slice returns a value and all that it is computed from within one iteration.
+// slice returns a value and all that it is computed from within one iteration. The set is
+// shared: do not change it.
 func (l *loop) slice(v llvm.Value) set {
 	in := l.byValue[v]
 	if in == nil {
 		return nil
+	}
+	if in.slice != nil {
+		return in.slice
 	}
 	found := closure(in, func(in *instruction) []*instruction {
 		if l.isVariable(in) {
@@ -72,7 +76,7 @@ func (l *loop) slice(v llvm.Value) set {
 		}
 		return l.inputs(in)
 	})
-	found[in] = true
+	found[in], in.slice = true, found
 	return found
 }
 

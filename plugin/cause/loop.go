@@ -29,6 +29,9 @@ type instruction struct {
 	order int
 	// users are those in the loop.
 	users []*instruction
+	// slice is set once loop.slice has been asked, and access for a plain load or store.
+	slice  set
+	access *access
 }
 
 // An access is a plain load or store.
@@ -124,7 +127,7 @@ func (l *loop) read() bool {
 				a.element = in.operands[0].Type()
 			}
 			a.Address, a.size = l.Loop.Address(a.pointer), int64(l.module.SizeOf(a.element))
-			l.accesses = append(l.accesses, a)
+			l.accesses, in.access = append(l.accesses, a), a
 		case in.op.IsCall() && !isMarker(calleeName(in.Value)):
 			l.calls = append(l.calls, in)
 		case l.isVariable(in):
@@ -178,10 +181,8 @@ func (l *loop) hasVectors() bool {
 }
 
 func (l *loop) accessOf(v llvm.Value) *access {
-	for _, a := range l.accesses {
-		if a.Value == v {
-			return a
-		}
+	if in := l.byValue[v]; in != nil {
+		return in.access
 	}
 	return nil
 }

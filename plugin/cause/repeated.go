@@ -29,7 +29,7 @@ func (l *loop) repeatedWork() (minor []func()) {
 	// A loop with a call in every iteration would stay scalar anyway.
 	callsOut := slices.ContainsFunc(writers, func(in *instruction) bool { return in.op.IsCall() && l.alwaysRuns(in) })
 	var major []func()
-	escaped, judged := map[llvm.Value]bool{}, set{}
+	escaped, quoted, judged := map[llvm.Value]bool{}, map[string]bool{}, set{}
 	// A value that is read again may be the address of another, which may come before it in the body.
 	for before := -1; before != len(l.reread); {
 		before = len(l.reread)
@@ -38,7 +38,7 @@ func (l *loop) repeatedWork() (minor []func()) {
 				continue
 			}
 			judged[a.instruction] = true
-			report, blocks := l.repeatedAccess(a, writers, escaped)
+			report, blocks := l.repeatedAccess(a, writers, escaped, quoted)
 			switch {
 			case report == nil:
 			case blocks && !callsOut:
@@ -74,8 +74,8 @@ func (l *loop) markReloadedVariables() {
 }
 
 // repeatedAccess judges a load or store whose address stays the same. It returns how to report it, if
-// at all, and whether it is an obstacle to vectorizing.
-func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llvm.Value]bool) (report func(), blocks bool) {
+// at all, and whether it is an obstacle to vectorizing. Each escaped local and quoted load is reported once.
+func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llvm.Value]bool, quoted map[string]bool) (report func(), blocks bool) {
 	sameAddress := func(op llvm.Opcode) *access {
 		at := slices.IndexFunc(l.accesses, func(b *access) bool { return b.op == op && b.pointer == a.pointer })
 		if at < 0 {
@@ -114,7 +114,14 @@ func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llv
 	switch {
 	case store == nil && (blocks || l.alwaysRuns(a.instruction)):
 		return func() {
+			if len(quoted) == maxAlike {
+				return
+			}
 			load := l.quote(a.instruction)
+			if quoted[load.text] {
+				return
+			}
+			quoted[load.text] = true
 			l.add(scalar, load.place, builder.RepeatedLoad{
 				Load: load.value(), Guard: l.guardText(a.instruction), WriterKind: writerKind(other), Writer: l.quote(other).value(),
 				Why: why, Effect: effect, Pointer: l.restrictable(pointer...),
@@ -161,8 +168,9 @@ func (l *loop) interferer(a *access, writers []*instruction) (found *instruction
 			others = append(others, b.instruction)
 		}
 	}
+	rank := 0
 	for _, other := range others {
-		b := l.accessOf(other.Value)
+		b := other.access
 		if b != nil && b.pointer == a.pointer || b == nil && !other.op.IsCall() ||
 			!l.analyses.MayWrite(other.Value, a.Value) && (!a.stores() || !l.analyses.MayRead(other.Value, a.Value)) {
 			continue
@@ -172,12 +180,14 @@ func (l *loop) interferer(a *access, writers []*instruction) (found *instruction
 			return nil
 		case b == nil && l.lends(other, a.Base) && (l.alwaysRuns(other) || a.Base.Opcode() != llvm.OpAlloca):
 			return nil
-		case found == nil, l.suspicion(other) > l.suspicion(found):
-			found = other
+		case rank < mostSuspect && (found == nil || l.suspicion(other) > rank):
+			found, rank = other, l.suspicion(other)
 		}
 	}
 	return found
 }
+
+const mostSuspect = 2
 
 // suspicion ranks what may alias an access. A store that moves is the one whose range is unknown.
 func (l *loop) suspicion(in *instruction) int {
@@ -185,7 +195,7 @@ func (l *loop) suspicion(in *instruction) int {
 	case a == nil:
 		return 1
 	case a.stores() && !a.Invariant && !l.follows(a.pointer, false):
-		return 2
+		return mostSuspect
 	}
 	return 0
 }
