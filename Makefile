@@ -1,12 +1,13 @@
 # make demo   build whyopt and explain a small program
 # make test   every check that CI runs
+# make sweep  the tests that are too long for CI: random programs, the whole corpus, installing
 # make bench  speed and size, as ratios from one run
 # make dist   a tarball and a .deb in dist/
 
 LLVM_VERSIONS := 19 22
 TEST_FLAGS := -count=1 -timeout 60m
 
-.PHONY: demo build test lint check-generated generate bench dist test-packages
+.PHONY: demo build test sweep lint check-generated generate bench dist test-packages
 
 demo: build
 	@scripts/install-packages.sh demo
@@ -21,6 +22,10 @@ test-packages:
 test: test-packages lint check-generated build
 	@for version in $(LLVM_VERSIONS); do bin/whyopt plugin-path clang-$$version >/dev/null || exit; done
 	go test $(TEST_FLAGS) ./...
+
+sweep: test-packages build
+	WHYOPT_TEST_SWEEP=300 WHYOPT_TEST_CORPUS=full WHYOPT_TEST_INSTALL=1 go test -count=1 -timeout 4h -v \
+	  ./internal/e2e/carry ./internal/catalogtest ./internal/toolchain ./plugin/argpromotion
 
 lint: test-packages
 	scripts/lint.sh $(LLVM_VERSIONS)

@@ -1,7 +1,7 @@
 // Package carry tests the plugin from outside: that it changes no build, and that its ties are
 // true. It learns what whyopt claims from the command alone, and what is so from objdump.
 //
-// WHYOPT_SWEEP=1 runs every case with every compiler, and many more generated programs.
+// WHYOPT_TEST_SWEEP=1 runs every case with every compiler, and many more generated programs.
 // go test -artifacts keeps what was built.
 package carry
 
@@ -19,7 +19,7 @@ import (
 
 // sized returns the number of cases to try.
 func sized(quick, sweep int) int {
-	if os.Getenv("WHYOPT_SWEEP") != "" {
+	if os.Getenv("WHYOPT_TEST_SWEEP") != "" {
 		return sweep
 	}
 	return quick
