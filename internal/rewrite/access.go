@@ -14,6 +14,10 @@ type access struct {
 	written, exposed bool
 	// argument is set if the access is a whole argument of a call that may have effects.
 	argument bool
+	// called is the path that goes on through a method, which path then stops short of. getter is
+	// set once such a call is known to be a plain read.
+	called []step
+	getter bool
 }
 
 // A step is a variable, a member, a subscript, a call or a dereference.
@@ -82,7 +86,7 @@ func (f *file) access(first int, cxx bool) *access {
 	a.exposed = f.is(before, "&") && f.tokens[before].Prefix || f.is(before, "sizeof") || f.is(open-1, "sizeof") || f.is(after, ".", "->", "[") ||
 		cxx && (a.argument || f.is(before, "=", ":") && f.is(before-2, "&") && !f.has(run{before - 5, before}, "const"))
 	if call := slices.IndexFunc(a.path, func(s step) bool { return s.operator == "(" }); call > 1 && !isQuery(a.path[call-1].text) {
-		a.path, a.exposed = a.path[:call-1], true
+		a.called, a.path, a.exposed = a.path, a.path[:call-1], true
 	}
 	return a
 }

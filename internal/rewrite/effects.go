@@ -17,7 +17,7 @@ func (f *file) isPure(name string) bool {
 
 // hasEffects reports whether the access calls something that may touch memory unseen.
 func (f *file) hasEffects(a *access) bool {
-	return len(a.path) > 1 && a.path[1].operator == "(" && !f.isPure(a.root()) ||
+	return !a.getter && len(a.path) > 1 && a.path[1].operator == "(" && !f.isPure(a.root()) ||
 		f.is(a.whole().last+1, ".", "->") && f.is(a.whole().last+3, "(")
 }
 

@@ -19,6 +19,7 @@ type file struct {
 	tokens       []csource.Token
 	includes     []string
 	declarations func() map[string][]declaration
+	aliases      func() map[string][]declaration
 	// pure holds the file's functions that touch no memory, once findPure has run.
 	pure     map[string]bool
 	pureOnce sync.Once
@@ -26,7 +27,7 @@ type file struct {
 
 func parse(path, text string) *file {
 	f := &file{File: csource.Parse([]byte(text)), path: path, text: text}
-	f.tokens, f.declarations = f.Tokens(), sync.OnceValue(f.findDeclarations)
+	f.tokens, f.declarations, f.aliases = f.Tokens(), sync.OnceValue(f.findDeclarations), sync.OnceValue(f.findAliases)
 	for _, match := range includeLine.FindAllStringSubmatch(text, -1) {
 		f.includes = append(f.includes, match[1])
 	}

@@ -18,8 +18,10 @@ type slot struct {
 	uses []*access
 	// written is set if the loop stores to it, and indexed if it is the base of a subscript.
 	written, indexed bool
-	// container is set for a vector or its like, whose elements the local points to.
+	// container is set for a vector or its like, whose elements the local points to, and elements
+	// is then the call that gives them.
 	container bool
+	elements  string
 }
 
 // A localizer finds a loop's slots.
@@ -44,6 +46,9 @@ func (d *Draft) Localize(site Site, blamed []string, stores bool) (Summary, erro
 	z := &localizer{loop: l, library: d.withHeaders(l.path)}
 	for _, text := range blamed {
 		z.blamed = append(z.blamed, strings.ReplaceAll(text, " ", ""))
+	}
+	if z.cxx {
+		z.admitGetters()
 	}
 	pragmas, _ := l.pragmas()
 	stores = stores && !l.has(l.extent, "return", "goto", "throw", "co_return", "co_yield") && !strings.Contains(pragmas, "omp ")
@@ -91,7 +96,7 @@ func (z *localizer) fixedPart(a *access) []step {
 	}
 	for n := 1; n < len(a.path); n++ {
 		switch s := a.path[n]; {
-		case s.operator == "(" && n == 1 && !z.isBlamed(a.path[:2]):
+		case s.operator == "(" && n == 1 && !a.getter && !z.isBlamed(a.path[:2]):
 			return nil
 		case z.isChanged(a.path[:n]) && s.operator != ".", !s.isMember() && !z.isInvariant(s.own):
 			if s.operator == "(" {
@@ -129,9 +134,12 @@ func (z *localizer) declarationsOf(path []step) (found []declaration, subscripts
 		path, subscripts = path[:len(path)-1], subscripts+1
 	}
 	if d, ok := z.local(path[0].text, z.extent.first); ok && len(path) == 1 {
-		return []declaration{d}, subscripts
+		found = []declaration{d}
 	} else if last := path[len(path)-1]; last.operator != "(" {
 		found = z.library.nonlocal(last.text)
+	}
+	for i, d := range found {
+		found[i] = z.library.resolve(d)
 	}
 	return found, subscripts
 }
@@ -149,9 +157,13 @@ func (z *localizer) isScalar(s *slot) bool {
 	switch {
 	case slices.ContainsFunc(found, declaration.ordered), subscripts < d.dimensions:
 		return false
+	case subscripts == levels && d.ownsArray():
+		s.container, s.elements = true, ".get()"
+		return s.indexed && !s.written
 	case subscripts >= levels && subscripts < levels+d.containers():
-		s.container = true
+		s.container, s.elements = true, ".data()"
 		return s.indexed && !s.written && !d.says("array")
+	case z.isBlamed(s.path) && z.library.isGeneric(d) && !s.indexed:
 	case z.cxx && len(s.path) == 1 && d.pointers == 0 && !d.arithmetic() && !z.isBlamed(s.path):
 		return false
 	case subscripts >= levels && z.library.isClass(d) && (subscripts == levels || d.containers() == 0):
@@ -181,7 +193,7 @@ func isDirect(path []step) bool {
 // can be read before the loop.
 func (z *localizer) isSound(s *slot) bool {
 	root, isLocal := z.local(s.path[0].text, z.extent.first)
-	if root.ordered() {
+	if z.library.resolve(root).ordered() {
 		return false
 	}
 	blamed := z.isBlamed(s.path)
@@ -239,13 +251,11 @@ func (z *localizer) edits(slots []*slot) (edits []udiff.Edit) {
 		names = append(names, name)
 		switch {
 		case s.container:
-			before = append(before, "auto *"+name+" = "+s.text+".data();")
+			before = append(before, "auto *"+name+" = "+s.text+s.elements+";")
 		case z.cxx && s.indexed:
 			before = append(before, "auto *"+name+" = "+s.text+";")
-		case z.cxx:
-			before = append(before, "auto "+name+" = "+s.text+";")
 		default:
-			before = append(before, "__auto_type "+name+" = "+s.text+";")
+			before = append(before, autoType(z.cxx)+name+" = "+s.text+";")
 		}
 		if s.written {
 			after = append(after, s.text+" = "+name+";")
@@ -304,7 +314,7 @@ func describeSlots(slots []*slot) Summary {
 		if s.written {
 			written = append(written, s.text)
 		} else if s.container {
-			read = append(read, s.text+".data()")
+			read = append(read, s.text+s.elements)
 		} else {
 			read = append(read, s.text)
 		}
@@ -339,18 +349,15 @@ func (d *Draft) CopyLocal(site Site, name string) (Summary, error) {
 		l.has(l.extent, "return", "goto", "throw", "co_return", "co_yield") || len(l.directives(l.extent)) > 0 {
 		return Summary{}, errors.New("the loop cannot safely work on a copy of " + name)
 	}
-	copied, keyword := name+"_copy", "__auto_type "
+	copied := name + "_copy"
 	for !l.isFree(copied, nil) {
 		copied += "_"
-	}
-	if site.CXX {
-		keyword = "auto "
 	}
 	var after []string
 	if !local.says("const") {
 		after = []string{name + " = " + copied + ";"}
 	}
-	edits := l.surround([]string{keyword + copied + " = " + name + ";"}, after)
+	edits := l.surround([]string{autoType(site.CXX) + copied + " = " + name + ";"}, after)
 	for _, i := range l.uses(l.extent, name) {
 		edits = append(edits, l.replace(run{i, i}, copied))
 	}

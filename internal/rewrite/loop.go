@@ -55,13 +55,15 @@ func (l *loop) pragmas() (text string, start int) {
 }
 
 // surround returns the edits that put statements before and after the loop.
-func (l *loop) surround(before, after []string) []udiff.Edit {
-	if !l.inBlock {
-		before, after = slices.Concat([]string{"{"}, before), slices.Concat(after, []string{"}"})
-	}
+func (l *loop) surround(before, after []string) (edits []udiff.Edit) {
 	pragmas, start := l.pragmas()
 	indent := l.indent(l.extent.first)
-	var head, tail string
+	var head, tail, closing string
+	if owner := l.extent.first - 1; !l.inBlock && l.startsLine(l.extent.first) && l.endsHeader(owner) {
+		edits, closing = append(edits, insert(l.tokens[owner].End, " {")), "\n"+l.indent(l.tokens[owner].Partner)+"}"
+	} else if !l.inBlock {
+		before, after = slices.Concat([]string{"{"}, before), slices.Concat(after, []string{"}"})
+	}
 	for _, statement := range before {
 		switch {
 		case pragmas != "":
@@ -75,7 +77,18 @@ func (l *loop) surround(before, after []string) []udiff.Edit {
 	for _, statement := range after {
 		tail += "\n" + indent + statement
 	}
-	return []udiff.Edit{insert(start, head), insert(l.tokens[l.extent.last].End, tail)}
+	end, ok := l.lineEnd(l.extent.last)
+	if !ok {
+		end = l.tokens[l.extent.last].End
+	}
+	return append(edits, insert(start, head), insert(end, tail+closing))
+}
+
+// endsHeader reports whether a token closes the header of an if or a loop, and no conditional
+// compilation follows it.
+func (f *file) endsHeader(i int) bool {
+	return f.is(i, ")") && f.is(f.tokens[i].Partner-1, "if", "for", "while") &&
+		!slices.ContainsFunc(f.directives(run{i, i + 1}), func(name string) bool { return name != "pragma" })
 }
 
 // declares reports whether a name, where it is used, means a variable of the loop's own.

@@ -39,6 +39,7 @@ func (d *Draft) Reorder(site Site) (Summary, error) {
 	}
 	var edits []udiff.Edit
 	var message string
+	passages := c.passages()
 	for place, s := range order {
 		if s == place {
 			continue
@@ -46,7 +47,7 @@ func (d *Draft) Reorder(site Site) (Summary, error) {
 		if message == "" {
 			message = "move `" + c.spelling(c.statements[s]) + "` before `" + c.spelling(c.statements[place]) + "`"
 		}
-		edits = append(edits, c.replace(c.statements[place], c.written(c.statements[s])))
+		edits = append(edits, passages[place].replaceBy(passages[s].text))
 	}
 	return Summary{message, arraysApart}, d.edit(c.file, edits...)
 }
@@ -67,21 +68,22 @@ func (d *Draft) Split(site Site) (Summary, error) {
 	if c.startsLine(first) {
 		gap = "\n" + c.indent(first)
 	}
+	passages := c.passages()
 	body := func(group []int) string {
 		texts := make([]string, len(group))
 		for i, s := range group {
-			texts[i] = c.written(c.statements[s])
+			texts[i] = passages[s].text
 		}
 		return strings.Join(texts, gap)
 	}
-	all := run{first, c.statements[len(c.statements)-1].last}
-	head, tail := c.written(run{c.extent.first, c.block.first})+gap, c.text[c.tokens[all.last].End:c.tokens[c.extent.last].End]
+	all := passage{start: passages[0].start, end: passages[len(passages)-1].end}
+	head, tail := c.written(run{c.extent.first, c.block.first})+gap, c.text[all.end:c.tokens[c.extent.last].End]
 	var others []string
 	for _, group := range groups[1:] {
 		others = append(others, head+body(group)+tail)
 	}
 	message := "split the loop, so that `" + c.spelling(c.statements[groups[0][0]]) + "` runs first in a loop of its own"
-	return Summary{message, arraysApart}, d.edit(c.file, append(c.surround(nil, others), c.replace(all, body(groups[0])))...)
+	return Summary{message, arraysApart}, d.edit(c.file, append(c.surround(nil, others), all.replaceBy(body(groups[0])))...)
 }
 
 // carries reports whether the text shows that one iteration may depend on another.
@@ -104,10 +106,6 @@ func (d *Draft) LoadEarly(site Site) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	keyword := "__auto_type "
-	if site.CXX {
-		keyword = "auto "
-	}
 	var edits []udiff.Edit
 	var texts, names []string
 	for _, a := range c.all {
@@ -122,7 +120,7 @@ func (d *Draft) LoadEarly(site Site) (Summary, error) {
 			}
 			texts, names = append(texts, text), append(names, name)
 			first := c.statements[0].first
-			edits = append(edits, insert(c.tokens[first].Start, keyword+name+" = "+text+";\n"+c.indent(first)))
+			edits = append(edits, insert(c.tokens[first].Start, autoType(site.CXX)+name+" = "+text+";\n"+c.indent(first)))
 		}
 		edits = append(edits, c.replace(a.whole(), names[slices.Index(texts, text)]))
 	}

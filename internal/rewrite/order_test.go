@@ -67,7 +67,7 @@ unsigned outcome(void (*f)(S *)) {
 		}
 	}
 	dir := t.TempDir()
-	testenv.Run(t, dir, testenv.Tool(t, "gcc"), testenv.WriteFile(t, dir, "loops.c", program+"int main(void) {\n"+checks+"}\n"))
+	testenv.Run(t, dir, testenv.Tool(t, "gcc"), "-pedantic-errors", testenv.WriteFile(t, dir, "loops.c", program+"int main(void) {\n"+checks+"}\n"))
 	if wrong := testenv.Run(t, dir, "./a.out"); wrong != "" {
 		t.Errorf("these differ:\n%s", wrong)
 	}

@@ -24,6 +24,7 @@ func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, 
 	var indices []int
 	var names []string
 	for index, p := range fn.parameters {
+		p = files.resolve(p)
 		if text := fn.token(p.name).Text; (text == parameter || parameter == "" && files.isClass(p)) && fn.isPlainCopy(p, fn.body, site.CXX) {
 			indices, names = append(indices, index), append(names, text)
 		}
@@ -35,7 +36,7 @@ func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, 
 		files = library{fn.file}
 	}
 	for _, f := range files {
-		edits, err := f.passByReference(fn, indices, site.CXX)
+		edits, err := f.passByReference(fn, indices, files, site.CXX)
 		if err == nil && len(edits) > 0 {
 			err = d.edit(f, edits...)
 		}
@@ -132,6 +133,8 @@ func (f *file) dereference(scope run, name string) (edits []udiff.Edit) {
 	for _, i := range f.uses(scope, name) {
 		if f.is(i+1, ".") {
 			edits = append(edits, f.replace(run{i + 1, i + 1}, "->"))
+		} else if f.is(i-1, "&") && f.tokens[i-1].Prefix {
+			edits = append(edits, f.replace(run{i - 1, i}, name))
 		} else {
 			edits = append(edits, f.replace(run{i, i}, "(*"+name+")"))
 		}
@@ -140,7 +143,7 @@ func (f *file) dereference(scope run, name string) (edits []udiff.Edit) {
 }
 
 // passByReference returns a file's edits for a function whose parameters become references.
-func (f *file) passByReference(fn *function, indices []int, cxx bool) (edits []udiff.Edit, _ error) {
+func (f *file) passByReference(fn *function, indices []int, files library, cxx bool) (edits []udiff.Edit, _ error) {
 	name := fn.tokens[fn.name].Text
 	for i := range f.tokens {
 		if !f.is(i, name) || !cxx && f.is(i-1, ".", "->") {
@@ -158,19 +161,17 @@ func (f *file) passByReference(fn *function, indices []int, cxx bool) (edits []u
 			continue
 		}
 		for _, index := range indices {
-			item, p := items[index], fn.parameters[index]
-			specifiers := run{item.first, item.first + p.specifiers.last - p.specifiers.first}
-			switch {
+			switch item := items[index]; {
 			case item.last < item.first:
-			case outside != nil && specifiers.last <= item.last && f.compact(specifiers) == fn.compact(p.specifiers):
-				if !f.is(specifiers.last+1, "*", "&", "&&") {
+			case outside != nil:
+				if specifiers, ok := f.typeOf(item, fn.parameters[index], files); ok {
 					edits = append(edits, f.refer(specifiers, cxx)...)
 				}
-			case outside == nil && !cxx:
+			case !cxx:
 				if !f.isObject(item) {
 					return nil, fmt.Errorf("an argument of %s has no address", name)
 				}
-				edits = append(edits, insert(f.tokens[item.first].Start, "&"))
+				edits = append(edits, f.takeAddress(item))
 			}
 		}
 	}
@@ -180,6 +181,32 @@ func (f *file) passByReference(fn *function, indices []int, cxx bool) (edits []u
 		}
 	}
 	return edits, nil
+}
+
+// typeOf returns the specifiers of a prototype's parameter, if it is a value of the same type as p.
+func (f *file) typeOf(item run, p declaration, files library) (run, bool) {
+	if at := f.find(item, "="); at >= 0 {
+		item.last = at - 1
+	}
+	// The last word is the parameter's name, unless it has none.
+	for _, specifiers := range []run{item, {item.first, item.last - 1}} {
+		var d declaration
+		for i := specifiers.first; i <= specifiers.last; i++ {
+			d.words = append(d.words, f.tokens[i].Text)
+		}
+		if (specifiers == item || f.token(item.last).Name) && files.sameType(d, p) {
+			return specifiers, true
+		}
+	}
+	return run{}, false
+}
+
+// takeAddress returns the edit that makes a pointer of a C object.
+func (f *file) takeAddress(object run) udiff.Edit {
+	if f.is(object.first, "*") {
+		return f.replace(run{object.first, object.first}, "")
+	}
+	return insert(f.tokens[object.first].Start, "&")
 }
 
 // parameterRuns splits a list at its commas, but in a declaration not at those of template arguments.
@@ -236,11 +263,36 @@ func (d *Draft) ReferLocal(site Site) (Summary, error) {
 	if !fn.isPlainCopy(local, scope, site.CXX) || local.says("static") || !fn.is(local.name+1, "=", ":") || !site.CXX && !fn.isObject(value) {
 		return Summary{}, fmt.Errorf("%s is not a plain copy that stays as it is", name)
 	}
+	if fn.changesOriginal(local, site.CXX) {
+		return Summary{}, fmt.Errorf("the original changes while %s is in use", name)
+	}
 	edits := fn.refer(local.specifiers, site.CXX)
 	if !site.CXX {
-		edits = append(append(edits, insert(fn.tokens[value.first].Start, "&")), fn.dereference(run{value.last + 1, scope.last}, name)...)
+		edits = append(append(edits, fn.takeAddress(value)), fn.dereference(run{value.last + 1, scope.last}, name)...)
 	}
 	return Summary{"let `" + name + "` refer to the original, in place of a copy", "the original does not change while `" + name + "` is in use"}, d.edit(fn.file, edits...)
+}
+
+// changesOriginal reports whether the text assigns to what a local was copied from, or to a part of
+// it, while the local may yet be read.
+func (fn *function) changesOriginal(local declaration, cxx bool) bool {
+	first := local.name + 2
+	if fn.is(first, "*") {
+		first++
+	}
+	if !fn.token(first).Name {
+		return false
+	}
+	original, scope := fn.access(first, cxx), fn.scope(local)
+	live := run{original.whole().last + 1, scope.last}
+	if uses := fn.uses(scope, fn.tokens[local.name].Text); !fn.has(live, "for", "while", "goto") {
+		live.last = uses[len(uses)-1]
+	}
+	return slices.ContainsFunc(fn.accesses(live, cxx), func(a *access) bool {
+		// To step a pointer leaves what it pointed to as it was.
+		steps := len(a.path) < len(original.path) && original.path[len(a.path)].operator != "."
+		return a.written && !steps && relate(a.path, original.path) != apart
+	})
 }
 
 // StaticTable makes the local that is declared at a site, with a constant value, static and const.

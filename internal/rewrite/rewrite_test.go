@@ -75,7 +75,7 @@ var (
 
 const refused = ""
 
-// Results are compared without regard to spacing.
+// Results are compared without regard to spacing and __extension__.
 var changeCases = []struct {
 	name       string
 	change     change
@@ -117,6 +117,30 @@ var changeCases = []struct {
 		"call.c", localize("strlen(s)"), "void f(char *s) { @for (int i = 0; i < strlen(s); i++) s[i] |= 32; }",
 		"void f(char *s) { __auto_type strlen_s = strlen(s); for (int i = 0; i < strlen_s; i++) s[i] |= 32; }",
 	},
+	{
+		"alias.cpp", localize(), "using Row = std::vector<char>; typedef Row Line; void f(Line &v) { @for (int i = 0; i < 9; i++) v[i]++; }",
+		"using Row = std::vector<char>; typedef Row Line; void f(Line &v) { auto *v_data = v.data(); for (int i = 0; i < 9; i++) v_data[i]++; }",
+	},
+	{"volatile alias.c", localize(), "typedef volatile int Port; struct S { Port n; }; void f(struct S *s) { @while (s->n) {} }", refused},
+	{
+		"owner.cpp", localize(), "struct S { std::unique_ptr<char[]> p; }; void f(S &s) { @for (int i = 0; i < 9; i++) s.p[i]++; }",
+		"struct S { std::unique_ptr<char[]> p; }; void f(S &s) { auto *s_p_data = s.p.get(); for (int i = 0; i < 9; i++) s_p_data[i]++; }",
+	},
+	{
+		"generic.cpp", localize("k"), "template <class T> struct S { T k; void f(T *p) { @for (int i = 0; i < 9; i++) p[i] = k; } };",
+		"template <class T> struct S { T k; void f(T *p) { auto k_local = k; for (int i = 0; i < 9; i++) p[i] = k_local; } };",
+	},
+	{
+		"getter.cpp", localize(), "struct S { int w, h; int area() const { return w * h; } }; void f(S &s, char *p) { @for (int i = 0; i < s.area(); i++) p[i] = 0; }",
+		"struct S { int w, h; int area() const { return w * h; } }; void f(S &s, char *p) { auto s_area = s.area(); for (int i = 0; i < s_area; i++) p[i] = 0; }",
+	},
+	{
+		"own getter.cpp", localize(), "struct S { int n_; int n() const { return n_; } void f(char *p) { @for (int i = 0; i < n(); i++) p[i] = 0; } };",
+		"struct S { int n_; int n() const { return n_; } void f(char *p) { auto n_local = n(); for (int i = 0; i < n_local; i++) p[i] = 0; } };",
+	},
+	{"shrinking.cpp", localize(), "struct S { int w; int left() const { return w; } }; void f(S &s) { @while (s.left()) s.w--; }", refused},
+	{"own shrinking.cpp", localize(), "struct S { int w; int left() const { return w; } void f() { @while (left()) w--; } };", refused},
+	{"no getter.cpp", localize(), "struct S { int w; int next() const { return rand() % w; } }; void f(S &s) { @while (s.next()) {} }", refused},
 	{"unblamed call.c", localize(), "void f(char *s) { @for (int i = 0; i < next(s); i++) s[i] = 0; }", refused},
 	{"moving pointer.c", localize(), "void f(S *s, int t) { @for (; s; s = s->next) t += s->n; }", refused},
 	{"same array.c", localize(), "void f(int *a, int k) { @for (int i = 0; i < 9; i++) a[i] += a[k]; }", refused},
@@ -198,14 +222,25 @@ var changeCases = []struct {
 	},
 	{
 		"pointer.c", byReference(true), "struct T; int f(struct T t) { return t.a + g(t); } int h(struct T *p) { return @f(p[1]) + f(*p); }",
-		"struct T; int f(const struct T *t) { return t->a + g((*t)); } int h(struct T *p) { return f(&p[1]) + f(&*p); }",
+		"struct T; int f(const struct T *t) { return t->a + g((*t)); } int h(struct T *p) { return f(&p[1]) + f(p); }",
 	},
+	{
+		"spellings.c", byReference(false), "typedef struct tag T; int f(struct tag); int f(const T t); int @f(T t) { return t.a; }",
+		"typedef struct tag T; int f(const struct tag *); int f(const T *t); int f(const T *t) { return t->a; }",
+	},
+	{
+		"scopes.cpp", byReference(false), "int f(vector<int> v = {}); int f(vector<int> *v); int f(vector<long>); int @f(std::vector<int> v) { return v[0]; }",
+		"int f(const vector<int> &v = {}); int f(vector<int> *v); int f(vector<long>); int f(const std::vector<int> &v) { return v[0]; }",
+	},
+	{"snapshot.c", referLocal, "int f(T *p) { T @old = *p; p->a++; return old.a; }", refused},
+	{"snapshot.cpp", referLocal, "int f(T &t) { T @old = t; for (;;) { g(old.a); t.a++; } }", refused},
+	{"changed later.c", referLocal, "void f(T *p) { T @t = *p; g(t.a); p->a++; }", "void f(T *p) { const T *t = p; g(t->a); p->a++; }"},
 	{"changed copy.cpp", byReference(false), "struct T; int @f(T t) { return t.a++; }", refused},
 	{"temporary.c", byReference(false), "int @f(struct T t) { return t.a; } int h() { return f(make()); }", refused},
 	{"callback.c", byReference(false), "int @f(struct T t) { return t.a; } void h() { each(f); }", refused},
 	{"range copy.cpp", referLocal, "void f() { for (auto @row : rows) g(row); }", "void f() { for (const auto &row : rows) g(row); }"},
 	{"local.c", referLocal, "int f(T *p) { T t = @p[1]; return t.a; }", "int f(T *p) { const T *t = &p[1]; return t->a; }"},
-	{"read.c", referLocal, "int g(const T *t) {} int f(T *p) { T @t = *p; return g(&t); }", "int g(const T *t) {} int f(T *p) { const T *t = &*p; return g(&(*t)); }"},
+	{"read.c", referLocal, "int g(const T *t) {} int f(T *p) { T @t = *p; return g(&t); }", "int g(const T *t) {} int f(T *p) { const T *t = p; return g(t); }"},
 	{"modified.c", referLocal, "int g(T *t) {} int f(T *p) { T @t = *p; return g(&t); }", refused},
 	{"table.c", (*Draft).StaticTable, "int f(int k) { int @t[] = {1, 2}; return t[k]; }", "int f(int k) { static const int t[] = {1, 2}; return t[k]; }"},
 	{"varying table.cpp", (*Draft).StaticTable, "int f(int k) { int @t[] = {1, k}; return t[k]; }", refused},
@@ -220,7 +255,7 @@ func TestChanges(t *testing.T) {
 			got := refused
 			err := c.change(draft, site)
 			if err == nil {
-				got = squeeze(draft.Files()[name])
+				got = squeeze(strings.ReplaceAll(draft.Files()[name], "__extension__ ", ""))
 			}
 			if got != c.want {
 				t.Errorf("error: %v\n got %s\nwant %s", err, got, c.want)
@@ -242,6 +277,26 @@ func TestASignatureChangesInEveryFile(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, draft.Files()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestLayoutAndCommentsAreKept(t *testing.T) {
+	const dependent = "void f() {\n  @for (int i = 0; i < 9; i++) {\n    // read\n    b[i] = a[i]; // old\n    a[i + 1] = 0; /* new */\n  }\n}"
+	for _, c := range []struct {
+		change     change
+		text, want string
+	}{
+		{reorder, dependent, "    a[i + 1] = 0; /* new */\n    // read\n    b[i] = a[i]; // old\n  }"},
+		{split, dependent, "    a[i + 1] = 0; /* new */\n  }\n  for (int i = 0; i < 9; i++) {\n    // read\n    b[i] = a[i]; // old\n  }"},
+		{
+			localize(), "void f(int *t, int n) {\n  if (n)\n    @while (n--) *t += n; // sum\n}",
+			"  if (n) {\n    __extension__ __auto_type t_local = *t;\n    while (n--) t_local += n; // sum\n    *t = t_local;\n  }\n}",
+		},
+	} {
+		draft, site := marked("/a.c", c.text, nil)
+		if err := c.change(draft, site); err != nil || !strings.Contains(draft.Files()["/a.c"], c.want) {
+			t.Errorf("error: %v\n got %s\nwant %s", err, draft.Files()["/a.c"], c.want)
+		}
 	}
 }
 
