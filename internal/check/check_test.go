@@ -92,3 +92,8 @@ func TestSourcesThatCannotBeTrustedDoNotPass(t *testing.T) {
 	wantRun(t, dir, []string{"app"}, 2, "cannot find", "--source-map")
 	wantRun(t, dir, []string{"app", "--source-map", dir + "=" + elsewhere}, 0, "1 passed")
 }
+
+func TestStraightLineCodeIsVectorizedForBothVerbs(t *testing.T) {
+	const source = "void add(int *a) {\n// whyopt: expect vectorize\n// whyopt: forbid vectorize\na[0] += 2, a[1] += 2, a[2] += 2, a[3] += 2;\n}\nint main(void) {}\n"
+	wantRun(t, build(t, source, "clang-22", "-O2"), []string{"app"}, 1, "failed: forbid vectorize", "1 passed, 1 failed")
+}

@@ -53,6 +53,13 @@ func (s subject) matches(name string, e *evidence) bool {
 	return (&catalog.Kind{Name: e.Kind}).Is(name)
 }
 
+// achieves reports whether the evidence shows that an optimization, or one with a tag, was done. The
+// vectorizer of straight-line code is a family of its own, but vectorizes all the same. LLVM also
+// files mere advice as passed.
+func (e *evidence) achieves(name string) bool {
+	return e.Outcome == remark.Passed && e.Declared != nil && (e.Declared.Family == name || e.Has(name) && (e.Declared.Family != "" || !e.Has("noise")))
+}
+
 func (c *checker) judge(claim *claim) (Assertion, error) {
 	a := Assertion{Location: remark.Location{File: claim.file, Line: claim.last}, Verb: claim.verb, Name: claim.name, Status: Failed, Causes: []Cause{}}
 	a.Excerpt = c.session.Sources().Excerpt(a.Location)
@@ -119,8 +126,7 @@ func (c *checker) judgeExpected(a *Assertion, claim *claim, s subject) {
 	var met, refusals, rivals []evidence
 	families := map[string]bool{}
 	for _, e := range all {
-		// The vectorizer of straight-line code is a family of its own, but vectorizes all the same.
-		if (s.matches(claim.name, &e) || s == optimization && e.Has(claim.name)) && (s == kind || e.Outcome == remark.Passed) {
+		if s == kind && s.matches(claim.name, &e) || s != kind && e.achieves(claim.name) {
 			if met = append(met, e); e.Declared != nil && e.Declared.Decides {
 				families[e.Declared.Family] = true
 			}
@@ -161,10 +167,10 @@ func (c *checker) judgeForbidden(a *Assertion, claim *claim, s subject) {
 	}
 	found := slices.DeleteFunc(slices.Clone(all), func(e evidence) bool {
 		switch {
+		case s == optimization:
+			return !e.achieves(claim.name)
 		case !s.matches(claim.name, &e):
 			return true
-		case s == optimization:
-			return e.Outcome != remark.Passed
 		}
 		return s == tag && !e.observed && (e.Outcome == remark.Passed || e.Declared.Weight == catalog.WeightInfo || e.Has("noise"))
 	})

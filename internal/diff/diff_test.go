@@ -220,3 +220,12 @@ func TestSideFilesAndFormats(t *testing.T) {
 		t.Errorf("a binary against a remark file: %+v", mixed)
 	}
 }
+
+func TestAnAllocationMovedIntoALoopIsOneRegression(t *testing.T) {
+	const head = "#include <stdlib.h>\nvoid *volatile kept;\nint main(int n, char **v) {\n"
+	for _, compiler := range []string{"clang-22", "gcc"} {
+		before := build(t, head+"void *p = malloc(n);\nwhile (n--) kept = p;\n}", compiler, "-O2")
+		after := build(t, head+"\nwhile (n--) kept = malloc(n);\n}", compiler, "-O2")
+		wantChanges(t, compare(t, before, after), "regression allocation main:5")
+	}
+}

@@ -4,6 +4,7 @@ package verdict
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/code"
@@ -81,5 +82,24 @@ func Observe(kinds *catalog.Catalog, in *code.Instruction) (Fact, bool) {
 		return f, false
 	}
 	f.Declared = kinds.Lookup(f.Kind)
+	if tag := tagOfCall(in); tag != "" && f.Declared != nil {
+		tagged := *f.Declared
+		tagged.Tags = append(slices.Clip(tagged.Tags), tag)
+		f.Declared = &tagged
+	}
 	return f, true
+}
+
+// tagOfCall says whether an instruction calls an allocator or a copying routine, of which only a
+// compiler with the plugin makes a record.
+func tagOfCall(in *code.Instruction) string {
+	switch {
+	case !in.IsCall():
+	case slices.Contains([]string{"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"}, in.Callee),
+		strings.HasPrefix(in.Callee, "_Znw"), strings.HasPrefix(in.Callee, "_Zna"):
+		return "allocation"
+	case in.Callee == "memcpy", in.Callee == "memmove":
+		return "copy"
+	}
+	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/whyopt/whyopt/internal/advice"
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/join"
+	"github.com/whyopt/whyopt/internal/source"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -141,6 +142,25 @@ func (s *surveyor) addBlockCopies(h *join.Hotspot) {
 		fact.Location = site.Location
 		site.Subject, site.Refusal, site.Share = "copy", fact, s.heat.share([]remark.Range{{in.Address, in.Range().End() + 1}})
 		s.Sites = append(s.Sites, site)
+	}
+}
+
+// addAllocations adds a site for each line of a loop's own text that calls an allocator, unless a
+// record tells of that. Calls in inlined code come and go with the inliner's verdicts, and are left out.
+func (s *surveyor) addAllocations(h *join.Hotspot) {
+	seen := map[remark.Location]bool{}
+	for _, loop := range h.Loops {
+		for in := range loop.OwnInstructions() {
+			if tagOfCall(in) != "allocation" || h.FrameOf(in).Instance != h.Frame.Instance {
+				continue
+			}
+			site := s.siteAt(Cost, h, h.FrameOf(in))
+			if line := lineOf(site); !s.copies[line] && !seen[line] && source.OwnerOf(line.File) == source.User {
+				site.Refusal, _ = Observe(s.kinds, in)
+				site.Refusal.Location, site.Subject, site.Share = site.Location, "allocation", s.heat.share([]remark.Range{in.Range()})
+				seen[line], s.Sites = true, append(s.Sites, site)
+			}
+		}
 	}
 }
 

@@ -100,6 +100,7 @@ func (s *surveyor) addCode() error {
 	for _, h := range hotspots {
 		s.Functions[h.Body.Function.Symbol] = true
 		s.addBlockCopies(h)
+		s.addAllocations(h)
 		if len(h.Loops) > 0 {
 			site, err := s.Loop(h)
 			if err != nil {

@@ -39,6 +39,15 @@ int divide(int *a, int n, int by) {
   return apart(by) + 1; // whyopt: forbid inline -- [passed]
 }
 
+void *malloc(unsigned long), *memcpy(void *, const void *, unsigned long);
+
+void clone_all(char **rows, int n) {
+  // whyopt: forbid allocation copy -- [failed]
+  // whyopt: expect unroll -- [failed], though LLVM files its advice against that as passed
+  for (int i = 0; i < n; i++)
+    rows[i] = memcpy(malloc(n), rows[i], n);
+}
+
 static inline void unused(int *a, int n) {
   for (int i = 0; i < n; i++) a[i]++; // whyopt: forbid spill -- [failed], since it has no code
 }
