@@ -102,6 +102,21 @@ func TestOnlyNamedSourcesUnderTheRootsAreShown(t *testing.T) {
 	}
 }
 
+func TestAHotspotsOverturnedRemarksComeLast(t *testing.T) {
+	_, body := get(t, serve(t, buildTwoSites(t, "clang-22", "-O2"), "app")+"api/records", "")
+	overturned := map[string]bool{}
+	for _, row := range regexp.MustCompile(`"rank":(\d+),"superseded":(\w+)`).FindAllStringSubmatch(body, -1) {
+		if rank := row[1]; row[2] == "true" {
+			overturned[rank] = true
+		} else if overturned[rank] {
+			t.Fatalf("in hotspot %s, a remark that stands follows one that does not: %s", rank, body)
+		}
+	}
+	if len(overturned) == 0 {
+		t.Errorf("no remark is overturned: %s", body)
+	}
+}
+
 func TestAStreamIsRefused(t *testing.T) {
 	if out := testenv.Try(t, t.TempDir(), testenv.Whyopt(t), "convert", "-", "--to", "html"); out.Status != 2 || !strings.Contains(out.Stderr, "is a stream") {
 		t.Errorf("%+v", out)

@@ -45,7 +45,7 @@ type table struct {
 	kinds   *catalog.Catalog
 	words   []string
 	entries []entry // by number, less one
-	// order lists the numbers by rank, and then as they came.
+	// order lists the numbers by rank, the overturned ones of each last, and then as they came.
 	order []int32
 }
 
@@ -81,9 +81,18 @@ func loadTable(session *report.Session, code []*join.Hotspot) (*table, error) {
 		t.order[i] = int32(i + 1)
 	}
 	slices.SortFunc(t.order, func(x, y int32) int {
-		return cmp.Or(cmp.Compare(cmp.Or(t.entries[x-1].rank, math.MaxInt32), cmp.Or(t.entries[y-1].rank, math.MaxInt32)), cmp.Compare(x, y))
+		return cmp.Or(cmp.Compare(t.entries[x-1].place(), t.entries[y-1].place()), cmp.Compare(x, y))
 	})
 	return &t, nil
+}
+
+// place is an entry's key in a table's order.
+func (e *entry) place() int64 {
+	place := 2 * int64(cmp.Or(e.rank, math.MaxInt32))
+	if e.superseded {
+		place++
+	}
+	return place
 }
 
 func (b *tableBuilder) addAll(records iter.Seq2[*remark.Record, error], atlas join.Atlas) error {
