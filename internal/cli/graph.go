@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +56,11 @@ func (f *graphFlags) run(cmd *cobra.Command, args []string) error {
 	if f.format != "" && f.format != "dot" && f.format != "svg" {
 		return fmt.Errorf("--to %s: use dot or svg", f.format)
 	}
-	if err := export.CheckNotInput(f.output, append([]string{f.inputs.inputs.Profile, f.inputs.inputs.DebugFile}, args...)); err != nil {
+	if extension := filepath.Ext(f.output); f.format == "" && slices.Contains([]string{".png", ".pdf", ".jpg"}, extension) {
+		return fmt.Errorf("-o %s: graph writes DOT or SVG; for this format, pipe it to: dot -T%s", f.output, extension[1:])
+	}
+	inputs := slices.Concat(args[:1], args[min(2, len(args)):], f.inputs.catalog.paths, []string{f.inputs.inputs.Profile, f.inputs.inputs.DebugFile})
+	if err := export.CheckNotInput(f.output, inputs); err != nil {
 		return err
 	}
 	if f.calls {

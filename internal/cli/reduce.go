@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/whyopt/whyopt/internal/export"
 	"github.com/whyopt/whyopt/internal/passlog"
 	"github.com/whyopt/whyopt/internal/reduce"
 )
@@ -56,6 +58,9 @@ func (f *reduceFlags) run(cmd *cobra.Command, words, _ []string) error {
 		return errors.New("--bisect takes no --kind or --function")
 	case !f.bisect && !named:
 		return errors.New("name the remark with --kind and --function, before the compiler; whyopt history shows a function's remarks")
+	}
+	if err := export.CheckNotInput(f.output, slices.Concat(words, f.catalog.paths)); err != nil {
+		return err
 	}
 	call, err := passlog.Open(words)
 	if err != nil {

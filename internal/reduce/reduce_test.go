@@ -96,7 +96,8 @@ func TestBisectOneSource(t *testing.T) {
 func TestBadUse(t *testing.T) {
 	dir, clang := newFolder(t), testenv.Tool(t, "clang-"+slices.Max(testenv.LLVMVersions()))
 	for args, want := range map[string]string{
-		"CLANG -O2 sums.c":                                         "name the remark",
+		"CLANG -O2 sums.c": "name the remark",
+		"--bisect --test true --output sums.c CLANG -O2 sums.c":    "one of the inputs",
 		"--bisect CLANG -O2 sums.c":                                "go together",
 		"--kind Inlined --function sum CLANG -O2 sums.c":           "llvm/CantReorderFPOps",
 		"--kind Inlined --function sum CLANG sums.c":               "add -O2",

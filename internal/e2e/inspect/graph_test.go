@@ -83,3 +83,12 @@ func TestCallGraphHasTheInlinersDecisions(t *testing.T) {
 	expectInOrder(t, text, "encode  ", "%")
 	expectInOrder(t, text, "two_sites.c:21", "noinline")
 }
+
+func TestAGraphIsWrittenToNoFileThatItDoesNotFit(t *testing.T) {
+	p := build(t, clang(), testenv.WriteFile(t, t.TempDir(), "a.c", "int main(void) {}\n"))
+	for output, want := range map[string]string{"app": "one of the inputs", "flow.png": "dot -Tpng"} {
+		if result := testenv.Try(t, p.dir, testenv.Whyopt(t), "graph", "app", "main", "-o", output); result.Status != 2 || !strings.Contains(result.Stderr, want) {
+			t.Errorf("-o %s gave %+v, want %q", output, result, want)
+		}
+	}
+}
