@@ -229,3 +229,11 @@ func TestAnAllocationMovedIntoALoopIsOneRegression(t *testing.T) {
 		wantChanges(t, compare(t, before, after), "regression allocation main:5")
 	}
 }
+
+func TestAdviceThatLLVMFilesAsPassedIsNoChange(t *testing.T) {
+	const source = "#include <stdlib.h>\nvolatile int v;\nint main(int n, char **_) { while (n--) v = VALUE; }\n"
+	result := compare(t, build(t, source, "clang-22", "-O2", "-DVALUE=n"), build(t, source, "clang-22", "-O2", "-DVALUE=rand()"))
+	if text, _ := json.Marshal(result); len(result.Changes) == 0 || strings.Contains(string(text), "advising") {
+		t.Errorf("got %s", text)
+	}
+}

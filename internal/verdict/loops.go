@@ -80,7 +80,7 @@ func (r *Reader) learn(site *Site, kind *catalog.Kind, record *remark.Record) {
 	case isCost(kind), kind.Family == Inline:
 	case kind.Weight == catalog.WeightCause,
 		kind.Weight == catalog.WeightSymptom && has(kind, "alias"),
-		isLoop && record.Outcome == remark.Passed:
+		isLoop && record.Outcome == remark.Passed && !has(kind, "noise"):
 		site.addTrait(r.fact(kind, record))
 	}
 }
