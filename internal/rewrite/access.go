@@ -7,7 +7,7 @@ import (
 
 // An access is one use of a variable, with all that is then selected from it: im->px[i].
 type access struct {
-	// path starts with the variable. A leading * is its last step.
+	// path starts with the variable. A leading * comes after the steps that bind more tightly.
 	path []step
 	// written is set for the target of an assignment, ++ or --. exposed is set where the code may
 	// change the object unseen: it takes its address, calls a method, or passes it as a reference.
@@ -68,11 +68,17 @@ func (f *file) access(first int, cxx bool) *access {
 			add(f.tokens[i].Text, run{i + 1, end - 1}, run{i, end})
 		} else if f.is(i, ".", "->") && f.token(i+1).Word {
 			add(f.tokens[i].Text, run{i + 1, i + 1}, run{i, i + 1})
-		} else {
+		} else if !f.isDereferenced(whole) {
 			break
+		} else if f.is(i+1, ".") {
+			add("->", run{i + 2, i + 2}, run{whole.first - 2, i + 2})
+		} else {
+			star := whole.first - 1
+			whole = run{star - 1, i}
+			add("*", run{0, -1}, run{star, star})
 		}
 	}
-	if star := first - 1; f.is(star, "*") && f.tokens[star].Prefix && !f.is(whole.last+1, "++", "--") {
+	if star := whole.first - 1; f.is(star, "*") && f.tokens[star].Prefix && !f.is(whole.last+1, "++", "--") {
 		add("*", run{0, -1}, run{star, star})
 	}
 	outer := whole
@@ -85,10 +91,18 @@ func (f *file) access(first int, cxx bool) *access {
 	a.argument = f.is(before, "(", ",") && f.is(after, ")", ",") && f.is(open, "(") && f.token(open-1).Name && !f.isPure(f.tokens[open-1].Text)
 	a.exposed = f.is(before, "&") && f.tokens[before].Prefix || f.is(before, "sizeof") || f.is(open-1, "sizeof") || f.is(after, ".", "->", "[") ||
 		cxx && (a.argument || f.is(before, "=", ":") && f.is(before-2, "&") && !f.has(run{before - 5, before}, "const"))
-	if call := slices.IndexFunc(a.path, func(s step) bool { return s.operator == "(" }); call > 1 && !isQuery(a.path[call-1].text) {
+	if call := slices.IndexFunc(a.path, func(s step) bool { return s.operator == "(" }); call > 1 && !isQuery(a.path[call-1].text) && !f.isBound(a) {
 		a.called, a.path, a.exposed = a.path, a.path[:call-1], true
 	}
 	return a
+}
+
+// isDereferenced reports whether an expression stands as p does in (*p).x, (*p)->x or (*p)[i].
+func (f *file) isDereferenced(r run) bool {
+	before := r.first - 3
+	return f.is(r.first-1, "*") && f.is(r.first-2, "(") && f.is(r.last+1, ")") &&
+		(f.is(r.last+2, "[") || f.is(r.last+2, ".", "->") && f.token(r.last+3).Word) &&
+		(!f.token(before).Word || f.is(before, "return", "else", "do")) && !f.is(before, "]", ">") && (!f.is(before, ")") || f.endsHeader(before))
 }
 
 // compact returns a run's tokens without gaps, for comparing.
@@ -102,6 +116,13 @@ func (f *file) compact(r run) string {
 
 // isQuery knows the methods by which a container tells its extent.
 func isQuery(method string) bool { return method == "size" || method == "length" || method == "data" }
+
+// isBound reports whether an access starts or ends the walk of an iterator: = v.begin() or != v.end().
+func (f *file) isBound(a *access) bool {
+	whole := a.whole()
+	return f.is(whole.last-1, "(") && !slices.ContainsFunc(a.path[:len(a.path)-1], func(s step) bool { return s.operator == "(" }) &&
+		(f.is(whole.first-1, "=") && f.is(whole.last-2, "begin", "cbegin") || f.is(whole.first-1, "!=", "<") && f.is(whole.last-2, "end", "cend"))
+}
 
 // A relation says how the objects of two paths lie to each other.
 type relation int
@@ -119,9 +140,16 @@ func relate(a, b []step) relation {
 		case a[i].equals(b[i]):
 		case i == 0, a[i].isMember() && b[i].isMember(), (a[i].operator == ".") != (b[i].operator == "."):
 			return apart
+		case a[i].operator == "->" && indexesPointee(b[i:]), b[i].operator == "->" && indexesPointee(a[i:]):
+			return apart
 		default:
 			result = unsure
 		}
 	}
 	return result
+}
+
+// indexesPointee reports whether steps go as in (*v)[i], which is to v->size() as v[i] is to v.size().
+func indexesPointee(steps []step) bool {
+	return len(steps) > 1 && steps[0].operator == "*" && steps[1].operator == "["
 }

@@ -13,7 +13,7 @@ type declaration struct {
 	// words are those of the specifiers.
 	words                []string
 	pointers, dimensions int
-	reference            bool
+	reference, bitField  bool
 }
 
 func (d declaration) says(words ...string) bool {
@@ -109,6 +109,7 @@ specifiers:
 		if !f.token(i).Name || !f.is(i+1, ";", ",", "=", "[", "{", ":", "(", ")", "__attribute__") {
 			return declared
 		}
+		d.bitField = f.is(i+1, ":") && f.is(f.tokens[i].Parent, "{")
 		for d.name, i = i, i+1; f.is(i, "["); i = f.next(i) {
 			d.dimensions++
 		}
@@ -166,6 +167,14 @@ func (f *file) definition(token int) (*function, error) {
 		fn.parameters = append(fn.parameters, d)
 	}
 	return fn, nil
+}
+
+// title returns the function's name, which for an operator is several tokens.
+func (fn *function) title() string {
+	if first := fn.find(fn.head(), "operator"); first >= 0 {
+		return fn.spelling(run{first, fn.name})
+	}
+	return fn.tokens[fn.name].Text
 }
 
 // local returns the local variable or parameter that a name means at a token.

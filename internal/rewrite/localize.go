@@ -155,6 +155,8 @@ func (z *localizer) isScalar(s *slot) bool {
 	d := found[0]
 	levels := d.dimensions + d.pointers
 	switch {
+	case slices.ContainsFunc(found, func(d declaration) bool { return d.bitField }): // no local wraps as it does
+		return false
 	case slices.ContainsFunc(found, declaration.ordered), subscripts < d.dimensions:
 		return false
 	case subscripts == levels && d.ownsArray():

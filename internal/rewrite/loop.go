@@ -178,7 +178,7 @@ func (d *Draft) Restrict(site Site, names []string) (Summary, error) {
 		return Summary{}, errors.New("the loop uses no pointer parameter that could be restrict")
 	}
 	return Summary{
-		"declare " + quoted(done) + " restrict in `" + l.tokens[l.name].Text + "`",
+		"declare " + quoted(done) + " restrict in `" + l.title() + "`",
 		"what the function changes or reads through " + quoted(done) + ", it changes through no other pointer",
 	}, d.edit(l.file, edits...)
 }

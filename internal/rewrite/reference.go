@@ -20,7 +20,7 @@ func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, 
 	if err != nil {
 		return Summary{}, err
 	}
-	name := fn.tokens[fn.name].Text
+	name := fn.title()
 	var indices []int
 	var names []string
 	for index, p := range fn.parameters {

@@ -141,6 +141,21 @@ var changeCases = []struct {
 	{"shrinking.cpp", localize(), "struct S { int w; int left() const { return w; } }; void f(S &s) { @while (s.left()) s.w--; }", refused},
 	{"own shrinking.cpp", localize(), "struct S { int w; int left() const { return w; } void f() { @while (left()) w--; } };", refused},
 	{"no getter.cpp", localize(), "struct S { int w; int next() const { return rand() % w; } }; void f(S &s) { @while (s.next()) {} }", refused},
+	{
+		"star.c", localize(), "void f(S *s) { @for (int i = 0; i < (*s).n; i++) (*s).p[i] = s->n; }",
+		"void f(S *s) { __auto_type n = (*s).n; __auto_type p = (*s).p; for (int i = 0; i < n; i++) p[i] = n; }",
+	},
+	{
+		"star.cpp", localize(), "void f(std::vector<char> *v) { @for (int i = 0; i < v->size(); i++) (*v)[i]++; }",
+		"void f(std::vector<char> *v) { auto v_size = v->size(); auto *v_data = (*v).data(); for (int i = 0; i < v_size; i++) v_data[i]++; }",
+	},
+	{"star grows.cpp", localize(), "void f(std::vector<char> *v) { @for (int i = 0; i < 9; i++) v->push_back((*v)[i]); }", refused},
+	{
+		"iterator.cpp", localize(), "void f(std::string &s) { @for (auto it = s.begin(); it != s.end(); ++it) *it ^= 1; }",
+		"void f(std::string &s) { auto s_end = s.end(); for (auto it = s.begin(); it != s_end; ++it) *it ^= 1; }",
+	},
+	{"erases.cpp", localize(), "void f(std::string &s) { @for (auto it = s.begin(); it != s.end();) it = s.erase(it); }", refused},
+	{"bits.c", localize(), "struct S { unsigned a : 3; }; void f(struct S *s, int *o) { @for (int i = 0; i < 9; i++) o[i] = s->a++; }", refused},
 	{"unblamed call.c", localize(), "void f(char *s) { @for (int i = 0; i < next(s); i++) s[i] = 0; }", refused},
 	{"moving pointer.c", localize(), "void f(S *s, int t) { @for (; s; s = s->next) t += s->n; }", refused},
 	{"same array.c", localize(), "void f(int *a, int k) { @for (int i = 0; i < 9; i++) a[i] += a[k]; }", refused},
@@ -277,6 +292,13 @@ func TestASignatureChangesInEveryFile(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, draft.Files()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnOperatorIsNamedInFull(t *testing.T) {
+	draft, site := marked("/a.cpp", "struct T; int @operator*(T t, int k) { return t.a * k; }", nil)
+	if summary, err := draft.ByReference(site, false, ""); !strings.Contains(summary.Message, "`operator*`") {
+		t.Errorf("got %+v, %v", summary, err)
 	}
 }
 
