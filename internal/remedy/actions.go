@@ -103,18 +103,24 @@ func arguments(f *advice.Finding, verbs ...string) (all []string) {
 // localize moves a loop's fixed accesses to locals. Where the text shows none, as when methods make
 // them, it copies the first of the escaped variables.
 func (s Spot) localize(blamed, escaped []string) (*Change, error) {
-	with := func(stores bool) edit {
-		return func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-			summary, err := d.Localize(site, blamed, stores)
-			if errors.Is(err, rewrite.ErrNoSlot) && stores && len(escaped) > 0 {
-				return d.CopyLocal(site, escaped[0])
-			}
-			return summary, err
+	all := func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+		summary, err := d.Localize(site, blamed, true)
+		if errors.Is(err, rewrite.ErrNoSlot) && len(escaped) > 0 {
+			return d.CopyLocal(site, escaped[0])
 		}
+		return summary, err
 	}
-	change, err := s.editLoop("localize", with(true))
+	loads := func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+		failed, _ := all(d.Clone(), site)
+		summary, err := d.Localize(site, blamed, false)
+		if err == nil && summary == failed {
+			err = errors.New("the loop has no store to leave in place")
+		}
+		return summary, err
+	}
+	change, err := s.editLoop("localize", all)
 	if err == nil {
-		change.Fallback, err = s.editLoop("localize loads", with(false))
+		change.Fallback, err = s.editLoop("localize loads", loads)
 	}
 	return change, err
 }

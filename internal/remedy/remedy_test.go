@@ -10,6 +10,7 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/advice"
 	"github.com/whyopt/whyopt/internal/report"
+	"github.com/whyopt/whyopt/internal/rewrite"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/remark"
@@ -74,6 +75,22 @@ func TestOnlyPlainSourceOfTheUsersOwnIsPatched(t *testing.T) {
 		}
 		if s := suggestions[at]; strings.Contains(s.Patch, "+++ b/a.c") != want || (s.Patch != "") != want || s.Status != advice.Untried || s.Message == "" {
 			t.Errorf("%s: got %+v", function, s)
+		}
+	}
+}
+
+func TestAFallbackIsNeverThePatchThatFailed(t *testing.T) {
+	for body, differs := range map[string]bool{"s->p[i] = 0;": false, "s->sum += s->p[i];": true} {
+		project := &rewrite.Project{Read: func(string) ([]byte, error) {
+			return []byte("void f(S *s) {\nfor (int i = 0; i < s->n; i++) " + body + "\n}"), nil
+		}}
+		loop := &report.Hotspot{Loop: true, Location: remark.Location{File: "/a.c", Line: 2, Column: 1}}
+		change, err := Spot{}.After(project.Draft(), loop).localize(nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := change.Fallback.Edit(project.Draft()); (err == nil) != differs {
+			t.Errorf("%s: the fallback gives %v", body, err)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -176,10 +177,13 @@ func (p *program) fingerprint(binaries []string) (string, error) {
 	return string(hash.Sum(nil)), nil
 }
 
+// errorLine matches a diagnostic, and not a command that make echoes with -Werror or error.c in it.
+var errorLine = regexp.MustCompile(`(^|\s)error(\[\w+\])?:\s|undefined reference`)
+
 // firstError returns the line of a build's log that best says why it failed.
 func (p *program) firstError(log []byte, failure error) string {
 	for line := range strings.Lines(string(p.anonymous(log))) {
-		if strings.Contains(line, "error") || strings.Contains(line, "undefined reference") {
+		if errorLine.MatchString(line) {
 			return strings.TrimSpace(line)
 		}
 	}

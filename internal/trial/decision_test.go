@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/whyopt/whyopt/internal/advice"
+	"github.com/whyopt/whyopt/internal/mirror"
 )
 
 func TestIntervalMatchesTheTextbook(t *testing.T) {
@@ -124,5 +125,16 @@ func TestComparison(t *testing.T) {
 	}
 	if d := licensed.outputs(output{streams: []stream{{}}}, output{streams: []stream{{missing: true}}}); d.likeness != altered {
 		t.Errorf("a missing file: got %+v", d)
+	}
+}
+
+func TestAFailedBuildIsExplainedByItsDiagnostic(t *testing.T) {
+	const echoed = "cc -Werror -c error.c\n"
+	for _, want := range []string{"error.c:3:1: fatal error: no", "error[E0308]: mismatched types", "ld: undefined reference to `f'"} {
+		tree := mirror.Linked("/scratch/0001/tree")
+		p := &program{home: "/scratch/0001", sources: tree, place: tree}
+		if got := p.firstError([]byte(echoed+want+"\n"), nil); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
