@@ -106,7 +106,7 @@ def AggregateCopy : Cost<"AggregateCopy",
   let Headline = "`%{Value}`%[ (%{Type})%] is copied%(, all %{Bytes} bytes%| by %{Means}%)%[, each time that it is passed by value to `%{Callee}`%]";
   let Notes = [Note<"Parameter", "`%{Callee}` takes `%{Parameter}` by value">];
   let Remedies = [
-    RemedyIf<"Callee", "", "make %[the parameter `%{Parameter}` of %]`%{Callee}` a const reference, or in C a pointer to const",
+    RemedyIf<"Callee", "", "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const",
              "`%{Callee}` does not change its copy, and the original does not change during the call", [], "const-ref">,
     RemedyIf<"Destination", "result", "return a const reference or a pointer to `%{Value}`",
              "`%{Value}` outlives the call, and does not change while the caller uses the result">,

@@ -142,7 +142,7 @@ var kindsOfWhyoptMemory = []Kind{
 		},
 		Explanation: "An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did not remove the copy. The source shows no sign of it. Plain copies are reported from 64 bytes, and copy constructors when they call out, allocate, move memory or count references atomically.",
 		Remedies: []Remedy{
-			{Message: "make %[the parameter `%{Parameter}` of %]`%{Callee}` a const reference, or in C a pointer to const", Assumes: "`%{Callee}` does not change its copy, and the original does not change during the call", Action: "const-ref", IfKey: "Callee"},
+			{Message: "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const", Assumes: "`%{Callee}` does not change its copy, and the original does not change during the call", Action: "const-ref", IfKey: "Callee"},
 			{Message: "return a const reference or a pointer to `%{Value}`", Assumes: "`%{Value}` outlives the call, and does not change while the caller uses the result", IfKey: "Destination", IfContains: "result"},
 			{Message: "refer to the original, with a const reference or a pointer, in place of the local copy", Assumes: "the copy is not changed, nor is the original while the copy is in use", Action: "const-ref-local", IfKey: "Destination", IfContains: "local"},
 		},

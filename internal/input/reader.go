@@ -95,9 +95,6 @@ func (r *Reader) Scan() bool {
 // Record returns the record that Scan found.
 func (r *Reader) Record() *remark.Record { return r.current.Record() }
 
-// File returns the file that the record came from.
-func (r *Reader) File() File { return r.file }
-
 // Err returns the error that ended the scan.
 func (r *Reader) Err() error { return r.err }
 

@@ -104,19 +104,6 @@ func NewPlanner(session *report.Session, includeDirs ...string) *Planner {
 	return &Planner{session, project}
 }
 
-// Fill gives a report's suggestions the flags and the patches that make them, for git apply in dir.
-// Those that come to the same patch in one finding are merged.
-func Fill(session *report.Session, r *report.Report, dir string) {
-	p := NewPlanner(session, dir)
-	for i := range r.Hotspots {
-		h := &r.Hotspots[i]
-		spot := p.Spot(h)
-		for j := range h.Findings {
-			p.Fill(spot, &h.Findings[j], dir)
-		}
-	}
-}
-
 // A Plan is the change for one suggestion, or the reason that there is none.
 type Plan struct {
 	Change *Change
@@ -126,8 +113,8 @@ type Plan struct {
 // ErrByHand says that a suggestion is not of a form that a machine can apply.
 var ErrByHand = errors.New("it takes a change by hand")
 
-// Fill does what the function Fill does for one finding, and returns a plan for each suggestion
-// that is left.
+// Fill gives a finding's suggestions the flags and the patches that make them, for git apply in dir.
+// Those that come to the same patch are merged. It returns a plan for each suggestion that is left.
 func (p *Planner) Fill(spot Spot, f *advice.Finding, dir string) (plans []Plan) {
 	kept := []advice.Suggestion{}
 	for _, s := range f.Suggestions {

@@ -50,9 +50,10 @@ func filled(t *testing.T, dir, source, function string, flags ...string) (all []
 	if err != nil {
 		t.Fatal(err)
 	}
-	Fill(session, r, dir)
+	planner := NewPlanner(session, dir)
 	for _, h := range r.Hotspots {
 		for _, f := range h.Findings {
+			planner.Fill(planner.Spot(&h), &f, dir)
 			all = append(all, f.Suggestions...)
 		}
 	}

@@ -225,13 +225,22 @@ func (f *function) describeParameter(b *builder.AggregateCopy, callee catalog.IR
 // argumentCopy adds the copy that a call itself makes of a byval argument. Where clang has already
 // copied the value to a temporary, the call joins that record.
 func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, position int) []cost {
+	at, t := f.sources.of(call), call.ByValueType(position)
+	calls := []llvm.Value{call}
 	for i, c := range costs {
-		if _, ok := c.record.Arg("Callee"); ok && c.calls[0].Operand(0) == argument {
+		if c.calls[0].Operand(0) != argument {
+			continue
+		}
+		if _, ok := c.record.Arg("Callee"); ok {
 			costs[i].calls = append(c.calls, call)
 			return costs
 		}
+		// A copy that only aligns the value has the call's location, and is better told of as the call's.
+		if at.known() && c.record.Location == at.Place() && hasPrefix(calleeName(c.calls[0]), "llvm.mem") {
+			calls, costs = append(c.calls, call), slices.Delete(costs, i, i+1)
+			break
+		}
 	}
-	at, t := f.sources.of(call), call.ByValueType(position)
 	if !at.known() {
 		return costs
 	}
@@ -249,7 +258,7 @@ func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, positio
 	if callee := call.Called().AsFunction(); !callee.IsNil() {
 		f.describeParameter(&b, f.callee(callee), callee.Subprogram(), index)
 	}
-	return append(costs, cost{located(b, at), []llvm.Value{call}})
+	return append(costs, cost{located(b, at), calls})
 }
 
 // sourceIndex returns which of the arguments in the source an argument in the IR is, or -1.

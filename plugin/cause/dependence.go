@@ -136,12 +136,16 @@ func (l *loop) sweepsOver(x, y *access) bool {
 	return x.Invariant && y.Affine && (x.stores() || y.stores()) && l.inOneArray(x, y) && l.analyses.MayOverlap(x.Value, y.Value)
 }
 
+// harmlessDistance is wider than any vector. The neighbouring arrays of one struct seem to depend on
+// each other at such distances.
+const harmlessDistance = 64
+
 // dependents returns a function that gives the instructions which must wait for one.
 func (l *loop) dependents(known []dependence) func(*instruction) []*instruction {
 	edges := map[*instruction][]*instruction{}
 	for _, d := range known {
 		// Reading first, into a temporary, does away with the other kinds.
-		if d.source.op == llvm.OpStore && d.sink.op != llvm.OpStore {
+		if d.source.op == llvm.OpStore && d.sink.op != llvm.OpStore && d.distance < harmlessDistance {
 			edges[d.source] = append(edges[d.source], d.sink)
 		}
 	}

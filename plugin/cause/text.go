@@ -39,6 +39,18 @@ func (q quote) root() string {
 	return ""
 }
 
+// withoutSubscript splits an expression that ends in a subscript.
+func (q quote) withoutSubscript() (base string, subscript csource.Span, ok bool) {
+	text, depth := q.file().Text(q.span), 0
+	for i := len(text) - 1; i > 0 && strings.HasSuffix(text, "]"); i-- {
+		if depth += toInt(text[i] == ']') - toInt(text[i] == '['); depth == 0 {
+			split := q.span.Start + i
+			return q.file().Line(csource.Span{Start: q.span.Start, End: split}), csource.Span{Start: split, End: q.span.End}, true
+		}
+	}
+	return "", csource.Span{}, false
+}
+
 // quote returns a span's text. After an error it is the use of a macro, or else a description.
 func (p place) quote(span csource.Span, err error, noun string) quote {
 	if err != nil {

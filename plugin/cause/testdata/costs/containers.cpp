@@ -105,3 +105,22 @@ void bump_all(Counter *counters, int n) {
     counters[i].bump(); // want BlockingCall(Callee=Counter::bump)
 }
 } // namespace outer::inner
+
+void shift(std::string &text) {
+  for (int i = 0; i < 4096; i++)
+    text[i] += 3; // want RepeatedLoad(Load=text.data(); Writer=text[i])
+}
+
+void shift(const std::unique_ptr<char[]> &bytes) {
+  for (int i = 0; i < 4096; i++)
+    bytes[i] += 3; // want RepeatedLoad(Load=bytes.get(); Writer=bytes[i])
+}
+
+struct View {
+  char *first;
+  char &at(int row, int column) { return first[row * 4096 + column]; } // want RepeatedLoad(Load=first)
+};
+void shift(View &view, int row) {
+  for (int i = 0; i < 4096; i++)
+    view.at(row, i) += 3;
+}

@@ -84,3 +84,9 @@ double inlined_but_still_copied(const Grid *grids, int i) {
 Grid returned(const Grid *grids, int i) {
   return grids[i]; // want AggregateCopy(Value=grids[i]; Bytes=320)
 }
+
+typedef struct { int weights[600], bias; } Loose;
+int weigh_loose(unsigned, Loose);
+int less_aligned_than_an_argument(const Loose *all, unsigned i) {
+  return weigh_loose(i, all[i & 1]); // want AggregateCopy(Value=all[i & 1]; Callee=weigh_loose)
+}

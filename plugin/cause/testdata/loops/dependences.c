@@ -231,3 +231,11 @@ void reverse_in_place(int *a, int n) {
     a[j] = t; // want CrossingAccesses(Store=a[j]; Other=a[i])
   }
 }
+
+struct fields { unsigned heat[2049], out[2048], feed[2048]; };
+void neighbours_make_no_cycle(struct fields *f, int n) {
+  for (int k = 1; k <= n; k++) {
+    f->out[k - 1] += f->heat[k - 1] >> 1; // want StatementOrder(Source=f->heat[k]; Sink=f->heat[k - 1])
+    f->heat[k] = (f->feed[k - 1] ^ f->heat[k]) + 3;
+  }
+}
