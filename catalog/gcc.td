@@ -32,6 +32,9 @@ defvar Restrict = Remedy<"declare the pointer parameters `restrict`", "the array
 defvar IVDep = Remedy<"put `#pragma GCC ivdep` before the loop", "no iteration touches memory that another writes">;
 defvar FullCostModel = Remedy<"compile with -fvect-cost-model=dynamic, as -O3 does", "larger code is acceptable",
                               ["-fvect-cost-model=dynamic"]>;
+defvar Associative = Remedy<"compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic",
+                            "results that are rounded differently are acceptable",
+                            ["-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fvect-cost-model=dynamic"]>;
 defvar NewerTarget = Remedy<"compile with -march=native", "the program runs only on processors like this one", ["-march=native"]>;
 
 // The loop vectorizer.
@@ -70,9 +73,7 @@ def InOrderReduction : GCCRemark<"InOrderReduction", Analysis, "using an in-orde
   let Tags = ["loop", "vectorize", "float"];
   let Headline = "this floating-point reduction may not be reordered, so it runs one element at a time";
   let Remedies = [
-    Remedy<"compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic",
-           "results that are rounded differently are acceptable",
-           ["-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fvect-cost-model=dynamic"]>,
+    Associative,
     Remedy<"for this loop alone, put `#pragma omp simd reduction(+:VARIABLE)` before it and compile with -fopenmp-simd",
            "a result that is rounded differently is acceptable">];
 }
@@ -169,6 +170,15 @@ def Recurrence : Obstacle<"Recurrence", "not vectorized: %(unsupported use in st
   A variable depends on its own previous value in a way that the vectorizer does not know, as in
   x = x * a + b, or in a running total that is stored in each iteration.}],
   [Remedy<"move the work that does not depend on the carried value to a loop of its own">]>;
+
+def MixedWidthReduction : Obstacle<"MixedWidthReduction",
+    "multiple types in double reduction or condition reduction%[ or fold-left reduction%].", [],
+    "it mixes types of different widths, and its reduction is ordered, conditional or nested", [{
+  A narrower type in the loop, such as an int that is converted to double, makes each step take
+  several vectors of the wider one. GCC cannot do that for a floating-point sum that must keep its
+  order, for a value that is kept under a condition, or for a reduction over two nested loops.}],
+  [Remedy<"if it is a floating-point sum or product, compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic",
+          Associative.Assumes, Associative.Flags>]>;
 
 def UnsupportedOperation : Obstacle<"UnsupportedOperation",
     "not vectorized: %(relevant stmt%|live stmt%|relevant phi%) not supported: %{Statement}", [Statement],
@@ -300,6 +310,17 @@ def NotInlinedEarly : GCCRemark<"NotInlinedEarly", Missed,
   let Tags = ["inline", "noise"];
 }
 
+def RecursionNotInlined : GCCRemark<"RecursionNotInlined", Missed,
+    "%*[ %]%(Not inlining: recursive call.%|not inlining recursively: %{Reason}%)", [RemarkArg<"Reason", "string">], [{
+  A function calls itself. The first inliner leaves every such call alone, and the main one unfolds
+  it only to a limited depth.}]> {
+  let Pass = "*inline";
+  let Anchor = AnchorCall;
+  let Weight = Info;
+  let Tags = ["inline"];
+  let Headline = "this recursive call is not inlined%[: %{Reason}%]";
+}
+
 // Other loop transformations.
 
 let Scope = Region, Tags = ["loop"] in {
@@ -336,6 +357,15 @@ def Distributed : GCCRemark<"Distributed", Passed,
     "Loop%[ nest%] %{Loop} distributed: split to %{Loops} loops and %{Calls} library calls.",
     [RemarkArg<"Loop", "u32">, RemarkArg<"Loops", "u32">, RemarkArg<"Calls", "u32">],
   "The loop's statements became separate loops, or calls such as memset and memcpy.">;
+
+def AssumedTripCount : GCCRemark<"AssumedTripCount", Missed,
+    "missed loop optimization: niters analysis ends up with assumptions.", [], [{
+  The number of iterations is known only if the counter does not wrap around or step over its
+  bound, so the pass does without it. Loops that end on != or <=, with an unsigned counter or a
+  pointer, are typical. It seldom costs much.}]> {
+  let Weight = Info;
+  let Headline = "the number of iterations is known only if the counter does not wrap around";
+}
 
 def Interchanged : GCCRemark<"Interchanged", Passed, "loops interchanged in loop nest", [],
   "Two nested loops changed places, so that the inner one walks memory in smaller steps.">;

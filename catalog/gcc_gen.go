@@ -299,6 +299,21 @@ var kindsOfGcc = []Kind{
 		},
 	},
 	{
+		Name: "gcc/MixedWidthReduction", Outcome: "missed", Producer: "gcc",
+		Template: "multiple types in double reduction or condition reduction%[ or fold-left reduction%].%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect"}, Fallback: false, Versions: []int{12},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Headline:    "not vectorized: it mixes types of different widths, and its reduction is ordered, conditional or nested",
+		Explanation: "A narrower type in the loop, such as an int that is converted to double, makes each step take several vectors of the wider one. GCC cannot do that for a floating-point sum that must keep its order, for a value that is kept under a condition, or for a reduction over two nested loops.",
+		Remedies: []Remedy{
+			{Flags: []string{"-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fvect-cost-model=dynamic"}, Message: "if it is a floating-point sum or product, compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic", Assumes: "results that are rounded differently are acceptable"},
+		},
+	},
+	{
 		Name: "gcc/UnsupportedOperation", Outcome: "missed", Producer: "gcc",
 		Template: "not vectorized: %(relevant stmt%|live stmt%|relevant phi%) not supported: %{Statement}%[\n%|\n%{More}%]",
 		Args: []Arg{
@@ -577,6 +592,19 @@ var kindsOfGcc = []Kind{
 		Explanation: "The first inliner takes only the smallest callees. The main one decides later.",
 	},
 	{
+		Name: "gcc/RecursionNotInlined", Outcome: "missed", Producer: "gcc",
+		Template: "%*[ %]%(Not inlining: recursive call.%|not inlining recursively: %{Reason}%)%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Reason", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"*inline"}, Fallback: false, Versions: []int{12},
+		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"inline"},
+		Rule:        Rule{Anchor: "call", Decides: false},
+		Headline:    "this recursive call is not inlined%[: %{Reason}%]",
+		Explanation: "A function calls itself. The first inliner leaves every such call alone, and the main one unfolds it only to a limited depth.",
+	},
+	{
 		Name: "gcc/FullyUnrolled", Outcome: "passed", Producer: "gcc",
 		Template: "%(loop with %{Iterations} iterations completely unrolled%[ (header execution count %{Count})%]%|loop turned into non-loop; it never loops%)%[\n%|\n%{More}%]",
 		Args: []Arg{
@@ -653,6 +681,18 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop's statements became separate loops, or calls such as memset and memcpy.",
+	},
+	{
+		Name: "gcc/AssumedTripCount", Outcome: "missed", Producer: "gcc",
+		Template: "missed loop optimization: niters analysis ends up with assumptions.%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string(nil), Fallback: false, Versions: []int{12},
+		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
+		Rule:        Rule{Anchor: "loop", Decides: false},
+		Headline:    "the number of iterations is known only if the counter does not wrap around",
+		Explanation: "The number of iterations is known only if the counter does not wrap around or step over its bound, so the pass does without it. Loops that end on != or <=, with an unsigned counter or a pointer, are typical. It seldom costs much.",
 	},
 	{
 		Name: "gcc/Interchanged", Outcome: "passed", Producer: "gcc",

@@ -129,8 +129,9 @@ def BoundsCheck : OptRemark<"HotBoundsCheck", Missed, "this index is checked aga
   let Explanation = [{
   A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to
   an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that
-  keeps a loop from being vectorized.}];
-  let Remedies = [Remedy<"check the lengths once before the loop: in Rust, cut the slices to one length or zip their iterators; in C++, then use []",
+  keeps a loop from being vectorized. In Rust, cut the slices to one length or zip their iterators.
+  In C++, use [] in place of `at()`.}];
+  let Remedies = [Remedy<"check the lengths once before the loop, and index without a check inside it",
                          "a range that is too short may fail before the loop has done any work">];
 }
 
@@ -138,8 +139,8 @@ def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of the ti
   let Anchor = AnchorCall;
   let Tags = ["call", "memory"];
   let Explanation = [{
-  The samples fell in malloc, free, operator new or operator delete, called from here. The location
-  is that of the costliest call.}];
+  The samples fell in malloc, free, operator new or operator delete, or in the allocator of Go or
+  Rust, called from here. The location is that of the costliest call.}];
   let Remedies = [Remedy<"make fewer objects: reuse or move them, reserve a container's final size, or take them from an arena",
                          "their lifetimes allow it">];
 }
@@ -149,8 +150,8 @@ def LibraryTime : OptRemark<"LibraryTime", Analysis, "%{Percent}%% of the time i
   let Anchor = AnchorCall;
   let Tags = ["call"];
   let Explanation = [{
-  The samples fell in a shared library or the kernel, and their stacks lead back to this call. The
-  compiler cannot see into the callee, so the gain is in calling it less often.}];
+  The samples fell in a shared library, Go's standard library or the kernel, and their stacks lead
+  back to this call. The callee is not yours to change, so the gain is in calling it less often.}];
 }
 
 }

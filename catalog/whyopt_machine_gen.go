@@ -184,9 +184,9 @@ var kindsOfWhyoptMachine = []Kind{
 		Passes:   []string{"whyopt-report"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"bounds", "loop"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
-		Explanation: "A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that keeps a loop from being vectorized.",
+		Explanation: "A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that keeps a loop from being vectorized. In Rust, cut the slices to one length or zip their iterators. In C++, use [] in place of `at()`.",
 		Remedies: []Remedy{
-			{Message: "check the lengths once before the loop: in Rust, cut the slices to one length or zip their iterators; in C++, then use []", Assumes: "a range that is too short may fail before the loop has done any work"},
+			{Message: "check the lengths once before the loop, and index without a check inside it", Assumes: "a range that is too short may fail before the loop has done any work"},
 		},
 	},
 	{
@@ -198,7 +198,7 @@ var kindsOfWhyoptMachine = []Kind{
 		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"call", "memory"},
 		Rule:        Rule{Anchor: "call", Decides: false},
-		Explanation: "The samples fell in malloc, free, operator new or operator delete, called from here. The location is that of the costliest call.",
+		Explanation: "The samples fell in malloc, free, operator new or operator delete, or in the allocator of Go or Rust, called from here. The location is that of the costliest call.",
 		Remedies: []Remedy{
 			{Message: "make fewer objects: reuse or move them, reserve a container's final size, or take them from an arena", Assumes: "their lifetimes allow it"},
 		},
@@ -213,6 +213,6 @@ var kindsOfWhyoptMachine = []Kind{
 		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"call"},
 		Rule:        Rule{Anchor: "call", Decides: false},
-		Explanation: "The samples fell in a shared library or the kernel, and their stacks lead back to this call. The compiler cannot see into the callee, so the gain is in calling it less often.",
+		Explanation: "The samples fell in a shared library, Go's standard library or the kernel, and their stacks lead back to this call. The callee is not yours to change, so the gain is in calling it less often.",
 	},
 }

@@ -66,6 +66,8 @@ func (s *study) notVectorized() {
 		case it == lead, slices.Contains(echoes, it):
 		case it.weight() == catalog.WeightCause && it.isOurs() == lead.isOurs():
 			s.addCause(&f, it)
+		case lead.weight() == catalog.WeightCause && it.kind != nil && it.kind.Name == "gcc/NoVectorType":
+			// GCC's retry with a vector too small for two elements, after the cause stopped a larger one.
 		case !lead.isOurs() && it.weight() == catalog.WeightSymptom && it.isLoop() && len(f.Notes) == 0:
 			s.addCause(&f, it)
 		}
