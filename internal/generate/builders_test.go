@@ -70,3 +70,19 @@ func TestGoBuilders(t *testing.T) {
 		t.Errorf("a wrong argument gave %+v", result)
 	}
 }
+
+func TestAClashInBothLayersIsToldOnce(t *testing.T) {
+	testenv.Tool(t, "llvm-tblgen-"+testenv.LLVMVersions()[0])
+	file := testenv.WriteFile(t, t.TempDir(), "clash.td", `include "whyopt/OptRemarks.td"
+let Layer = Both in {
+def Tiled : OptRemark<"Tiled", Passed, "tiled">;
+def tiled : OptRemark<"Other", Passed, "other">;
+}`)
+	declarations, err := tablegen.LoadChecked(t.Context(), "", file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := generate.Cpp(file, "clash", declarations); err == nil || strings.Count(err.Error(), "rename one") != 1 {
+		t.Errorf("got %v", err)
+	}
+}

@@ -60,8 +60,10 @@ func builderName(d *tablegen.Declaration) string {
 // which the generated code takes for itself.
 func checkIdentifiers(declarations []tablegen.Declaration, reservedArgs []string) error {
 	var problems tablegen.Problems
+	told := map[[3]string]bool{} // a kind of both layers has two builders, which clash alike
 	claim := func(taken map[string]string, d *tablegen.Declaration, id, owner string) {
-		if earlier, clash := taken[id]; clash {
+		if earlier, clash := taken[id]; clash && !told[[3]string{d.Name, owner, earlier}] {
+			told[[3]string{d.Name, owner, earlier}] = true
 			problems = append(problems, tablegen.Problem{
 				Position: d.Position, Kind: d.Name,
 				Message: fmt.Sprintf("%s and %s would both be called %s in the builders; rename one", owner, earlier, id),

@@ -12,7 +12,11 @@ const fewSamples = 100
 func (p *Profile) Summary() string {
 	const shown = 4
 	total := p.Total()
-	summary := fmt.Sprintf("%d samples of %s in %.2f s of CPU", total, p.Event, p.CPU.Seconds())
+	noun := "samples"
+	if total == 1 {
+		noun = "sample"
+	}
+	summary := fmt.Sprintf("%d %s of %s in %.2f s of CPU", total, noun, p.Event, p.CPU.Seconds())
 	var parts []string
 	for _, share := range p.Shares() {
 		if len(parts) < shown && share.Count > 0 && share.Count*100 >= total {
