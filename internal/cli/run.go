@@ -29,7 +29,10 @@ func runCommand() *cobra.Command {
 
 whyopt's own flags come first. The program's output goes to standard error. The binary and the
 profile stay in whyopt's cache for a day; -o among the compiler's flags puts the binary elsewhere.
-A program that fails or crashes is reported as far as it ran.`,
+A program that fails or crashes is reported as far as it ran.
+
+With go, name files, a folder, or the import path of a package in the current module. With cargo,
+name a folder or give --manifest-path; cargo then runs in that folder.`,
 		Example: `  whyopt run clang-22 -O2 app.c -lm -- input.txt
   whyopt run --top 10 g++ -O3 main.cpp
   whyopt run --json main.go`,

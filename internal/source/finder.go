@@ -100,7 +100,15 @@ func (f *Finder) search(file string) string {
 			}
 		}
 	}
-	for _, built := range append(candidates, clean(file)) {
+	candidates = append(candidates, clean(file))
+	if path.Ext(file) == ".go" && !path.IsAbs(file) { // -trimpath puts the module's path in place of its folder
+		for _, dir := range f.options.Dirs {
+			if inModule, ok := InGoModule(dir, clean(file)); ok {
+				candidates = append(candidates, inModule)
+			}
+		}
+	}
+	for _, built := range candidates {
 		found, err := filepath.Abs(f.moved(built))
 		if err != nil {
 			continue

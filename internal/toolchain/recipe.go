@@ -111,11 +111,16 @@ func (r *Recipe) readSources() error {
 	switch r.tool() {
 	case "rustc":
 		inputs = []string{compiler.ParseRust(r.Args, "").Source}
-	case "go", "cargo":
-		if len(r.Args) == 0 || strings.HasPrefix(r.Args[len(r.Args)-1], "-") {
-			r.Args = append(r.Args, ".")
+	case "cargo":
+		if err := r.nameCargoFolder(); err != nil {
+			return err
 		}
-		inputs = slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return filepath.Ext(arg) != ".go" && !isFolder(arg) })
+		inputs = slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return !isFolder(arg) })
+	case "go":
+		if err := r.nameGoFolder(); err != nil {
+			return err
+		}
+		inputs = slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return !namesGoSources(arg) })
 	default:
 		for _, in := range compiler.ParseC(r.Args, "").Inputs {
 			inputs = append(inputs, in.Path)

@@ -24,28 +24,34 @@ func installOnly(t *testing.T, names ...string) {
 }
 
 func TestParseRecipe(t *testing.T) {
-	t.Chdir(newProject(t, "x.cpp", "", "x.rs", "", "x.go", "", "c/a.c", "", "c/b.c", "", "c/b.h", "", "g/a.go", "", "g/a_test.go", "", "r/Cargo.toml", "", "r/src/main.rs", "").dir)
+	t.Chdir(newProject(t, "x.cpp", "", "x.rs", "", "x.go", "", "c/a.c", "", "c/b.c", "", "c/b.h", "", "g/a.go", "", "g/a_test.go", "", "r/Cargo.toml", "", "r/src/main.rs", "", "go.mod", "module example.com/m\n").dir)
 	installOnly(t, "clang-19", "clang-17", "gcc", "g++", "rustc", "cargo", "go", "ccache")
 	for words, want := range map[string]string{
-		"main.c lib.c":                    "clang-19 | -O2 main.c lib.c -lm | main.c lib.c",
-		"-O0 -I c main.c":                 "clang-19 | -O0 -I c main.c -lm | main.c | unoptimized",
-		"lib.c x.cpp":                     "g++ | -O2 lib.c x.cpp -lm | lib.c x.cpp",
-		"c":                               "clang-19 | -O2 c/a.c c/b.c -lm | c/a.c c/b.c",
-		"gcc main.c -o app":               "gcc | main.c | main.c | unoptimized",
-		"ccache gcc -O0 -Os main.c":       "ccache gcc | -O0 -Os main.c | main.c",
-		"x.rs":                            "rustc | x.rs -Copt-level=3 --edition=2021 | x.rs",
-		"rustc --edition 2024 x.rs":       "rustc | --edition 2024 x.rs | x.rs | unoptimized",
-		"rustc -C opt-level=2 x.rs":       "rustc | -C opt-level=2 x.rs | x.rs",
-		"r":                               "cargo |  | r/src/main.rs",
-		"g":                               "go |  | g/a.go",
-		"go build -gcflags=all=-N x.go":   "go | -gcflags=all=-N x.go | x.go | unoptimized",
-		"clang-22 main.c":                 "clang-22 is not installed, or not on PATH",
-		"gone.c":                          "gone.c: no such source file",
-		"gcc -c main.c":                   "these flags make no program",
-		"gcc -O2":                         "no sources to build",
-		"":                                "no sources to build",
-		"ccache":                          "no sources to build",
-		"gcc -O2 -include lib.c main.c c": "gcc | -O2 -include lib.c main.c c/a.c c/b.c | main.c c/a.c c/b.c",
+		"main.c lib.c":              "clang-19 | -O2 main.c lib.c -lm | main.c lib.c",
+		"-O0 -I c main.c":           "clang-19 | -O0 -I c main.c -lm | main.c | unoptimized",
+		"lib.c x.cpp":               "g++ | -O2 lib.c x.cpp -lm | lib.c x.cpp",
+		"c":                         "clang-19 | -O2 c/a.c c/b.c -lm | c/a.c c/b.c",
+		"gcc main.c -o app":         "gcc | main.c | main.c | unoptimized",
+		"ccache gcc -O0 -Os main.c": "ccache gcc | -O0 -Os main.c | main.c",
+		"x.rs":                      "rustc | x.rs -Copt-level=3 --edition=2021 | x.rs",
+		"rustc --edition 2024 x.rs": "rustc | --edition 2024 x.rs | x.rs | unoptimized",
+		"rustc -C opt-level=2 x.rs": "rustc | -C opt-level=2 x.rs | x.rs",
+		"r":                         "cargo |  | r/src/main.rs",
+		"cargo run --manifest-path r/Cargo.toml --bin x": "cargo | --bin x | r/src/main.rs",
+		"cargo --manifest-path=r/Cargo.toml":             "cargo |  | r/src/main.rs",
+		"cargo --manifest-path g/Cargo.toml":             "g/Cargo.toml: --manifest-path needs",
+		"cargo --manifest-path":                          "--manifest-path needs",
+		"go build -trimpath example.com/m/g":             "go | -trimpath | g/a.go",
+		"go build example.com/other":                     "example.com/other is no folder",
+		"g":                                              "go |  | g/a.go",
+		"go build -gcflags=all=-N x.go":                  "go | -gcflags=all=-N x.go | x.go | unoptimized",
+		"clang-22 main.c":                                "clang-22 is not installed, or not on PATH",
+		"gone.c":                                         "gone.c: no such source file",
+		"gcc -c main.c":                                  "these flags make no program",
+		"gcc -O2":                                        "no sources to build",
+		"":                                               "no sources to build",
+		"ccache":                                         "no sources to build",
+		"gcc -O2 -include lib.c main.c c":                "gcc | -O2 -include lib.c main.c c/a.c c/b.c | main.c c/a.c c/b.c",
 	} {
 		r, err := toolchain.ParseRecipe(strings.Fields(words))
 		if err != nil {
