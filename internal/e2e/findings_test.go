@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -86,4 +87,52 @@ func TestCostlyChecksNameTheAccessesThatTheyCompare(t *testing.T) {
 	}) {
 		t.Errorf("want a note at the guarded store, got %+v", f)
 	}
+}
+
+func TestGCCsReasonForAMixedReductionLeads(t *testing.T) {
+	p := newProject(t)
+	p.write("app.c", `double a[4096];
+__attribute__((noinline)) double sum(int n) {
+  double s = 0;
+  for (int i = 0; i < n; i++) s += a[i] / (i + 1);
+  return s;
+}
+int main(int argc, char **argv) { return sum(argc); }
+`)
+	gcc := testenv.Tool(t, "gcc")
+	p.whyopt("build", gcc, "-O3", "app.c", "-o", "app")
+	f := p.report("report", "app", "--function", "sum").Hotspots[0].Findings[0]
+	if f.Kind != "gcc/MixedWidthReduction" || len(f.Notes) > 0 {
+		t.Fatalf("got %+v", f)
+	}
+	p.whyopt(append([]string{"build", gcc, "-O3", "app.c", "-o", "app"}, f.Suggestions[0].Flags...)...)
+	mustContain(t, p.whyopt("list", "app", "--function", "sum", "--count-by", "kind"), "gcc/Vectorized")
+}
+
+func TestRemarkFilesThatTheBinaryCarriesAreWarnedOf(t *testing.T) {
+	for _, c := range []struct{ compiler, files string }{{"clang-22", "%s.opt.yaml"}, {"gcc", "%s.c.opt-record.json.gz"}} {
+		p := newProject(t)
+		p.write("app.c", "int total(int *, int);\nint main(int n, char **v) { int s = 0; while (n--) s += total((int *)v, n); return s; }\n")
+		p.write("lib.c", "int total(int *v, int n) { int s = 0; while (n--) s += v[n]; return s; }\n")
+		compiler := testenv.Tool(t, c.compiler)
+		testenv.Run(t, p.dir, compiler, "-O2", "-g", "-fsave-optimization-record", "-c", "app.c", "lib.c")
+		p.whyopt("build", compiler, "-O2", "app.c", "lib.o", "-o", "app")
+		for source, repeated := range map[string]bool{"app": true, "lib": false} {
+			for _, command := range []string{"report", "list"} {
+				result := p.try(command, "app", fmt.Sprintf(c.files, source))
+				if result.Status != 0 || strings.Contains(result.Stderr, "count twice") != repeated {
+					t.Errorf("%s, %s with the remarks of %s: %s", c.compiler, command, source, result.Stderr)
+				}
+			}
+		}
+	}
+}
+
+func TestGCCsRecursionAndTripCountRecordsAreDeclared(t *testing.T) {
+	p := newProject(t)
+	p.write("app.c", `static int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+int fill(int *a, unsigned n) { for (unsigned i = 0; i <= n; i++) a[i] = 1; return fib(n); }
+`)
+	testenv.Run(t, p.dir, testenv.Tool(t, "gcc"), "-O2", "-fsave-optimization-record", "-c", "app.c")
+	mustContain(t, p.whyopt("list", ".", "--count-by", "kind"), "gcc/RecursionNotInlined", "gcc/AssumedTripCount")
 }

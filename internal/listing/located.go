@@ -60,6 +60,13 @@ func (w *walk) locateIn(path string, sides []input.File) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	repeated, err := index.RepeatedSource()
+	if err != nil {
+		return false, err
+	}
+	if repeated != "" && w.Options.Warn != nil {
+		w.Options.Warn(input.Warning{Path: path, Problem: format.Problem{Message: locate.RepeatWarning(repeated)}})
+	}
 	for record, err := range index.All() {
 		if err == nil {
 			err = w.offer(record)

@@ -30,11 +30,7 @@ func (t *tying) isOfAnotherCompiler(r *remark.Record) bool {
 // AddedAreStrangers reports whether records with locations were added and none of those is tied to
 // code, as when the files are another program's. It stops at the first tie.
 func (x *Index) AddedAreStrangers() (bool, error) {
-	files := map[string]bool{}
-	for source := range x.library.sources {
-		files[source.base] = true
-	}
-	if delete(files, ""); len(files) == 0 {
+	if len(x.library.addedFiles()) == 0 {
 		return false, nil
 	}
 	added := x.library.added

@@ -130,6 +130,13 @@ func (s *Session) addProgram(path, debugFile string, sides []input.File) (err er
 	if strangers {
 		s.warnings = append(s.warnings, "nothing in the remark files is about the code of "+path+": name those that its own build wrote")
 	}
+	repeated, err := records.RepeatedSource()
+	if err != nil {
+		return err
+	}
+	if repeated != "" {
+		s.warnings = append(s.warnings, path+": "+locate.RepeatWarning(repeated))
+	}
 	program := &join.Program{Binary: binary, Records: records, Catalog: s.catalog, Flags: survey.NewIndex(binary, carried)}
 	s.programs, s.sections[program] = append(s.programs, program), carried
 	return nil
