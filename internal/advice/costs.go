@@ -77,6 +77,12 @@ func (s *study) payers(costs []*item) func(*code.Instruction) bool {
 		}
 	}
 	allocates := costs[0].has("allocation")
+	if allocates && costs[0].record.Producer == remark.Go {
+		// Go frees nothing by a call, and its locations are whole lines, which make other calls too.
+		return func(in *code.Instruction) bool {
+			return places[h.FrameOf(in)] && (!in.IsCall() || isAllocator(in.Callee))
+		}
+	}
 	return func(in *code.Instruction) bool {
 		frame := h.FrameOf(in)
 		statement, inLibrary := statementOf(frame)

@@ -39,7 +39,10 @@ func (a *Advisor) describe(record *remark.Record) Finding {
 		})
 	}
 	if strings.HasSuffix(location.File, ".rs") {
-		f.Suggestions = forRust(f.Suggestions)
+		if callee, ok := record.Arg("Callee"); ok && source.OwnerOf(callee.Location.File) == source.Standard {
+			f.Suggestions = slices.DeleteFunc(f.Suggestions, Suggestion.editsCallee)
+		}
+		f.Suggestions = forRust(f.Kind, f.Suggestions)
 	}
 	return f
 }

@@ -59,6 +59,10 @@ func (s Suggestion) editsLoop() bool {
 	return strings.HasPrefix(s.Action, "loop-pragma") || strings.HasPrefix(s.Action, "fp-pragma") || s.Action == "reassociate"
 }
 
+func (s Suggestion) editsCallee() bool {
+	return s.Action == "always-inline" || s.Action == "remove-noinline"
+}
+
 // A Status says how far a suggestion has been tested.
 type Status string
 

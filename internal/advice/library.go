@@ -7,13 +7,22 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/code"
+	"github.com/whyopt/whyopt/internal/join"
 	"github.com/whyopt/whyopt/remark"
 )
 
-// isAllocator knows C's allocator, and the mangled names of operator new and operator delete.
+// allocatorPrefixes start the mangled names of operator new and operator delete, and the names of
+// the functions that Go's compiler calls to put a value on the heap.
+var allocatorPrefixes = []string{
+	"_Znw", "_Zna", "_Zdl", "_Zda",
+	"runtime.newobject", "runtime.mallocgc", "runtime.makeslice", "runtime.growslice", "runtime.makemap", "runtime.makechan",
+	"runtime.convT", "runtime.concatstring", "runtime.slicebytetostring", "runtime.stringtoslice",
+}
+
 func isAllocator(symbol string) bool {
 	return slices.Contains([]string{"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"}, symbol) ||
-		slices.ContainsFunc([]string{"_Znw", "_Zna", "_Zdl", "_Zda"}, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+		slices.ContainsFunc(allocatorPrefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) ||
+		join.IsRustAllocator(symbol)
 }
 
 // libraryCalls names the library function that takes most of the hotspot's time, if any does. The
@@ -56,5 +65,10 @@ func (s *study) libraryCalls() {
 		record = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: top.Callee}}.Record()
 	}
 	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == groupOf(top) })
-	s.candidates = append(s.candidates, candidate{s.observe(record, s.lineOf(at)), 0.6 * share})
+	c := candidate{s.observe(record, s.lineOf(at)), 0.6 * share}
+	if isAllocator(top.Callee) && share > 0.5 { // nothing that the optimizer declined matters as much
+		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })
+		s.burdened, c.impact = true, share
+	}
+	s.candidates = append(s.candidates, c)
 }

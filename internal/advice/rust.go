@@ -20,9 +20,29 @@ var inRust = map[string]Suggestion{
 	"-flto":              {Message: "build with -Clto=fat, or mark the callee `#[inline]`", Flags: []string{"-Clto=fat"}},
 }
 
+// rustRemedies replaces all remedies of the kinds for which Rust needs another change than C.
+var rustRemedies = map[string]Suggestion{
+	"whyopt/HotBoundsCheck": {
+		Message: "before the loop, cut the slices to one length, or zip their iterators",
+		Assumes: "a slice that is too short may panic before the loop has done any work",
+	},
+	"whyopt/ConditionalReduction": {
+		Message: "let the condition choose the operand, as in `sum += if c { x } else { 0.0 }` (1.0 for a product), and keep eight partial results, over `chunks_exact(8)`",
+		Assumes: "a result that differs in rounding is acceptable",
+	},
+	"whyopt/FloatExtreme": {
+		Message: "keep eight partial results, over `chunks_exact(8)`, each updated as in `m = if x > m { x } else { m }` (< for a minimum), and combine them after the loop",
+		Assumes: "no value is a NaN, and the sign of zero does not matter",
+	},
+}
+
 // forRust rewords the suggestions that name a feature of C or of clang, and drops those that Rust
 // has no way to follow.
-func forRust(suggestions []Suggestion) []Suggestion {
+func forRust(kind string, suggestions []Suggestion) []Suggestion {
+	if rust, ok := rustRemedies[kind]; ok && len(suggestions) > 0 {
+		rust.Flags, rust.Status, rust.Subjects = []string{}, Untried, suggestions[0].Subjects
+		return []Suggestion{rust}
+	}
 	kept := []Suggestion{}
 	for _, s := range suggestions {
 		key := s.Action
@@ -32,7 +52,7 @@ func forRust(suggestions []Suggestion) []Suggestion {
 		if rust, ok := inRust[key]; ok {
 			s.Message, s.Flags, s.Action = rust.Message, append([]string{}, rust.Flags...), ""
 			s.Assumes = cmp.Or(rust.Assumes, s.Assumes)
-		} else if len(s.Flags) > 0 || slices.ContainsFunc([]string{"#pragma", "restrict", "__attribute__", "const "}, func(word string) bool {
+		} else if len(s.Flags) > 0 || slices.ContainsFunc([]string{"#pragma", "restrict", "__attribute__", "const ", " in C "}, func(word string) bool {
 			return strings.Contains(s.Message, word)
 		}) {
 			continue

@@ -32,3 +32,36 @@ func TestRustFindingsSpeakRust(t *testing.T) {
 	}
 	mustContain(t, p.whyopt("annotate", "dot", "dot::dot"), "`sum += a[i] * b[i]`")
 }
+
+func TestRustAllocationIsChargedToTheUsersLine(t *testing.T) {
+	p := newProject(t, "internal/e2e/testdata/grow.rs")
+	top := p.report("run", testenv.Tool(t, "rustc"), "-O", "grow.rs").Hotspots[0]
+	if f := top.Findings[0]; top.Share < 0.8 || f.Kind != "whyopt/AllocatorTime" || f.Location.Line != 9 {
+		t.Errorf("want the allocator's time at the push, got %+v", top)
+	}
+	for _, f := range top.Findings {
+		for _, s := range f.Suggestions {
+			if strings.Contains(s.Message, "inline(never)") || strings.Contains(s.Message, " in C ") {
+				t.Errorf("%s suggests %q", f.Kind, s.Message)
+			}
+		}
+	}
+}
+
+func TestRustHasRemediesOfItsOwn(t *testing.T) {
+	p := newProject(t, "internal/e2e/testdata/remedies.rs")
+	if built := p.try("build", testenv.Tool(t, "rustc"), "-O", "remedies.rs"); strings.Contains(built.Stderr, "source location only") {
+		t.Skip("this rustc has no plugin")
+	}
+	for function, want := range map[string]string{"gather": "zip their iterators", "positive": "else { 0.0 }", "largest": "if x > m"} {
+		var suggested string
+		for _, f := range p.report("report", "remedies", "--function", "remedies::"+function).Hotspots[0].Findings {
+			for _, s := range f.Suggestions {
+				suggested += s.Message + "\n"
+			}
+		}
+		if mustContain(t, suggested, want); strings.Contains(suggested, "C++") {
+			t.Errorf("%s is advised in C++: %s", function, suggested)
+		}
+	}
+}

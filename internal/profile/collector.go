@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"bytes"
 	"debug/elf"
 	"slices"
 	"sort"
@@ -33,6 +34,8 @@ type image struct {
 	open   func() (*elf.File, error)
 	layout Binary
 	table  *unwind.Table
+	// linksRuntime is set for Go and Rust, where a caller in the executable may not be the user's yet.
+	linksRuntime bool
 }
 
 type mapping struct {
@@ -137,15 +140,31 @@ func (img *image) frame(offset FileOffset) Frame {
 	return Frame{img.module, offset}
 }
 
+// load reads the image's file, the first time.
+func (img *image) load() {
+	if img.open == nil {
+		return
+	}
+	if file, err := img.open(); err == nil {
+		img.layout.code, img.table = codeSegments(file), unwind.Load(file)
+		img.linksRuntime = unwind.IsGo(file) || isRust(file)
+		file.Close()
+	}
+	img.open = nil
+}
+
+func isRust(file *elf.File) bool {
+	section := file.Section(".comment")
+	if section == nil {
+		return false
+	}
+	compilers, err := section.Data()
+	return err == nil && bytes.Contains(compilers, []byte("rustc version"))
+}
+
 // step moves the snapshot from the frame at offset to its caller's.
 func (img *image) step(offset FileOffset, snapshot *unwind.Snapshot) bool {
-	if img.open != nil {
-		if file, err := img.open(); err == nil {
-			img.layout.code, img.table = codeSegments(file), unwind.Load(file)
-			file.Close()
-		}
-		img.open = nil
-	}
+	img.load()
 	address, ok := img.layout.Address(offset)
 	return ok && img.table.Step(uint64(address), snapshot)
 }
@@ -178,8 +197,10 @@ func (c *collector) observe(o observation, count int64) {
 		if img, offset = p.find(runAddress(o.snapshot.PC)); img != nil {
 			c.stack = append(c.stack, img.frame(offset))
 		}
-		if img == p.executable {
-			break
+		if img != nil && img == p.executable {
+			if img.load(); !img.linksRuntime {
+				break
+			}
 		}
 	}
 	c.add(count, c.stack...)

@@ -63,7 +63,7 @@ func (m Module) Name() string { return filepath.Base(m.Path) }
 type Sample struct {
 	// Stack starts at the leaf and is never empty. It may stop short, but has no gap among its frames
 	// in user space. A caller's position lies within its call instruction. Stacks that whyopt unwinds
-	// end at the first caller in the process's executable.
+	// end at the first caller in the process's executable, unless that is written in Go or Rust.
 	Stack []Frame
 	Count int64
 }

@@ -32,23 +32,30 @@ type common struct {
 	program                     []byte
 }
 
-// Load indexes a file's .eh_frame. It returns nil if there is none that this package can use.
+// Load indexes a file's .eh_frame, and Go's .debug_frame. It returns nil for a file of another machine.
 func Load(file *elf.File) *Table {
-	section := file.Section(".eh_frame")
-	if section == nil || file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB ||
-		file.Machine != elf.EM_X86_64 && file.Machine != elf.EM_AARCH64 {
+	if file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB || file.Machine != elf.EM_X86_64 && file.Machine != elf.EM_AARCH64 {
 		return nil
 	}
-	data, err := section.Data()
-	if err != nil {
-		return nil
+	t := parse(file.Machine, nil, 0)
+	if section := file.Section(".eh_frame"); section != nil {
+		if data, err := section.Data(); err == nil {
+			t = parse(file.Machine, data, section.Addr)
+		}
 	}
-	return parse(file.Machine, data, section.Addr)
+	t.add(goFunctions(file))
+	return t
+}
+
+func (t *Table) add(functions []function) {
+	t.functions = append(t.functions, functions...)
+	slices.SortFunc(t.functions, func(a, b function) int { return cmp.Compare(a.start, b.start) })
 }
 
 // parse indexes the entries of a section that is linked at address, up to the first damage.
 func parse(machine elf.Machine, section []byte, address uint64) *Table {
 	t := &Table{machine: machine, rows: map[uint64]*row{}}
+	var functions []function
 	commons := map[uint64]*common{}
 	for in := (cursor{data: section}); in.more(); {
 		offset := in.offset
@@ -73,11 +80,11 @@ func parse(machine elf.Machine, section []byte, address uint64) *Table {
 				entry.take(entry.unsigned())
 			}
 			if !entry.failed && start < end {
-				t.functions = append(t.functions, function{start, end, c, entry.rest()})
+				functions = append(functions, function{start, end, c, entry.rest()})
 			}
 		}
 	}
-	slices.SortFunc(t.functions, func(a, b function) int { return cmp.Compare(a.start, b.start) })
+	t.add(functions)
 	return t
 }
 

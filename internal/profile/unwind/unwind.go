@@ -1,5 +1,6 @@
-// Package unwind finds a frame's caller from the call frame information in .eh_frame, for x86-64
-// and arm64. It never guesses: where the information or the copied stack ends, so does the walk.
+// Package unwind finds a frame's caller from the call frame information in .eh_frame, or Go's in
+// .debug_frame, for x86-64 and arm64. It never guesses: where the information or the copied stack
+// ends, so does the walk.
 package unwind
 
 import (
