@@ -3,9 +3,7 @@
 package cause
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
@@ -139,41 +137,6 @@ func (l *loop) repeatedAccess(a *access, writers []*instruction, escaped map[llv
 	return nil, false
 }
 
-// quoteFixed quotes a load whose address never changes. The load of an array's base has the location
-// of the element that it leads to, and then loses the subscript.
-func (l *loop) quoteFixed(a *access) quote {
-	q := l.quote(a.instruction)
-	base, subscript, ok := q.withoutSubscript()
-	switch {
-	case !ok || a.element.Kind() != llvm.TypePointer:
-	case q.viaLibrary && isSmartPointer(a.Location()):
-		q.text = base + ".get()"
-	case q.viaLibrary:
-		q.text = base + ".data()"
-	case len(q.file().Names(subscript)) > 0 && !hasVariableIndex(a.pointer) && slices.ContainsFunc(a.users, is(llvm.OpGetElementPtr)):
-		q.text = base
-	}
-	return q
-}
-
-func isSmartPointer(location llvm.Location) bool {
-	for ; !location.Node().IsNil(); location = location.InlinedAt().Location() {
-		if file := path.Base(location.Place().File); hasPrefix(file, "unique_ptr", "shared_ptr") {
-			return true
-		}
-	}
-	return false
-}
-
-func hasVariableIndex(pointer llvm.Value) bool {
-	for ; pointer.Opcode() == llvm.OpGetElementPtr; pointer = pointer.Operand(0) {
-		if slices.ContainsFunc(pointer.Operands()[1:], func(index llvm.Value) bool { return !index.IsConstant() }) {
-			return true
-		}
-	}
-	return false
-}
-
 func (l *loop) guardText(in *instruction) *catalog.IRValue {
 	if guard := l.guard(in); guard != nil {
 		return l.condition(guard).optional()
@@ -189,67 +152,6 @@ func (l *loop) accumulates(store *access) bool {
 		}
 	}
 	return false
-}
-
-// interferer returns what may change the address of an access, or if it is a store, read it. It
-// returns nil if that is no false alarm: the loop works on that same array, or lends it to a call.
-func (l *loop) interferer(a *access, writers []*instruction) (found *instruction) {
-	if a.Base.IsNil() {
-		return nil
-	}
-	others := writers
-	if a.stores() {
-		others = slices.Concat(writers, l.calls)
-		for _, b := range l.accesses {
-			others = append(others, b.instruction)
-		}
-	}
-	rank := 0
-	for _, other := range others {
-		b := other.access
-		if b != nil && b.pointer == a.pointer || b == nil && !other.op.IsCall() ||
-			!l.analyses.MayWrite(other.Value, a.Value) && (!a.stores() || !l.analyses.MayRead(other.Value, a.Value)) {
-			continue
-		}
-		switch {
-		case b != nil && l.inOneArray(a, b):
-			return nil
-		case b == nil && l.lends(other, a.Base) && (l.alwaysRuns(other) || a.Base.Opcode() != llvm.OpAlloca):
-			return nil
-		case rank < mostSuspect && (found == nil || l.suspicion(other) > rank):
-			found, rank = other, l.suspicion(other)
-		}
-	}
-	return found
-}
-
-const mostSuspect = 2
-
-// suspicion ranks what may alias an access. A store that moves is the one whose range is unknown.
-func (l *loop) suspicion(in *instruction) int {
-	switch a := l.accessOf(in.Value); {
-	case a == nil:
-		return 1
-	case a.stores() && !a.Invariant && !l.follows(a.pointer, false):
-		return mostSuspect
-	}
-	return 0
-}
-
-// inOneArray reports whether an access that stays in place is to an element of the array that
-// another goes through, and not to a neighbouring field.
-func (l *loop) inOneArray(fixed, other *access) bool {
-	if fixed.Base != other.Base || fixed.element != other.element {
-		return false
-	}
-	text := l.quote(fixed.instruction).text
-	return strings.HasSuffix(text, "]") || hasPrefix(text, "*", "<") || strings.Contains(text, "].")
-}
-
-func (l *loop) lends(call *instruction, object llvm.Value) bool {
-	return slices.ContainsFunc(call.Arguments(), func(v llvm.Value) bool {
-		return v.Type().Kind() == llvm.TypePointer && analysis.UnderlyingObject(v) == object
-	})
 }
 
 // effectOfRereading says how a value that is read again keeps the loop scalar, if it does.
@@ -314,22 +216,4 @@ func writerKind(writer *instruction) string {
 		return "call"
 	}
 	return "store to"
-}
-
-func (l *loop) whyAliased(a *access, other *instruction) string {
-	b, types := l.accessOf(other.Value), l.module.Context().Kind("tbaa")
-	isByte := func(a *access) bool { return a.element.Kind() == llvm.TypeInteger && a.size == 1 }
-	switch {
-	case b == nil:
-		return "the compiler cannot see all that the call does"
-	case isByte(b) && b.stores():
-		return "a char store may change an object of any type"
-	case isByte(b) || isByte(a):
-		return "a char access may touch an object of any type"
-	case a.Attachment(types).IsNil() || b.Attachment(types).IsNil():
-		return "their types are not used to tell them apart, as with -fno-strict-aliasing"
-	case a.element == b.element:
-		return "both have the same type, and the pointers may be equal"
-	}
-	return "a union, vector or may_alias type may touch an object of any type"
 }

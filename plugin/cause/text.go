@@ -199,12 +199,20 @@ func (f *function) restrictable(accesses ...llvm.Value) *catalog.IRValue {
 	return nil
 }
 
+// rustHashLength is that of the last scope of a symbol in Rust's older mangling.
+const rustHashLength = 17
+
 // callee returns a function's name with its innermost scope, at its definition if that is in the module.
 func (f *function) callee(callee llvm.Function) catalog.IRValue {
 	value := catalog.IRValue{Name: shortName(analysis.Demangle(callee))}
-	if scopes := strings.Split(value.Name, "::"); len(scopes) > 2 && scopes[0] != "std" {
-		value.Name = strings.Join(scopes[len(scopes)-2:], "::")
+	scopes := strings.Split(value.Name, "::")
+	if last := scopes[len(scopes)-1]; len(scopes) > 1 && len(last) == rustHashLength && strings.TrimRight(last, "0123456789abcdef") == "h" {
+		scopes = scopes[:len(scopes)-1]
 	}
+	if len(scopes) > 2 && scopes[0] != "std" {
+		scopes = scopes[len(scopes)-2:]
+	}
+	value.Name = strings.Join(scopes, "::")
 	if subprogram := callee.Subprogram(); callee.HasBody() && !subprogram.IsNil() {
 		value.Location = subprogram.Declaration()
 	}

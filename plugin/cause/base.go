@@ -1,0 +1,45 @@
+//go:build llvm19 || llvm22
+
+package cause
+
+import (
+	"path"
+	"slices"
+
+	"github.com/whyopt/whyopt/internal/llvm"
+)
+
+// quoteFixed quotes a load whose address never changes. The load of an array's base has the location
+// of the element that it leads to, and then loses the subscript.
+func (l *loop) quoteFixed(a *access) quote {
+	q := l.quote(a.instruction)
+	base, subscript, ok := q.withoutSubscript()
+	switch {
+	case !ok || a.element.Kind() != llvm.TypePointer:
+	case q.viaLibrary && isSmartPointer(a.Location()):
+		q.text = base + ".get()"
+	case q.viaLibrary:
+		q.text = base + ".data()"
+	case len(q.file().Names(subscript)) > 0 && !hasVariableIndex(a.pointer) && slices.ContainsFunc(a.users, is(llvm.OpGetElementPtr)):
+		q.text = base
+	}
+	return q
+}
+
+func isSmartPointer(location llvm.Location) bool {
+	for ; !location.Node().IsNil(); location = location.InlinedAt().Location() {
+		if file := path.Base(location.Place().File); hasPrefix(file, "unique_ptr", "shared_ptr") {
+			return true
+		}
+	}
+	return false
+}
+
+func hasVariableIndex(pointer llvm.Value) bool {
+	for ; pointer.Opcode() == llvm.OpGetElementPtr; pointer = pointer.Operand(0) {
+		if slices.ContainsFunc(pointer.Operands()[1:], func(index llvm.Value) bool { return !index.IsConstant() }) {
+			return true
+		}
+	}
+	return false
+}
