@@ -40,6 +40,7 @@ var verdicts = map[string]verdict{
 	"VectorizationNotBeneficial":    unprofitable,
 	"Vectorized":                    vectorized,
 	"MissedExplicitlyDisabled":      disabled,
+	"MissedForceOnly":               disabled,
 	"CantReorderMemOps":             checksTooCostly,
 	"TooManyMemoryRuntimeChecks":    checksTooCostly,
 	"LowTripCount":                  tooShort,

@@ -19,6 +19,9 @@ type generated struct {
 	lines   []line
 	next    int
 	helpers []helper
+	// least is the first number of a copy. A smaller one is an offset from an id that the optimizer
+	// has left in a register.
+	least int
 }
 
 // A line knows the numbers, from first up to end, of what is written on it or nested within it.
@@ -76,7 +79,10 @@ func generate(seed uint64) *generated {
 		g.function(fmt.Sprintf("static inline void %s(int id, %s)", name, parameters), 2+i/2, false)
 		g.helpers = append(g.helpers, helper{name, g.next})
 	}
-	g.next = 0
+	for _, h := range g.helpers {
+		g.least = max(g.least, h.numbers)
+	}
+	g.next = g.least
 	entry := func(attributes, name string, statements int) {
 		g.function(fmt.Sprintf("%s __attribute__((noinline)) void %s(%s)", attributes, name, parameters), statements, true)
 	}

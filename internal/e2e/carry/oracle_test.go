@@ -46,7 +46,7 @@ func (o *oracle) numberOf(position int) (int, bool) {
 	// An address that is only computed may be any statement's, or one past the end of its data.
 	if operand := absoluteAddress.FindStringSubmatch(in.operands); operand != nil && in.mnemonic != "lea" && o.machine == elf.EM_X86_64 {
 		number := int((hexadecimal(operand[1]+operand[2]) - o.symbols["slots"][0]) / slotSize)
-		return number, number >= 0 && number < o.next
+		return number, number >= o.least && number < o.next
 	}
 	return 0, false
 }
@@ -68,7 +68,8 @@ func (o *oracle) judge(r *record, c remark.Copy) error {
 		return err
 	}
 	want, known := o.numbersAt(r.subject, c.InlinedAt)
-	if !known {
+	// The register allocator may locate an outer loop at one within it, which then says too little.
+	if !known || r.Pass == "regalloc" && c.Role != "" && o.countLoops(c, positions) > 1 {
 		return errUndecided
 	}
 	if r.Name == "Vectorized" && want.scalarIfOdd && want.first%2 == 1 {
@@ -90,20 +91,28 @@ func (o *oracle) checkShape(r *record, c remark.Copy, positions []int) error {
 	has := func(trait func(instruction) bool) bool {
 		return slices.ContainsFunc(positions, func(i int) bool { return trait(o.instructions[i]) })
 	}
-	jumpsBack := func(in instruction) bool {
-		return in.target <= in.address && slices.ContainsFunc(c.Ranges, func(r remark.Range) bool { return r.Contains(in.target) })
-	}
 	switch isLoop := c.Role != "" && c.Role != remark.RoleChecks && c.Fate != remark.FateTransformed; {
 	case strings.HasPrefix(r.Name, "Load") && has(func(in instruction) bool {
 		return !strings.ContainsAny(in.operands, "([") && !absoluteAddress.MatchString(in.operands)
 	}):
 		return errors.New("an instruction reads no memory")
-	case isLoop && !has(jumpsBack):
+	case isLoop && o.countLoops(c, positions) == 0:
 		return errors.New("the code is no loop")
 	case isLoop && r.Name == "Vectorized" && c.Role == remark.RoleVector && !has(func(in instruction) bool { return lanes.MatchString(in.operands) }):
 		return errors.New("the vector loop has no vectors")
 	}
 	return nil
+}
+
+// countLoops counts the places within a copy that its instructions jump back to.
+func (o *oracle) countLoops(c remark.Copy, positions []int) int {
+	targets := map[remark.Address]bool{}
+	for _, i := range positions {
+		if in := o.instructions[i]; in.target <= in.address && slices.ContainsFunc(c.Ranges, func(r remark.Range) bool { return r.Contains(in.target) }) {
+			targets[in.target] = true
+		}
+	}
+	return len(targets)
 }
 
 // A claim is one copy of a record.
