@@ -112,6 +112,23 @@ func TestEachFunctionKeepsItsOwn(t *testing.T) {
 	})
 }
 
+func TestArchivesAreSurveyed(t *testing.T) {
+	for _, build := range [][3]string{{"gcc", "", "rc"}, {newestClang(), "", "rcT"}, {newestClang(), "-flto=thin", "rcS"}} {
+		p := newProject(t, build[0])
+		p.build(build[0], "-O2 -c a.c "+build[1], "-O2 -c b.c -fshort-enums "+build[1])
+		testenv.Run(t, p.dir, build[0], "-c", "b.c", "-o", "plain.o")
+		testenv.Run(t, p.dir, "ar", build[2], "lib.a", "plain.o", "a.c", "b.o")
+		testenv.Run(t, p.dir, "ar", build[2], "none.a", "plain.o")
+		want := []survey.Conflict{{Flag: "short-enums", Values: [2]string{"off", "on"}, Sources: [2]string{"a.c", "b.c"}}}
+		if got := p.survey(1, "a.o", "lib.a").Conflicts; !slices.Equal(got, want) {
+			t.Errorf("%q: the conflicts are %v", build, got)
+		}
+		if result := p.try("flags", "none.a"); result.Status != 2 || !strings.Contains(result.Stderr, "holds no compile flags") {
+			t.Errorf("%q: an archive without flags gave %+v", build, result)
+		}
+	}
+}
+
 func newestClang() string { return "clang-" + slices.Max(testenv.LLVMVersions()) }
 
 // The compiler is the oracle: two modules conflict exactly when it lays their types out differently.

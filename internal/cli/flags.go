@@ -18,8 +18,8 @@ func flagsCommand() *cobra.Command {
 		Long: `Show the flags that a binary's modules and functions were compiled with, grouped by what differs.
 --json lists every source and function.
 
-The exit status is 1 if modules with incompatible flags were linked. Several objects or shared libraries
-are compared as if they were linked together.`,
+The exit status is 1 if modules with incompatible flags were linked. Several objects, archives or shared
+libraries are compared as if they were linked together.`,
 		Example: `  whyopt flags ./app
   whyopt flags ./app --function blur
   whyopt flags ./app libimage.so`,

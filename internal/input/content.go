@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/whyopt/whyopt/internal/format/archive"
 	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
 )
@@ -158,7 +159,7 @@ func (c *content) format() (Format, error) {
 			return Object, nil
 		}
 		return Binary, nil
-	case has(archiveMagic), has(thinArchiveMagic):
+	case archive.Is(c.head):
 		return Archive, nil
 	case has(wasmMagic):
 		return Wasm, nil

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/format/archive"
 	"github.com/whyopt/whyopt/internal/format/bitstream"
 	"github.com/whyopt/whyopt/internal/format/formattest"
 	"github.com/whyopt/whyopt/internal/format/jsonl"
@@ -245,9 +246,12 @@ func FuzzContent(f *testing.F) {
 					}
 				}
 			case Archive:
-				for m := range members(whole) {
-					if m.data != nil {
-						_, _ = moduleRecords(m.data)
+				for m, err := range archive.Members(whole, "") {
+					if err != nil || bytes.HasPrefix(data, []byte("!<thin>")) { // whose members are other files
+						continue
+					}
+					if content, _, err := m.Open(); err == nil {
+						_, _ = moduleRecords(content)
 					}
 				}
 			}

@@ -1,13 +1,19 @@
 package survey
 
 import (
+	"bytes"
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/buildflags"
 	"github.com/whyopt/whyopt/internal/code"
+	"github.com/whyopt/whyopt/internal/format/archive"
+	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/format/section/elfsection"
 )
@@ -29,30 +35,41 @@ type function struct {
 
 // Conflicts returns those among the modules of one ELF file.
 func Conflicts(path string) ([]Conflict, error) {
-	file, carried, err := open(path)
+	data, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer data.Close()
+	_, carried, err := openELF(data)
+	if err != nil {
+		return nil, err
+	}
 	return newSurvey(contents{modules: moduleSettings(carried)}).Conflicts, nil
 }
 
-func open(path string) (*elf.File, *section.Section, error) {
-	file, err := elf.Open(path)
-	if _, other := errors.AsType[*elf.FormatError](err); other {
-		return nil, nil, fmt.Errorf("it is not an ELF program, library or object (%w)", err)
-	} else if err != nil {
-		return nil, nil, err
+// errOtherFormat is the error for a file that cannot hold flags.
+var errOtherFormat = errors.New("it is not an ELF program, library or object, an archive or LLVM bitcode")
+
+func openELF(data io.ReaderAt) (*elf.File, *section.Section, error) {
+	if !bytes.HasPrefix(headOf(data), []byte(elf.ELFMAG)) {
+		return nil, nil, errOtherFormat
+	}
+	file, err := elf.NewFile(data)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w (%w): build it again", code.ErrDamaged, err)
 	}
 	carried, err := elfsection.Open(file)
 	if errors.Is(err, elfsection.ErrAbsent) {
 		err = ErrNoFlags
 	}
-	if err != nil {
-		file.Close()
-		return nil, nil, err
-	}
-	return file, carried, nil
+	return file, carried, err
+}
+
+// headOf returns enough of a file to tell its format.
+func headOf(data io.ReaderAt) []byte {
+	head := make([]byte, 8)
+	n, _ := data.ReadAt(head, 0) // a shorter file is of no format
+	return head[:n]
 }
 
 func moduleSettings(carried *section.Section) (settings []buildflags.Setting) {
@@ -73,20 +90,74 @@ func (c *contents) read(path, debugFile string) error {
 	} else if debugFile != "" {
 		return err
 	}
-	file, carried, err := open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
 	before := len(c.modules) + len(c.functions)
+	if data := io.NewSectionReader(file, 0, info.Size()); archive.Is(headOf(data)) {
+		err = c.readArchive(data, filepath.Dir(path))
+	} else {
+		err = c.readModule(data, binary)
+	}
+	if err == nil && len(c.modules)+len(c.functions) == before {
+		return ErrNoFlags
+	}
+	return err
+}
+
+// readArchive adds every member that has flags, whether or not a link would take it.
+func (c *contents) readArchive(data *io.SectionReader, folder string) error {
+	for member, err := range archive.Members(data, folder) {
+		if err != nil {
+			return err
+		}
+		content, release, err := member.Open()
+		if err == nil {
+			err = c.readModule(content, nil)
+			release()
+		}
+		if err != nil && !errors.Is(err, ErrNoFlags) && !errors.Is(err, errOtherFormat) {
+			return fmt.Errorf("member %s: %w", member.Name, err)
+		}
+	}
+	return nil
+}
+
+// readModule adds an ELF file or bitcode. The binary is nil unless the file is a linked one.
+func (c *contents) readModule(data *io.SectionReader, binary *code.Binary) error {
+	if llvmir.IsBitcode(headOf(data)) {
+		return c.readBitcode(data)
+	}
+	file, carried, err := openELF(data)
+	if err != nil {
+		return err
+	}
 	c.modules = append(c.modules, moduleSettings(carried)...)
 	if err := c.readFunctions(file, carried); err != nil {
 		return err
 	}
 	c.readSources(binary, carried)
-	if len(c.modules)+len(c.functions) == before {
-		return ErrNoFlags
+	return nil
+}
+
+// readBitcode adds the summary of an object that was compiled for LTO.
+func (c *contents) readBitcode(data io.Reader) error {
+	content, err := io.ReadAll(data)
+	if err != nil {
+		return err
 	}
+	summary, err := section.Open(buildflags.SummaryIn(content), section.Layout{})
+	if err != nil {
+		return err
+	}
+	c.modules = append(c.modules, moduleSettings(summary)...)
+	c.readSources(nil, summary)
 	return nil
 }
 

@@ -56,7 +56,7 @@ type Function struct {
 	Flags    map[string]string `json:"flags"`
 }
 
-// Take surveys ELF files as if they were linked together. If function is not empty, the survey
+// Take surveys ELF files, archives and bitcode as if they were linked together. If function is not empty, the survey
 // describes the functions of that name too.
 func Take(paths []string, function, debugFile string) (*Survey, error) {
 	var all contents
