@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,34 @@ func TestArchivesHoldTheirMembersRecords(t *testing.T) {
 	records, warnings := read(t, filepath.Join(dir, "thin.a"))
 	if formattest.Same(t, readClean(t, second), records); len(warnings) != 1 || !strings.Contains(warnings[0], "member first.o is lost") {
 		t.Errorf("warnings: %q", warnings)
+	}
+}
+
+// The call's own relocation shows where it is.
+func TestEachEncodingOfRelocations(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "calls.c", `void one(int), two(int);
+void first(int n) { one(n); one(n + 1); }
+void second(int n) { one(0); for (int i = 0; i < n; i++) two(i); one(2); }
+`)
+	for _, flags := range []string{
+		"--target=x86_64 -Wa,--crel,--allow-experimental-crel", "--target=i386 -Wa,--crel,--allow-experimental-crel",
+		"--target=i386", "--target=riscv64", "--target=loongarch64 -mrelax -mcmodel=normal", "--target=avr -mmcu=atmega328",
+	} {
+		testenv.Run(t, dir, append([]string{testenv.Whyopt(t), "build", testenv.Tool(t, "clang-22"), "-O2", "-c", "calls.c"}, strings.Fields(flags)...)...)
+		var want remark.Address
+		for line := range strings.Lines(testenv.Run(t, dir, testenv.Tool(t, "llvm-readelf-22"), "-r", "calls.o")) {
+			if words := strings.Fields(line); slices.Contains(words, "two") {
+				fmt.Sscanf(words[0], "%x", &want)
+			}
+		}
+		if !slices.ContainsFunc(readClean(t, filepath.Join(dir, "calls.o")), func(r *remark.Record) bool {
+			callee, _ := r.Arg("Callee")
+			return r.Name == "NoDefinition" && callee.Value == "two" &&
+				slices.ContainsFunc(r.Copies[0].Ranges, func(code remark.Range) bool { return code.Contains(want) })
+		}) {
+			t.Errorf("%s: no record is tied to the call at %#x", flags, want)
+		}
 	}
 }
 

@@ -218,7 +218,7 @@ func openCode(chunk Chunk, layout *Layout) (*codeChunk, error) {
 	for len(c.data) > 0 {
 		size += uint64(c.uint32())
 	}
-	if c.failed || addressSize != 0 && addressSize != 4 && addressSize != 8 {
+	if c.failed || !slices.Contains([]int{0, 2, 4, 8}, addressSize) {
 		return nil, damaged(chunk.Offset, "a function's table is malformed")
 	}
 	if addressSize == 0 {

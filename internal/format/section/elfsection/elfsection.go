@@ -44,54 +44,9 @@ func Open(f *elf.File) (*section.Section, error) {
 	}
 	if f.Type == elf.ET_REL {
 		var err error
-		if layout.Relocations, err = relocations(f, starts); err != nil {
+		if layout.Relocations, err = relocate(f, data, starts); err != nil {
 			return nil, fmt.Errorf("reading the relocations of %s: %w", section.Name, err)
 		}
 	}
 	return section.Open(data, layout)
-}
-
-func relocations(f *elf.File, starts map[uint32]uint64) (map[uint64]section.Target, error) {
-	symbols, err := f.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return nil, err
-	}
-	targets := map[uint64]section.Target{}
-	for _, s := range f.Sections {
-		start, ours := starts[s.Info]
-		if !ours || s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL {
-			continue
-		}
-		entries, err := s.Data()
-		if err != nil {
-			return nil, err
-		}
-		word, symbolShift := 8, 32
-		read := f.ByteOrder.Uint64
-		if f.Class == elf.ELFCLASS32 {
-			word, symbolShift = 4, 8
-			read = func(b []byte) uint64 { return uint64(f.ByteOrder.Uint32(b)) }
-		}
-		size := 2 * word
-		if s.Type == elf.SHT_RELA {
-			size += word
-		}
-		for ; len(entries) >= size; entries = entries[size:] {
-			// Symbols omits the null symbol, which ld -r leaves for a function that it dropped.
-			number := read(entries[word:]) >> symbolShift
-			if number == 0 || number > uint64(len(symbols)) {
-				continue
-			}
-			symbol := symbols[number-1]
-			if symbol.Section == elf.SHN_UNDEF || int(symbol.Section) >= len(f.Sections) {
-				continue
-			}
-			target := section.Target{Section: f.Sections[symbol.Section].Name, Offset: symbol.Value}
-			if s.Type == elf.SHT_RELA {
-				target.Offset += read(entries[2*word:])
-			}
-			targets[start+read(entries)] = target
-		}
-	}
-	return targets, nil
 }
