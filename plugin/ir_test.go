@@ -86,20 +86,24 @@ func TestTheVerifier(t *testing.T) {
 	const module = "@global = global i32 0\ndefine void @culprit() {\n  ret void, !remark !0\n}\n!0 = %s\n"
 	complaints := map[string]string{
 		`!{!{!"t/ok", !"missed", !"%{a} %{b} %{c} %{d}", i1 true, double 1.5, !{i8 1, i8 2}, [2 x i16] [i16 3, i16 4]}}`: "",
+		`!{!{!"t/ok", !"missed", !"%{a}", [2 x i1] [i1 true, i1 false]}}`:                                                "",
 		`!{!{!"llvm/PartialUnrolled", !"passed", !"", i32 2, !""}}`:                                                      "",
 
-		`!{!{!"t/x", !"missed", !"%{a}", ptr @global}}`:          "must not refer to a Value",
-		`!{!{!"t/x", !"missed", !"%{a}", !{ptr @culprit}}}`:      "must not refer to a Value",
-		`!{!{!"t/x", !"missed", !"%{a}", !{!{i32 1}}}}`:          "argument 1 is not a string, a number or an array",
-		`!{!{!"t/x", !"missed", !"%{a}"}}`:                       "%{a} has no argument",
-		`!{!{!"t/x", !"maybe", !"text"}}`:                        `the outcome "maybe"`,
-		`!{!{!"bare", !"missed", !"text"}}`:                      "needs a namespace",
-		`!{!"t/x", !"missed", !"text"}`:                          "must be a list of nodes",
-		`distinct !{!0}`:                                         "starts with three strings",
-		`!{!{!"llvm/PartialUnrolled", !"passed", !"", !"two"}}`:  `UnrollCount of llvm/PartialUnrolled must have the type u32, but is !"two", in the node !{!"llvm/PartialUnrolled"`,
-		`!{!{!"llvm/PartialUnrolled", !"missed", !"", i32 2}}`:   `declared with the outcome "passed"`,
-		`!{!{!"llvm/PartialUnrolled", !"passed", !""}}`:          "lacks its argument UnrollCount",
-		`!{!{!"llvm/PartiallyUnrolled", !"passed", !"", i32 2}}`: "is not declared",
+		`!{!{!"t/x", !"missed", !"%{a}", ptr @global}}`:                  "must not refer to a Value",
+		`!{!{!"t/x", !"missed", !"%{a}", !{ptr @culprit}}}`:              "must not refer to a Value",
+		`!{!{!"t/x", !"missed", !"%{a}", !{!{i32 1}}}}`:                  "argument 1 is not a string, an integer",
+		`!{!{!"t/x", !"missed", !"%{a}", i128 1}}`:                       "an integer of up to 64 bits",
+		`!{!{!"t/x", !"missed", !"%{a}", [99999 x i8] zeroinitializer}}`: "argument 1 is not",
+		`!{!{!"t/x", !"missed", !"%{a}", [1 x ptr] [ptr @global]}}`:      "must not refer to a Value",
+		`!{!{!"t/x", !"missed", !"%{a}"}}`:                               "%{a} has no argument",
+		`!{!{!"t/x", !"maybe", !"text"}}`:                                `the outcome "maybe"`,
+		`!{!{!"bare", !"missed", !"text"}}`:                              "needs a namespace",
+		`!{!"t/x", !"missed", !"text"}`:                                  "must be a list of nodes",
+		`distinct !{!0}`:                                                 "starts with three strings",
+		`!{!{!"llvm/PartialUnrolled", !"passed", !"", !"two"}}`:          `UnrollCount of llvm/PartialUnrolled must have the type u32, but is !"two", in the node !{!"llvm/PartialUnrolled"`,
+		`!{!{!"llvm/PartialUnrolled", !"missed", !"", i32 2}}`:           `declared with the outcome "passed"`,
+		`!{!{!"llvm/PartialUnrolled", !"passed", !""}}`:                  "lacks its argument UnrollCount",
+		`!{!{!"llvm/PartiallyUnrolled", !"passed", !"", i32 2}}`:         "is not declared",
 	}
 	eachLLVM(t, func(b *bench) {
 		for attachment, complaint := range complaints {

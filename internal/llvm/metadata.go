@@ -138,8 +138,8 @@ const (
 	ClassString               // in Text
 	ClassInteger              // of up to 64 bits, in Integer
 	ClassFloat                // in Float
-	ClassTuple                // in Elements; a constant array of numbers is one too
-	ClassValue                // any other llvm::Value, such as a global
+	ClassTuple                // in Elements; a constant array is one too
+	ClassValue                // a global
 )
 
 // A Datum is the content of a piece of metadata.
@@ -183,12 +183,15 @@ func readConstant(v C.LLVMValueRef) Datum {
 			datum.Bits = 32
 		}
 		return datum
-	case class == C.LLVMArrayTypeKind && (C.LLVMIsAConstantDataArray(v) != nil || C.LLVMIsAConstantAggregateZero(v) != nil && C.LLVMGetArrayLength2(kind) <= maxZeros):
+	case class == C.LLVMArrayTypeKind && (C.LLVMIsAConstantDataArray(v) != nil || C.LLVMIsAConstantArray(v) != nil ||
+		C.LLVMIsAConstantAggregateZero(v) != nil && C.LLVMGetArrayLength2(kind) <= maxZeros):
 		values := make([]C.LLVMValueRef, C.LLVMGetArrayLength2(kind))
 		for i := range values {
 			values[i] = C.LLVMGetAggregateElement(v, C.uint(i))
 		}
 		return Datum{Class: ClassTuple, Elements: asMetadata(values)}
+	case C.LLVMIsAGlobalValue(v) != nil:
+		return Datum{Class: ClassValue, Text: Value{v}.Name()}
 	}
-	return Datum{Class: ClassValue, Text: Value{v}.Name()}
+	return Datum{}
 }

@@ -87,7 +87,7 @@ func checkShape(node Operand) error {
 	isBasic := func(o Operand) bool { return o.Class == String || o.Class == Integer || o.Class == Float }
 	for i, arg := range node.Elements[headSize:] {
 		if !isBasic(arg) && (arg.Class != Tuple || slices.ContainsFunc(arg.Elements, func(e Operand) bool { return !isBasic(e) })) {
-			return fmt.Errorf("argument %d is not a string, a number or an array of those", i+1)
+			return fmt.Errorf("argument %d is not a string, an integer of up to 64 bits, a float, a double or an array of those", i+1)
 		}
 	}
 	return nil

@@ -28,12 +28,12 @@ type Class uint8
 
 // The classes.
 const (
-	Other   Class = iota // null, debug info, or a tuple that is nested too deep
+	Other   Class = iota // null, debug info, any other constant, or a tuple that is nested too deep
 	String               // in Text
 	Integer              // of up to 64 bits, with its sign extended
 	Float
-	Tuple // in Elements; a constant array of numbers is one too
-	Value // any other llvm::Value; Text has its name
+	Tuple // in Elements; a constant array is one too
+	Value // a global; Text has its name
 )
 
 // MaxDepth is how deep a valid attachment nests: the list, a node, and an array.

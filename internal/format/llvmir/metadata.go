@@ -130,13 +130,17 @@ func array(l *lexer) irnode.Operand {
 		}
 		return o
 	case "zeroinitializer":
-		for range min(length, maxZeros) {
+		if length > maxZeros {
+			break
+		}
+		for range length {
 			o.Elements = append(o.Elements, constant(element, &lexer{text: "0"}))
 		}
 		l.next()
 		return o
 	}
-	return irnode.Operand{Class: irnode.Value, Text: unquote(l.skipItem())}
+	l.skipItem()
+	return irnode.Operand{}
 }
 
 func constant(kind string, l *lexer) irnode.Operand {
@@ -161,7 +165,10 @@ func constant(kind string, l *lexer) irnode.Operand {
 			return irnode.Operand{Class: irnode.Float, Bits: bits, Float: value}
 		}
 	}
-	return irnode.Operand{Class: irnode.Value, Text: unquote(literal)}
+	if strings.HasPrefix(literal, "@") {
+		return irnode.Operand{Class: irnode.Value, Text: unquote(literal)}
+	}
+	return irnode.Operand{}
 }
 
 // fields returns the place of each field's value in the debug info node at a place.
