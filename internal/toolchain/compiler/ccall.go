@@ -13,7 +13,7 @@ type Stop int
 
 // The stops. When flags name several, the earliest wins.
 const (
-	AtQuery    Stop = iota // no code is made: -E, -M, -fsyntax-only, --version
+	AtQuery    Stop = iota // no code is made: -E, -M, -fsyntax-only, --version, an option that lacks its value
 	AtAssembly             // -S
 	AtObject               // -c
 	AtLink
@@ -57,14 +57,19 @@ type CCall struct {
 func ParseC(args []string, dir string) CCall {
 	call := CCall{Stop: AtLink}
 	args = response.Expand(args, dir)
-	forced := "none"
+	forced, onlyInputs := "none", false
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
-		if arg == "-" || !strings.HasPrefix(arg, "-") {
+		if onlyInputs || arg == "-" || !strings.HasPrefix(arg, "-") {
 			call.Inputs = append(call.Inputs, Input{arg, languageOf(arg, forced)})
 			continue
 		}
-		if takesValue(arg) && i+1 < len(args) {
+		switch {
+		case arg == "--":
+			onlyInputs = true
+		case takesValue(arg) && i+1 == len(args):
+			call.Stop = AtQuery // an error, which any word after it would hide
+		case takesValue(arg):
 			i++
 			arg += "=" + args[i]
 		}
@@ -205,7 +210,7 @@ func (c CCall) LinkerArgs() []string {
 // HasDebugInfo reports whether the call ends up with line tables or more.
 func (c CCall) HasDebugInfo() bool {
 	for _, flag := range slices.Backward(c.Flags) {
-		switch strings.TrimRight(flag, "-12345") {
+		switch strings.TrimRight(flag, "-123456") {
 		case "-g0", "-ggdb0":
 			return false
 		case "-g", "-ggdb", "-gdwarf", "-glldb", "-gsce", "-gdbx", "-gfull", "-gused", "-gmlt", "-gmodules",

@@ -39,7 +39,9 @@ func TestParseC(t *testing.T) {
 		{"-xc-header a.c -o a.pch", AtObject, "", "a.pch"},
 		{"-v -o x", AtQuery, "", "x"},
 		{"@saved.rsp", AtObject, "a b.c", "a b.o"},
-		{"@loop.rsp a.c -o", AtLink, "a.c", "a.out"},
+		{"@loop.rsp a.c", AtLink, "a.c", "a.out"},
+		{"a.c -o", AtQuery, "a.c", "a.o"},
+		{"-c -- -E.c", AtObject, "-E.c", "-E.o"},
 	} {
 		call := ParseC(strings.Fields(c.args), dir)
 		sources := strings.Join(call.Sources(), ",")

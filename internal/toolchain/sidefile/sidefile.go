@@ -140,6 +140,10 @@ func (o Origin) readSource(path string) ([]byte, error) {
 
 // rewrite replaces a file by its edited content, whole or not at all.
 func rewrite(path string, edit func([]byte) ([]byte, error)) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return err

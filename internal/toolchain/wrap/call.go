@@ -208,7 +208,7 @@ func (j *job) try(ctx context.Context, p plan) (int, error) {
 	if p.collect != nil && len(j.launchers) > 0 {
 		program = []string{j.compiler.Path}
 	}
-	held, err := setting.RunHeld(ctx, slices.Concat(program, p.before, j.args, p.after))
+	held, err := setting.RunHeld(ctx, slices.Concat(program, p.before, j.withFlags(p.after)))
 	if err == nil && held.Status == 0 && p.collect != nil {
 		if err := contained(p.collect); err != nil {
 			p.shortfall = "compiled without remarks: " + err.Error()

@@ -2,11 +2,13 @@ package wrap
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/response"
 )
 
 // planC plans a call of clang or gcc.
@@ -24,6 +26,12 @@ func (j *job) planC() (plan, error) {
 		makesCode:  compiles || links && call.LTO(),
 		readsStdin: slices.ContainsFunc(call.Inputs, func(in compiler.Input) bool { return in.Path == "-" }),
 	}
+	if target := j.target(call); hasNoSection(target) {
+		if p.makesCode {
+			return plan{}, fmt.Errorf("the objects of %s cannot hold them", target)
+		}
+		return plan{}, nil
+	}
 	planFamily := j.planGCC
 	if j.compiler.Family == compiler.Clang {
 		planFamily = j.planClang
@@ -40,10 +48,6 @@ func (j *job) planC() (plan, error) {
 	}
 	if links && strips(call) {
 		p.shortfall = "the link strips the remarks with the debug information; link without -s, and strip a copy"
-	}
-	if end := slices.Index(j.args, "--"); end >= 0 && len(p.after) > 0 {
-		// Only inputs follow --.
-		p.before, p.after = append(p.before, p.after...), nil
 	}
 	return p, nil
 }
@@ -71,6 +75,24 @@ func (j *job) linksForLinux(call compiler.CCall) bool {
 
 func (j *job) target(call compiler.CCall) string {
 	return cmp.Or(call.Value("--target=", "-target="), j.compiler.Target)
+}
+
+// hasNoSection reports whether a target's objects are Mach-O, COFF or another format that whyopt
+// writes nothing to.
+func hasNoSection(target string) bool {
+	return !strings.HasSuffix(target, "-elf") && slices.ContainsFunc(
+		[]string{"-apple", "-darwin", "-macos", "-ios", "-windows", "-win32", "-mingw", "-cygwin", "-uefi", "-aix", "-zos"},
+		func(system string) bool { return strings.Contains(target, system) })
+}
+
+// withFlags returns the call's arguments with more options last, but before any --, which only
+// inputs follow.
+func (j *job) withFlags(flags []string) []string {
+	if args := response.Expand(j.args, j.Dir); j.compiler.Family == compiler.Clang && slices.Contains(args, "--") {
+		end := slices.Index(args, "--")
+		return slices.Concat(args[:end], flags, args[end:])
+	}
+	return slices.Concat(j.args, flags)
 }
 
 func strips(call compiler.CCall) bool {

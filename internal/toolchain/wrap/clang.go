@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
@@ -17,12 +18,19 @@ import (
 
 func (j *job) planClang(call compiler.CCall, p *plan) error {
 	compiles, links := len(call.Sources()) > 0, call.Stop == compiler.AtLink
-	lld := links && j.linksWithOwnLLD(call)
+	wasm := strings.HasPrefix(j.target(call), "wasm")
+	switch embeds := call.Last("-fembed-bitcode"); {
+	case wasm && links && call.LTO():
+		return errors.New("wasm-ld loads no plugin, so -flto loses them")
+	case compiles && slices.Contains([]string{"-fembed-bitcode", "-fembed-bitcode=all", "-fembed-bitcode=bitcode"}, embeds):
+		return errors.New("clang loads no plugin into the code generator under " + embeds)
+	}
+	lld := links && !wasm && j.linksWithOwnLLD(call)
 	if !compiles && !lld && !(links && call.LTO()) {
 		return nil
 	}
-	if compiles && !call.HasDebugInfo() {
-		p.after = append(p.after, "-gline-tables-only")
+	if compiles {
+		p.after = append(p.after, j.clangLineTables(call)...)
 	}
 	plugin, err := plugins.For(j.compiler, false, j.Observer.Notice)
 	if err != nil {
@@ -42,17 +50,45 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 	case lld:
 		// Even without -flto, since lld optimizes whatever bitcode it is given.
 		p.after = append(p.after, "-Xlinker", "--load-pass-plugin="+plugin)
-		if dir := thinLTOCache(call); dir != "" {
+		// The keys of a ThinLTO cache ignore plugins.
+		if dir := linkerValue(call, "thinlto-cache-dir"); dir != "" {
 			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+cache.Key(plugin, os.Getenv(attachVariable))))
 		}
+		if partitions, _ := strconv.Atoi(linkerValue(call, "lto-partitions")); partitions > 1 && call.Last("-flto") != "-flto=thin" && call.LTO() {
+			p.shortfall = "--lto-partitions above 1 loses the remarks of full LTO"
+		}
 	case links && call.LTO():
-		p.shortfall = fmt.Sprintf("link-time remarks are tied by source location only; link with -fuse-ld=lld-%d for exact ties", j.compiler.LLVM)
+		p.shortfall = fmt.Sprintf("only link-time remarks are kept, tied by source location; link with -fuse-ld=lld-%d for all, with exact ties", j.compiler.LLVM)
 		if err := j.planClangSideFiles(call, p, false); err != nil {
 			return err
 		}
 		j.collectFlags(call, p)
 	}
 	return nil
+}
+
+// clangLineTables returns the flags that add line tables and nothing else, or none if the call has
+// debug information or is harmed by it.
+func (j *job) clangLineTables(call compiler.CCall) []string {
+	// For BPF they bring a .BTF section without types, which the loader would act on.
+	if call.HasDebugInfo() || strings.HasPrefix(j.target(call), "bpf") {
+		return nil
+	}
+	if call.Last("--config") != "" {
+		steps, _ := compiler.Ask(false, j.Dir, j.compiler.Path, append([]string{"-###"}, j.args...)...) // the compile reports any error
+		if strings.Contains(steps, `"-debug-info-kind=`) {
+			return nil
+		}
+	}
+	flags := []string{"-gline-tables-only"}
+	if call.Last("-gsplit-dwarf") != "" {
+		flags = append(flags, "-gno-split-dwarf")
+	}
+	if call.Last("-save-temps", "--save-temps") != "" {
+		// With DWARF 5, the assembler warns that a preprocessed source has no checksum.
+		flags = append(flags, "-fdebug-default-version=4")
+	}
+	return flags
 }
 
 // collectFlags plans to keep the flags of the objects of an LTO link that runs without the plugin.
@@ -92,18 +128,18 @@ func (j *job) linksWithOwnLLD(call compiler.CCall) bool {
 	return strings.Contains(version, fmt.Sprintf("LLD %d.", j.compiler.LLVM))
 }
 
-// thinLTOCache returns the folder of the link's ThinLTO cache, whose keys ignore plugins.
-func thinLTOCache(call compiler.CCall) (dir string) {
+// linkerValue returns the last value that the call gives a long option of the linker, or "".
+func linkerValue(call compiler.CCall, option string) (last string) {
 	args := call.LinkerArgs()
 	for i, arg := range args {
 		switch name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "="); {
-		case name == "thinlto-cache-dir" && joined:
-			dir = value
-		case name == "thinlto-cache-dir" && i+1 < len(args):
-			dir = args[i+1]
+		case name == option && joined:
+			last = value
+		case name == option && i+1 < len(args):
+			last = args[i+1]
 		}
 	}
-	return dir
+	return last
 }
 
 // planClangSideFiles has clang write record files: of its compiles if asked, and of an LTO link.

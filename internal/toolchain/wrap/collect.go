@@ -24,7 +24,7 @@ func (j *job) collectScratch(call compiler.CCall, p *plan) {
 // collectNamed plans to embed record files from where the compiler chooses to write them. They
 // are removed afterwards unless they are the user's: asked for, or there before.
 func (j *job) collectNamed(call compiler.CCall, p *plan, askedFor bool) error {
-	steps, err := compiler.Ask(false, j.Dir, j.compiler.Path, slices.Concat([]string{"-###"}, j.args, p.after)...)
+	steps, err := compiler.Ask(false, j.Dir, j.compiler.Path, slices.Concat([]string{"-###"}, j.withFlags(p.after))...)
 	if err != nil {
 		return err
 	}

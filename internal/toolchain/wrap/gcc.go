@@ -7,7 +7,11 @@ import (
 func (j *job) planGCC(call compiler.CCall, p *plan) error {
 	// A precompiled header is refused unless it was made with debug information too.
 	if !call.HasDebugInfo() && (p.makesCode || call.HasInput(compiler.Header)) {
-		p.after = append(p.after, "-g1")
+		level := "-g1"
+		if call.Last("-gbtf", "-gctf") != "" {
+			level = "-g" // these take their types from the debug information
+		}
+		p.after = append(p.after, level)
 	}
 	if !p.makesCode || call.Stop == compiler.AtAssembly {
 		return nil
@@ -38,7 +42,8 @@ func (j *job) planGCC(call compiler.CCall, p *plan) error {
 // hasAuxiliaryOutputs reports whether -dumpdir would move files of the user's, or change the names
 // that profiling code holds.
 func hasAuxiliaryOutputs(call compiler.CCall) bool {
-	return call.Last("-dumpdir", "-dumpbase", "-save-temps", "--save-temps", "-fdump-", "-da", "-gsplit-dwarf", "-fstack-usage",
+	unnamedDependencies := call.Last("-MD", "-MMD", "--write-dependencies", "--write-user-dependencies") != "" && call.Output == "" && call.Last("-MF") == ""
+	return unnamedDependencies || call.Last("-dumpdir", "--dump", "-dumpbase", "-save-temps", "--save-temps", "-fdump-", "-da", "-gsplit-dwarf", "-fstack-usage",
 		"-fcallgraph-info", "-fcompare-debug", "--coverage", "-coverage", "-ftest-coverage", "-fprofile-", "-fbranch-probabilities",
 		"-fauto-profile", "-fdiagnostics-format=", "-fdiagnostics-add-output", "-fdeps-") != ""
 }
