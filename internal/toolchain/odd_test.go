@@ -84,3 +84,11 @@ func TestLostRemarksAreAnnounced(t *testing.T) {
 		}
 	}
 }
+
+func TestCallThatNamesAnotherCopyOfThePlugin(t *testing.T) {
+	p, c := newProject(t), newestClang(t)
+	testenv.Tool(t, "ld.lld-"+c.llvm)
+	p.run("cp", strings.TrimSpace(p.run(p.whyopt, "plugin-path", c.cc)), ".")
+	p.build(c.cc, "-O2", "-flto", "-fuse-ld=lld", "-fpass-plugin=./whyopt.so", "-Wl,--load-pass-plugin=./whyopt.so", "main.c", "lib.c", "-o", "app")
+	p.wantProgram("app", true)
+}

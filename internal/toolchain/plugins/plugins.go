@@ -166,3 +166,8 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// IsNamedBy reports whether an argument ends in the path of a plugin, of any release of whyopt.
+func IsNamedBy(arg string) bool {
+	return strings.HasSuffix(arg, "/"+fileName)
+}

@@ -39,8 +39,12 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 		}
 		return j.planClangSideFiles(call, p, compiles)
 	}
+	// A process can hold only one copy of the plugin, so one that the call names is left to do the work.
 	if compiles {
-		p.after = append(p.after, "-fpass-plugin="+plugin, "-fno-crash-diagnostics")
+		if !slices.ContainsFunc(call.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-fpass-plugin=") && plugins.IsNamedBy(flag) }) {
+			p.after = append(p.after, "-fpass-plugin="+plugin)
+		}
+		p.after = append(p.after, "-fno-crash-diagnostics")
 		if j.launchedBy("distcc") {
 			// Otherwise the sources are sought in the server's folder.
 			p.before = append(p.before, "-fdebug-compilation-dir="+j.absoluteDir())
@@ -49,7 +53,9 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 	switch {
 	case lld:
 		// Even without -flto, since lld optimizes whatever bitcode it is given.
-		p.after = append(p.after, "-Xlinker", "--load-pass-plugin="+plugin)
+		if !slices.ContainsFunc(call.LinkerArgs(), plugins.IsNamedBy) {
+			p.after = append(p.after, "-Xlinker", "--load-pass-plugin="+plugin)
+		}
 		// The keys of a ThinLTO cache ignore plugins.
 		if dir := linkerValue(call, "thinlto-cache-dir"); dir != "" {
 			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+cache.Key(plugin, os.Getenv(attachVariable))))
