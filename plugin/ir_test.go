@@ -69,6 +69,32 @@ define void @f() {
 	})
 }
 
+func TestARemarkOnADeclarationArrivesOnce(t *testing.T) {
+	eachLLVM(t, func(b *bench) {
+		b.write("raw.ll", `declare !remark !{!{!"t/extern", !"missed", !"no body"}} void @a()
+define void @f() {
+  call void @a()
+  ret void
+}`)
+		b.run(`opt -O1 -S raw.ll -o x.ll; ` + generate + "-c")
+		if r := b.only(b.read("x.o"), "t/extern", 0); r.Function != "a" {
+			b.Errorf("the record is of %q", r.Function)
+		}
+	})
+}
+
+// llc runs its passes on a copy of the module too, and compares the outputs.
+func TestOnePrinterForTwoModules(t *testing.T) {
+	eachLLVM(t, func(b *bench) {
+		if b.version == "19" {
+			b.Skip("its llc takes no plugin")
+		}
+		b.write("x.ll", "define void @f() {\n  ret void, !remark !{!{!\"t/a\", !\"passed\", !\"a\"}}\n}")
+		b.run(`llc-$V "-load-pass-plugin=$PLUGIN" -compile-twice -filetype=obj x.ll`)
+		b.wantText(copies(b.only(b.read("x.o"), "t/a", 0))[0], "exact kept")
+	})
+}
+
 func TestTheExampleFrontEnd(t *testing.T) {
 	eachLLVM(t, func(b *bench) {
 		output := b.run(`(cd "$ROOT"; go run ./examples/frontend examples/frontend/curves.poly) >x.ll; cc -w x.ll -o app; ./app`)

@@ -103,10 +103,15 @@ func (m Module) Identifier() string {
 }
 
 // Functions yields the functions that have a body.
-func (m Module) Functions() iter.Seq[Function] {
+func (m Module) Functions() iter.Seq[Function] { return m.functions(false) }
+
+// Declarations yields the functions that have none.
+func (m Module) Declarations() iter.Seq[Function] { return m.functions(true) }
+
+func (m Module) functions(declared bool) iter.Seq[Function] {
 	return func(yield func(Function) bool) {
 		for f := C.LLVMGetFirstFunction(m.ref); f != nil; f = C.LLVMGetNextFunction(f) {
-			if C.LLVMIsDeclaration(f) == 0 && !yield(Function{f}) {
+			if (C.LLVMIsDeclaration(f) != 0) == declared && !yield(Function{f}) {
 				return
 			}
 		}

@@ -65,6 +65,20 @@ func (u *Unit) importIR() {
 			a.adopt(arrivals)
 		}
 	}
+	for f := range m.Declarations() {
+		u.adoptDeclared(f, reader)
+	}
+}
+
+// adoptDeclared makes records of the nodes on a function that has no body here, and so no code.
+func (u *Unit) adoptDeclared(f llvm.Function, reader *nodeReader) {
+	for _, n := range reader.list(f, f.Attachment(reader.kind)) {
+		r := n.record
+		if complete(&r, f, declarationOf(f)); u.admits(&r) {
+			u.enterWithoutCode(&r, section.EndingKept)
+		}
+		f.Attach(reader.kind, llvm.Metadata{})
+	}
 }
 
 // linesFor returns a roster's lines if it is the one for these nodes.

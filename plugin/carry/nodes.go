@@ -129,6 +129,9 @@ func VerifyRemarks(_ *Unit, m llvm.Module, _ llvm.Analyses) (changed bool) {
 	for f := range m.Functions() {
 		r.list(f, f.Attachment(r.kind))
 	}
+	for f := range m.Declarations() {
+		r.list(f, f.Attachment(r.kind))
+	}
 	for _, instruction := range m.WithAttachment(irnode.Attachment) {
 		r.list(instruction.Block().Function(), instruction.Attachment(r.kind))
 	}

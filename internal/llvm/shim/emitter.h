@@ -67,6 +67,10 @@ public:
     if (!(Session = WhySession::open(*M, 0, false)))
       return;
     Session->Emitter = this;
+    // A pass manager may run again, on another module.
+    Stamped = {};
+    Plans.clear();
+    Started = nullptr;
     Session->reached(WhyCodegenStart);
     for (Function &F : *M)
       Stamped.apply(F, Session->Instructions);
