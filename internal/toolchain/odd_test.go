@@ -92,3 +92,13 @@ func TestCallThatNamesAnotherCopyOfThePlugin(t *testing.T) {
 	p.build(c.cc, "-O2", "-flto", "-fuse-ld=lld", "-fpass-plugin=./whyopt.so", "-Wl,--load-pass-plugin=./whyopt.so", "main.c", "lib.c", "-o", "app")
 	p.wantProgram("app", true)
 }
+
+// A second try would find the pipe empty, and succeed.
+func TestErrorsThatComeThroughAPipe(t *testing.T) {
+	p, c := newProject(t), newestClang(t)
+	for text, flags := range map[string]string{"#error": "-include /dev/stdin", "-fno-such-flag": "@/dev/stdin"} {
+		if result := p.try("sh", "-c", `echo "$2" | "$0" build "$1" -c lib.c $3`, p.whyopt, c.cc, text, flags); result.Status != 1 {
+			t.Errorf("%s gave %+v", flags, result)
+		}
+	}
+}

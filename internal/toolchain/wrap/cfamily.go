@@ -3,6 +3,7 @@ package wrap
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -15,8 +16,14 @@ import (
 func (j *job) planC() (plan, error) {
 	call := compiler.ParseC(j.args, j.Dir)
 	compiles, links := len(call.Sources()) > 0, call.Stop == compiler.AtLink
-	if call.Stop == compiler.AtQuery || !compiles && !links && !call.HasInput(compiler.Header) || !j.canRepeat(call) {
+	if call.Stop == compiler.AtQuery || !compiles && !links && !call.HasInput(compiler.Header) {
 		return plan{}, nil
+	}
+	if j.isProbe(call) {
+		return plan{}, nil
+	}
+	if pipe := j.pipeReadBy(call); pipe != "" {
+		return plan{}, fmt.Errorf("%s is a pipe, which can be read only once", pipe)
 	}
 	if err := j.identify(); err != nil {
 		return plan{}, err
@@ -52,16 +59,37 @@ func (j *job) planC() (plan, error) {
 	return p, nil
 }
 
-// canRepeat reports whether the call reads and writes only what a second try could too. The
-// others are probes of /dev/null, or read from pipes.
-func (j *job) canRepeat(call compiler.CCall) bool {
-	for _, path := range append(call.Sources(), call.Output) {
-		info, err := os.Stat(compiler.Absolute(path, j.Dir))
-		if path != "" && path != "-" && err == nil && !info.Mode().IsRegular() {
-			return false
+// typeOf returns the type bits of a file that a call names. They are 0 for a plain or missing one.
+func (j *job) typeOf(path string) fs.FileMode {
+	info, err := os.Stat(compiler.Absolute(path, j.Dir))
+	if path == "" || path == "-" || err != nil {
+		return 0
+	}
+	return info.Mode().Type()
+}
+
+// isProbe reports whether the call compiles /dev/null, or keeps no output.
+func (j *job) isProbe(call compiler.CCall) bool {
+	return j.typeOf(call.Output) != 0 || slices.ContainsFunc(call.Sources(), func(path string) bool { return j.typeOf(path)&fs.ModeDevice != 0 })
+}
+
+// pipeReadBy returns a source, response file or forced header that a second try would find empty, or "".
+func (j *job) pipeReadBy(call compiler.CCall) string {
+	var paths []string
+	for _, in := range call.Inputs {
+		paths = append(paths, strings.TrimPrefix(in.Path, "@"))
+	}
+	for _, flag := range call.Flags {
+		if option, value, _ := strings.Cut(flag, "="); option == "-include" || option == "--include" || option == "-imacros" {
+			paths = append(paths, value)
 		}
 	}
-	return true
+	for _, path := range paths {
+		if j.typeOf(path) == fs.ModeNamedPipe {
+			return path
+		}
+	}
+	return ""
 }
 
 // linksForLinux reports whether the link makes an ordinary Linux program or library, as opposed to
