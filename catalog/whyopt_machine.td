@@ -66,7 +66,7 @@ def IntegerDivision : OptRemark<"HotDivision/Integer", Missed,
   for 64-bit operands on older x86 processors, and neither x86 nor NEON has a vector form of it.}];
   let Remedies = [
     Remedy<"make the divisor a constant, or a power of two applied as a mask or a shift", "the divisor is known, or is yours to choose">,
-    Remedy<"replace a remainder that wraps an index by a compare and reset", "the dividend grows by less than the divisor at each step">];
+    Remedy<"if it is a remainder that wraps an index, replace it by a compare and reset", "the dividend grows by less than the divisor at each step">];
 }
 
 def FloatDivision : OptRemark<"HotDivision/Float", Missed,

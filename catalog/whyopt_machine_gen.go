@@ -88,7 +88,7 @@ var kindsOfWhyoptMachine = []Kind{
 		Explanation: "Division by a constant becomes a multiplication. By a variable it takes 10 to 90 cycles, the most for 64-bit operands on older x86 processors, and neither x86 nor NEON has a vector form of it.",
 		Remedies: []Remedy{
 			{Message: "make the divisor a constant, or a power of two applied as a mask or a shift", Assumes: "the divisor is known, or is yours to choose"},
-			{Message: "replace a remainder that wraps an index by a compare and reset", Assumes: "the dividend grows by less than the divisor at each step"},
+			{Message: "if it is a remainder that wraps an index, replace it by a compare and reset", Assumes: "the dividend grows by less than the divisor at each step"},
 		},
 	},
 	{

@@ -99,7 +99,7 @@ def AggregateCopy : Cost<"AggregateCopy",
     "`%{Value}` is copied by %{Means}: %[%{Type}, %]%(%{Bytes} bytes%|with all that it owns%)" # ByValue # "%[, into %{Destination}%]",
     [Source<"Value", "what is copied">, RemarkArg<"Means", "string", "`memcpy`, `its copy constructor` or `its copy assignment`">, RemarkArg<"Type", "string">,
      RemarkArg<"Bytes", "u64", "absent for a copy constructor, which may copy any amount">] # ByValueArgs
-    # [RemarkArg<"Destination", "string", "`a local variable` or `the result`, where it is one">], [{
+    # [RemarkArg<"Destination", "string", "`a local variable`, `the result`, `a member`, `a lambda's capture` or `a temporary of another type`">], [{
   An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did
   not remove the copy. The source shows no sign of it. Plain copies are reported from 64 bytes, and
   copy constructors when they call out, allocate, move memory or count references atomically.}]> {
@@ -109,7 +109,13 @@ def AggregateCopy : Cost<"AggregateCopy",
     RemedyIf<"Callee", "", "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const",
              "`%{Callee}` does not change its copy, and the original does not change during the call", [], "const-ref">,
     RemedyIf<"Destination", "result", "return a const reference or a pointer to `%{Value}`",
-             "`%{Value}` outlives the call, and does not change while the caller uses the result">,
+             "`%{Value}` outlives the call, and does not change while the caller uses the result", [], "const-ref-result">,
+    RemedyIf<"Destination", "capture", "let the lambda capture by reference",
+             "the lambda does not outlive the original, which does not change while the lambda is in use", [], "capture-ref">,
+    RemedyIf<"Destination", "temporary", "declare the loop's variable `const auto &`: its type is not the element's, whose key is const in a map",
+             "the element does not change while the variable is in use", [], "const-ref-local">,
+    RemedyIf<"Destination", "member", "keep a reference or a pointer to `%{Value}` in the member, or move into it",
+             "the original outlives the object, or is not needed afterwards">,
     RemedyIf<"Destination", "local", "refer to the original, with a const reference or a pointer, in place of the local copy",
              "the copy is not changed, nor is the original while the copy is in use", [], "const-ref-local">];
 }
@@ -124,7 +130,7 @@ def TableCopy : Cost<"TableCopy", "the local `%{Local}` is copied from its const
 def AllocationInLoop : Cost<"AllocationInLoop",
     "`%{Site}` allocates%[ %{Bytes} bytes%] with %{Allocator} %{When}%[, and `%{Release}` frees it in the same iteration%]",
     [Source<"Site", "the expression in the user's code">, RemarkArg<"Bytes", "u64">, RemarkArg<"Allocator", "string">,
-     RemarkArg<"When", "string", "in every iteration, or only in some">, Source<"Release", "where the loop frees it">], [{
+     RemarkArg<"When", "string", "in every iteration, only in some, or for a temporary string">, Source<"Release", "where the loop frees it">], [{
   A call to the allocator survives inside a loop. It often comes from a container or string that is
   declared in the loop's body, or that grows there. Each costs tens of nanoseconds, and stops
   vectorizing.}]> {
@@ -133,6 +139,7 @@ def AllocationInLoop : Cost<"AllocationInLoop",
   let Notes = [Note<"Release", "it is freed here, in the same iteration">];
   let Remedies = [
     RemedyIf<"Release", "", "allocate once before the loop and reuse the memory", "no iteration keeps the memory, or relies on its being fresh">,
+    RemedyIf<"When", "temporary", "make the string once, before the loop, or let the callee take a `std::string_view`", "the callee does not keep the text">,
     RemedyIf<"When", "some", "reserve the final size before the loop", "that size can be estimated">,
     RemedyIf<"When", "every", "take the memory from one block that is allocated before the loop", "the objects can be freed together">];
 }

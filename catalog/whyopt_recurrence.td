@@ -9,7 +9,7 @@ defvar UpdateArg = Source<"Update", "the expression that computes the next value
 defvar UseArg = Source<"Use", "an expression that needs the value in the same loop">;
 defvar Rounding = "a result that differs in rounding is acceptable";
 defvar Reassociate = [
-  Remedy<"allow reordering in this loop alone, with `#pragma clang fp reassociate(on)` at the start of its body",
+  Remedy<"allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`",
          Rounding, [], "fp-pragma:reassociate(on)">,
   Remedy<"compile this file with -fassociative-math -fno-signed-zeros",
          Rounding # " throughout the file, and the sign of zero does not matter",
@@ -59,6 +59,17 @@ def FloatExtreme : Obstacle<"FloatExtreme",
                          "no value in the file is a NaN, and the sign of zero does not matter", ["-fno-honor-nans", "-fno-signed-zeros"]>];
 }
 
+}
+
+def PartialSums : LoopCost<"PartialSums",
+    "`%{Update}` is one of %{Count} partial sums, which the processor already works on side by side",
+    [UpdateArg, RemarkArg<"Count", "u32">], [{
+  The source, or `std::reduce`, splits one sum into parts that do not wait for each other. That is what
+  the licence to reassociate would let the vectorizer do, so its refusal costs little. The parts may
+  still be packed into vectors by the SLP vectorizer.}]> {
+  let Outcome = Analysis;
+  let Weight = Info;
+  let Tags = ["loop", "float"];
 }
 
 let Tags = ["loop", "vectorize", "recurrence"] in {

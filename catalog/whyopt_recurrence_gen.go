@@ -19,7 +19,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "A vector loop keeps one partial result in each lane and combines them at the end. That changes the order of the operations and so the rounding, which the compiler may not do unasked. It needs only the licence to reassociate, not all of -ffast-math.",
 		Remedies: []Remedy{
-			{Message: "allow reordering in this loop alone, with `#pragma clang fp reassociate(on)` at the start of its body", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
+			{Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
 			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
 		},
 	},
@@ -65,7 +65,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Explanation: "A vector loop would compute the variable as start + i * step, which rounds differently from adding the step i times.",
 		Remedies: []Remedy{
 			{Message: "compute the value from the integer counter, as start + i * step", Assumes: "a result that differs in rounding is acceptable"},
-			{Message: "allow reordering in this loop alone, with `#pragma clang fp reassociate(on)` at the start of its body", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
+			{Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
 			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
 		},
 	},
@@ -82,6 +82,18 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Remedies: []Remedy{
 			{Flags: []string{"-fno-honor-nans", "-fno-signed-zeros"}, Message: "compile this file with -fno-honor-nans -fno-signed-zeros", Assumes: "no value in the file is a NaN, and the sign of zero does not matter"},
 		},
+	},
+	{
+		Name: "whyopt/PartialSums", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/PartialSums",
+		Template: "`%{Update}` is one of %{Count} partial sums, which the processor already works on side by side",
+		Args: []Arg{
+			{Key: "Update", Type: "value", Doc: "the expression that computes the next value"},
+			{Key: "Count", Type: "u32"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "float"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "The source, or `std::reduce`, splits one sum into parts that do not wait for each other. That is what the licence to reassociate would let the vectorizer do, so its refusal costs little. The parts may still be packed into vectors by the SLP vectorizer.",
 	},
 	{
 		Name: "whyopt/IndexOfExtreme", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/IndexOfExtreme",

@@ -94,7 +94,7 @@ func (a *Advisor) Advise(h *join.Hotspot) ([]Finding, Hidden, error) {
 	findings := s.finish()
 	if h.Origin != h.Frame { // the standard library's loops are not the user's to edit
 		for i := range findings {
-			findings[i].Suggestions = slices.DeleteFunc(findings[i].Suggestions, Suggestion.editsLoop)
+			findings[i].Suggestions = slices.DeleteFunc(findings[i].Suggestions, Suggestion.editsLibraryLoop)
 		}
 	}
 	return findings, s.hidden, nil

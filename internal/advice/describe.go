@@ -38,6 +38,9 @@ func (a *Advisor) describe(record *remark.Record) Finding {
 			Status: Untried, Action: remedy.Action, Subjects: []*remark.Record{a.resolved(record)},
 		})
 	}
+	if callee := calleeOf(record); callee != "" && callee == record.Function { // no attribute gets a function inlined into itself
+		f.Suggestions = slices.DeleteFunc(f.Suggestions, Suggestion.editsCallee)
+	}
 	if strings.HasSuffix(location.File, ".rs") {
 		if callee, ok := record.Arg("Callee"); ok && source.OwnerOf(callee.Location.File) == source.Standard {
 			f.Suggestions = slices.DeleteFunc(f.Suggestions, Suggestion.editsCallee)

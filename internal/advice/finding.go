@@ -3,8 +3,10 @@
 package advice
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/source"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -55,8 +57,13 @@ type Suggestion struct {
 	Subjects []*remark.Record `json:"-"`
 }
 
-func (s Suggestion) editsLoop() bool {
-	return strings.HasPrefix(s.Action, "loop-pragma") || strings.HasPrefix(s.Action, "fp-pragma") || s.Action == "reassociate"
+// editsLibraryLoop reports whether a suggestion for a loop of the standard library would have to
+// change the library. A sum in a function that the user passes to it is the user's own.
+func (s Suggestion) editsLibraryLoop() bool {
+	if strings.HasPrefix(s.Action, "fp-pragma") {
+		return !slices.ContainsFunc(s.Subjects[0].InlinedAt, func(call remark.Location) bool { return source.OwnerOf(call.File) == source.Standard })
+	}
+	return strings.HasPrefix(s.Action, "loop-pragma") || s.Action == "reassociate"
 }
 
 func (s Suggestion) editsCallee() bool {

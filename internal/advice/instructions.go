@@ -86,11 +86,11 @@ func (s *study) mainLoop() *code.Loop {
 }
 
 // spills weighs the register allocator's word on a loop by the loop's instructions. Without that
-// word, stack accesses may as well be those of a local array.
+// word, stack accesses may as well be those of a local array. Around a costly copy they are its effect.
 func (s *study) spills() {
 	h := s.hotspot
 	isSpill := func(it *item) bool { return it.has("spill") && it.isLoop() && it.weight() != catalog.WeightInfo }
-	if len(h.Loops) == 0 || !slices.ContainsFunc(s.items, isSpill) {
+	if len(h.Loops) == 0 || s.burdened || !slices.ContainsFunc(s.items, isSpill) {
 		return
 	}
 	loop := s.mainLoop()

@@ -44,6 +44,9 @@ func (s *study) notVectorized() {
 	items := s.take(func(it *item) bool {
 		return it.inFamily(vectorizeFamily) || it.has("alias") || it.has("vectorize") && it.isLoop()
 	})
+	if s.partialSums(items) {
+		return
+	}
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.leadRank(), a.leadRank()) })
 
 	lead := items[0]
@@ -81,6 +84,20 @@ func (s *study) notVectorized() {
 		c.impact, c.Minor = min(c.impact, 0.04), s.burdened || obstacles > hopeless
 	}
 	s.candidates = append(s.candidates, c)
+}
+
+// partialSums tells of a sum that is split by hand, in place of the refusal to split it, if nothing
+// else is held against the loop.
+func (s *study) partialSums(items []*item) bool {
+	at := slices.IndexFunc(items, func(it *item) bool { return it.record.Name == "whyopt/PartialSums" })
+	if at < 0 || slices.ContainsFunc(items, func(it *item) bool { return it.isOurs() && it.weight() == catalog.WeightCause }) {
+		return false
+	}
+	f := s.describe(items[at].record)
+	f.absorb(items[at])
+	s.hidden.Routine += len(items) - 1
+	s.candidates = append(s.candidates, candidate{f, 0.05})
+	return true
 }
 
 // hopeless is the number of different obstacles from which a loop is no candidate for vectorizing.

@@ -187,7 +187,7 @@ type AggregateCopy struct {
 	Callee *catalog.IRValue
 	// its parameter, at the declaration
 	Parameter *catalog.IRValue
-	// `a local variable` or `the result`, where it is one
+	// `a local variable`, `the result`, `a member`, `a lambda's capture` or `a temporary of another type`
 	Destination *string
 }
 
@@ -245,7 +245,7 @@ type AllocationInLoop struct {
 	Site      catalog.IRValue
 	Bytes     *uint64
 	Allocator string
-	// in every iteration, or only in some
+	// in every iteration, only in some, or for a temporary string
 	When string
 	// where the loop frees it
 	Release *catalog.IRValue

@@ -106,6 +106,26 @@ func (b FloatExtreme) Record() remark.Record {
 	}
 }
 
+// PartialSums builds the remark whyopt/PartialSums:
+//
+//	"`%{Update}` is one of %{Count} partial sums, which the processor already works on side by side"
+type PartialSums struct {
+	// the expression that computes the next value
+	Update catalog.IRValue
+	Count  uint32
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b PartialSums) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ValueArg("Update", b.Update))
+	values = append(values, catalog.ScalarArg("Count", b.Count))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/PartialSums", Outcome: "analysis",
+		Args: catalog.Expand("`%{Update}` is one of %{Count} partial sums, which the processor already works on side by side", values...),
+	}
+}
+
 // IndexOfExtreme builds the remark whyopt/IndexOfExtreme:
 //
 //	"not vectorized: `%{Update}` keeps a minimum or maximum together with where it was found, a reduction of two values that depend on each other"

@@ -181,3 +181,14 @@ func (f *File) previous(i int) int {
 func (f *File) span(first, last int) Span {
 	return Span{int(f.tokens[first].start), int(f.tokens[last].end)}
 }
+
+// Neighbours returns the tokens just before and after a span. Each is empty off the file's end.
+func (f *File) Neighbours(s Span) (before, after Span) {
+	if i := f.tokenFrom(s.Start) - 1; i >= 0 {
+		before = f.span(i, i)
+	}
+	if i := f.tokenFrom(s.End); i < len(f.tokens) {
+		after = f.span(i, i)
+	}
+	return before, after
+}

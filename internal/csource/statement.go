@@ -90,6 +90,9 @@ func (f *File) Declared(pos Pos) []Span {
 		if !inValue && afterType && f.isName(i) && f.is(i+1, ";", ",", "=", "[", "(", "{", ":") {
 			names = append(names, f.span(i, i))
 		}
+		if !inValue && f.is(i, "[") && (f.is(i-1, "auto") || f.is(i-1, "&", "&&", "const") && f.is(i-2, "auto", "const")) {
+			return f.Names(f.span(i, max(i, f.partner(i)))) // a structured binding
+		}
 	}
 	return names
 }

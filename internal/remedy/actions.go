@@ -59,15 +59,15 @@ func (s Spot) act(f *advice.Finding, suggestion *advice.Suggestion) (*Change, er
 	at := s.site(cmp.Or(subject.Location, f.Location))
 	switch verb, argument, _ := strings.Cut(suggestion.Action, ":"); verb {
 	case "hoist-load", "promote":
-		return s.localize(arguments(f, "hoist-load", "promote"), arguments(f, "promote"))
+		return s.localize(arguments(f, "hoist-load", "promote"), arguments(f, "promote"), at)
 	case "restrict":
 		return s.restrict(arguments(f, verb))
 	case "loop-pragma":
 		return s.loopPragma(argument)
 	case "fp-pragma", "reassociate":
-		return s.reassociate()
+		return s.reassociate(suggestion.Subjects)
 	case "move-statement":
-		return s.editLoop(verb, (*rewrite.Draft).Reorder)
+		return s.moveStatement(subject)
 	case "split-loop":
 		return s.editLoop(verb, (*rewrite.Draft).Split)
 	case "load-early":
@@ -82,6 +82,10 @@ func (s Spot) act(f *advice.Finding, suggestion *advice.Suggestion) (*Change, er
 		return s.byReference(subject, at), nil
 	case "const-ref-local":
 		return editAt(verb, at, (*rewrite.Draft).ReferLocal), nil
+	case "const-ref-result":
+		return editAt(verb, at, (*rewrite.Draft).ReturnReference), nil
+	case "capture-ref":
+		return editAt(verb, at, (*rewrite.Draft).CaptureByReference), nil
 	case "static-const":
 		local, _ := subject.Arg("Local")
 		return editAt(verb, s.site(cmp.Or(local.Location, subject.Location)), plain((*rewrite.Draft).StaticTable)), nil
@@ -98,31 +102,6 @@ func arguments(f *advice.Finding, verbs ...string) (all []string) {
 		}
 	}
 	return all
-}
-
-// localize moves a loop's fixed accesses to locals. Where the text shows none, as when methods make
-// them, it copies the first of the escaped variables.
-func (s Spot) localize(blamed, escaped []string) (*Change, error) {
-	all := func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-		summary, err := d.Localize(site, blamed, true)
-		if errors.Is(err, rewrite.ErrNoSlot) && len(escaped) > 0 {
-			return d.CopyLocal(site, escaped[0])
-		}
-		return summary, err
-	}
-	loads := func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-		failed, _ := all(d.Clone(), site)
-		summary, err := d.Localize(site, blamed, false)
-		if err == nil && summary == failed {
-			err = errors.New("the loop has no store to leave in place")
-		}
-		return summary, err
-	}
-	change, err := s.editLoop("localize", all)
-	if err == nil {
-		change.Fallback, err = s.editLoop("localize loads", loads)
-	}
-	return change, err
 }
 
 func (s Spot) restrict(names []string) (*Change, error) {
@@ -157,17 +136,39 @@ func (s Spot) loopPragma(option string) (*Change, error) {
 	return change, err
 }
 
-func (s Spot) reassociate() (*Change, error) {
+// reassociate licenses the statements that make the sums. The pragma goes by the text, so one in
+// the loop does not reach a function that the loop calls.
+func (s Spot) reassociate(updates []*remark.Record) (*Change, error) {
 	if s.family != compiler.Clang {
 		return nil, errors.New("only clang has that pragma")
 	}
-	change, err := s.editLoop("reassociate", plain(func(d *rewrite.Draft, site rewrite.Site) error {
-		return d.BodyPragma(site, "clang fp reassociate(on)")
-	}))
-	if err == nil {
-		change.Rounds = true
+	var sites []rewrite.Site
+	for _, update := range updates {
+		sites = append(sites, s.site(cmp.Or(update.Location, s.Location)))
 	}
-	return change, err
+	change := editAt("reassociate", s.site(s.Location), plain(func(d *rewrite.Draft, loop rewrite.Site) error {
+		for _, site := range sites {
+			if err := d.BlockPragma(loop, site, "clang fp reassociate(on)"); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	change.Rounds = true
+	return change, nil
+}
+
+// moveStatement orders the statements by what the text shows, or else as the record says.
+func (s Spot) moveStatement(subject *remark.Record) (*Change, error) {
+	moved, _ := subject.Arg("Movable")
+	sink, _ := subject.Arg("Sink")
+	return s.editLoop("move-statement", func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+		summary, err := d.Reorder(site)
+		if err != nil && !moved.Location.IsZero() && !sink.Location.IsZero() {
+			return d.MoveBefore(site, s.site(moved.Location), s.site(sink.Location))
+		}
+		return summary, err
+	})
 }
 
 func (s Spot) editCallee(name string, subject *remark.Record, e edit) (*Change, error) {

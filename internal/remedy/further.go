@@ -44,7 +44,7 @@ func (s Spot) Hunches() []Hunch {
 		return nil
 	}
 	if s.Loop && !IsVectorized(s.Hotspot) {
-		all.at(0.4, true)(s.localize(nil, nil))
+		all.at(0.4, true)(s.localize(nil, nil, s.site(s.Location)))
 		all.at(0.3, true)(s.editLoop("move-statement", (*rewrite.Draft).Reorder))
 		all.at(0.3, true)(s.editLoop("load-early", (*rewrite.Draft).LoadEarly))
 		all.at(0.2, true)(s.editLoop("split-loop", (*rewrite.Draft).Split))

@@ -86,7 +86,7 @@ func TestAFallbackIsNeverThePatchThatFailed(t *testing.T) {
 			return []byte("void f(S *s) {\nfor (int i = 0; i < s->n; i++) " + body + "\n}"), nil
 		}}
 		loop := &report.Hotspot{Loop: true, Location: remark.Location{File: "/a.c", Line: 2, Column: 1}}
-		change, err := Spot{}.After(project.Draft(), loop).localize(nil, nil)
+		change, err := Spot{}.After(project.Draft(), loop).localize(nil, nil, rewrite.Site{})
 		if err != nil {
 			t.Fatal(err)
 		}

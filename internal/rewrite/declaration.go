@@ -3,6 +3,8 @@ package rewrite
 import (
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/csource"
 )
 
 // A declaration is what the text says of one variable, member or parameter.
@@ -158,6 +160,10 @@ func (f *file) definition(token int) (*function, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.declared(found), nil
+}
+
+func (f *file) declared(found csource.Function) *function {
 	fn := &function{file: f, whole: f.runOf(found.Span), body: f.runOf(found.Body), name: f.runOf(found.Name).first}
 	for _, p := range found.Parameters {
 		d := declaration{name: -1}
@@ -166,7 +172,7 @@ func (f *file) definition(token int) (*function, error) {
 		}
 		fn.parameters = append(fn.parameters, d)
 	}
-	return fn, nil
+	return fn
 }
 
 // title returns the function's name, which for an operator is several tokens.

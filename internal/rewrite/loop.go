@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/whyopt/whyopt/internal/csource"
 )
 
 // A loop is a for, while or do statement in its function.
@@ -136,6 +138,32 @@ func (d *Draft) BodyPragma(site Site, pragma string) error {
 	return d.edit(l.file, append(l.braces(), l.pragmaBefore(l.block.first, pragma))...)
 }
 
+// BlockPragma puts a pragma over the statement at a site: at the start of the body of the loop at
+// another, if that holds it, and else at the start of its own block. It does nothing if it is there.
+func (d *Draft) BlockPragma(loop, statement Site, pragma string) error {
+	f, token, err := d.at(statement)
+	if err != nil {
+		return err
+	}
+	if l, err := d.loop(loop); err == nil && l.file == f && l.extent.holds(token) {
+		if err := d.BodyPragma(loop, pragma); !errors.Is(err, errHasPragma) {
+			return err
+		}
+		return nil
+	}
+	open := f.tokens[token].Parent
+	for open >= 0 && (!f.is(open, "{") || !f.has(run{open, f.tokens[open].Partner}, ";")) {
+		open = f.tokens[open].Parent
+	}
+	if _, err := f.Statement(f.pos(token)); err != nil || open < 0 {
+		return errors.New("the statement is in no block")
+	}
+	if strings.Contains(f.text[f.tokens[open].End:f.tokens[open+1].Start], pragma) {
+		return nil
+	}
+	return d.edit(f, f.pragmaBefore(open+1, pragma))
+}
+
 // braces returns the edits that make a block of the loop's body, if it is none.
 func (l *loop) braces() []udiff.Edit {
 	if l.is(l.block.first, "{") {
@@ -148,6 +176,12 @@ func (l *loop) braces() []udiff.Edit {
 // named, all that the loop uses.
 func (d *Draft) Restrict(site Site, names []string) (Summary, error) {
 	l, err := d.loop(site)
+	if errors.Is(err, csource.ErrMacro) { // the function stands for a loop whose extent is not known
+		l = &loop{}
+		if l.function, err = d.function(site); err == nil {
+			l.all = l.accesses(l.body, site.CXX)
+		}
+	}
 	if err != nil {
 		return Summary{}, err
 	}

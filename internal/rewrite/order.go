@@ -174,3 +174,39 @@ func (d *Draft) Interchange(site Site) (Summary, error) {
 	edits := []udiff.Edit{inner.replace(inner.header, inner.written(outer.header)), inner.replace(outer.header, inner.written(inner.header))}
 	return Summary{"interchange the two loops", "no iteration depends on one that the new order would put after it"}, d.edit(inner.file, edits...)
 }
+
+// MoveBefore puts the statement of the loop at a site that holds one place just before the statement
+// that holds another. It relies on an analysis that has found this sound, and so takes any loop.
+func (d *Draft) MoveBefore(site, moved, target Site) (Summary, error) {
+	l, err := d.loop(site)
+	if err != nil {
+		return Summary{}, err
+	}
+	statementAt := func(place Site) int {
+		f, token, err := d.at(place)
+		return slices.IndexFunc(l.statements, func(r run) bool { return err == nil && f == l.file && r.holds(token) })
+	}
+	from, to := statementAt(moved), statementAt(target)
+	if to < 0 || from <= to || len(l.directives(l.extent)) > 0 {
+		return Summary{}, errors.New("the two statements are not both plainly in the loop's body")
+	}
+	// The analysis sees memory, and not the variables that the statements between declare or step.
+	passed := run{l.statements[to].first, l.statements[from].first - 1}
+	if l.has(passed, "break", "continue", "return", "goto", "throw") || slices.ContainsFunc(l.all, func(a *access) bool {
+		other := l.statements[from]
+		if other.holds(a.start()) {
+			other = passed
+		} else if !passed.holds(a.start()) {
+			return false
+		}
+		return len(a.path) == 1 && a.written && len(l.uses(other, a.root())) > 0
+	}) {
+		return Summary{}, errors.New("the statement needs what the ones before it do")
+	}
+	passages := l.passages()
+	edits := []udiff.Edit{passages[to].replaceBy(passages[from].text)}
+	for s := to; s < from; s++ {
+		edits = append(edits, passages[s+1].replaceBy(passages[s].text))
+	}
+	return Summary{"move `" + l.spelling(l.statements[from]) + "` before `" + l.spelling(l.statements[to]) + "`", arraysApart}, d.edit(l.file, edits...)
+}

@@ -10,8 +10,12 @@ import (
 
 // ByReference makes const references, or in C pointers to const, of the aggregates that a function
 // takes by value and does not change. The site is in its definition, or else at a call of it. With
-// a parameter named, only that one is changed. Prototypes and calls are changed to match.
+// a parameter named, the others are changed only if they are plainly just read. Prototypes and calls
+// are changed to match.
 func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, error) {
+	if lambda, _, err := d.lambdaAround(site); err == nil && !atCall {
+		return d.lambdaByReference(lambda, parameter)
+	}
 	files := library(d.withHeaders(slices.Concat([]string{site.File}, d.project.Units)...))
 	fn, err := d.function(site)
 	if atCall {
@@ -25,11 +29,13 @@ func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, 
 	var names []string
 	for index, p := range fn.parameters {
 		p = files.resolve(p)
-		if text := fn.token(p.name).Text; (text == parameter || parameter == "" && files.isClass(p)) && fn.isPlainCopy(p, fn.body, site.CXX) {
+		text := fn.token(p.name).Text
+		isLent := slices.ContainsFunc(fn.accesses(fn.body, site.CXX), func(a *access) bool { return a.root() == text && a.exposed })
+		if (text == parameter || files.isClass(p) && (parameter == "" || !isLent)) && fn.isPlainCopy(p, fn.body, site.CXX) {
 			indices, names = append(indices, index), append(names, text)
 		}
 	}
-	if len(indices) == 0 || fn.has(fn.head(), "virtual") || fn.has(run{fn.name, fn.body.first}, "override", "final") {
+	if len(indices) == 0 || parameter != "" && !slices.Contains(names, parameter) || fn.overrides() && !files.introduces(name) {
 		return Summary{}, fmt.Errorf("%s takes no copy that it could safely do without", name)
 	}
 	if fn.has(fn.head(), "static") && !site.CXX && slices.Contains(d.project.Units, fn.path) {
@@ -51,7 +57,26 @@ func (d *Draft) ByReference(site Site, atCall bool, parameter string) (Summary, 
 	return Summary{"pass " + quoted(names) + " to `" + name + "`" + how, "the original does not change during the call"}, nil
 }
 
-// callee returns the definition of the first function of the project that the statement at a site calls.
+func (fn *function) overrides() bool {
+	return fn.has(fn.head(), "virtual") || fn.has(run{fn.name, fn.body.first}, "override", "final")
+}
+
+// introduces reports whether the library has a virtual function of a name in a class without a base,
+// so that no class that it cannot see has fixed the function's type.
+func (l library) introduces(name string) bool {
+	for _, f := range l {
+		for i, token := range f.tokens {
+			class := token.Parent
+			if f.is(i, "virtual") && f.is(class-2, "struct", "class") && f.is(f.find(run{i, len(f.tokens) - 1}, "(")-1, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// callee returns the definition of the first function of the project that the statement at a site
+// calls. Of a virtual function it returns any.
 func (d *Draft) callee(site Site, files library) (*function, error) {
 	f, token, err := d.at(site)
 	if err != nil {
@@ -65,7 +90,7 @@ func (d *Draft) callee(site Site, files library) (*function, error) {
 	for _, r := range []run{{token, within.last}, within} {
 		for i := r.first; i <= r.last; i++ {
 			if f.tokens[i].Name && f.is(i+1, "(") {
-				if definitions := files.definitions(f.tokens[i].Text); len(definitions) == 1 {
+				if definitions := files.definitions(f.tokens[i].Text); len(definitions) == 1 || len(definitions) > 1 && files.introduces(f.tokens[i].Text) {
 					return definitions[0], nil
 				}
 			}
@@ -146,7 +171,7 @@ func (f *file) dereference(scope run, name string) (edits []udiff.Edit) {
 func (f *file) passByReference(fn *function, indices []int, files library, cxx bool) (edits []udiff.Edit, _ error) {
 	name := fn.tokens[fn.name].Text
 	for i := range f.tokens {
-		if !f.is(i, name) || !cxx && f.is(i-1, ".", "->") {
+		if !f.is(i, name) || !cxx && f.is(i-1, ".", "->") || !fn.tokens[fn.name].Word && !f.has(run{i - 2, i}, "operator") {
 			continue
 		}
 		_, outside := f.Statement(f.pos(i))
@@ -254,6 +279,12 @@ func (d *Draft) declarationAt(site Site) (*function, declaration, error) {
 
 // ReferLocal makes the local copy that is declared at a site refer to its original.
 func (d *Draft) ReferLocal(site Site) (Summary, error) {
+	if l, err := d.loop(site); err == nil && site.CXX && l.pos(l.header.last).Line >= site.Line {
+		if specifiers, ok := l.pairDeclaration(); ok {
+			return Summary{"let the loop refer to each element, in place of a copy", "the element does not change during its iteration"},
+				d.edit(l.file, udiff.Edit{Start: l.tokens[specifiers.first].Start, End: l.tokens[specifiers.last+1].Start, New: "const auto &"})
+		}
+	}
 	fn, local, err := d.declarationAt(site)
 	if err != nil {
 		return Summary{}, err
@@ -271,6 +302,22 @@ func (d *Draft) ReferLocal(site Site) (Summary, error) {
 		edits = append(append(edits, fn.takeAddress(value)), fn.dereference(run{value.last + 1, scope.last}, name)...)
 	}
 	return Summary{"let `" + name + "` refer to the original, in place of a copy", "the original does not change while `" + name + "` is in use"}, d.edit(fn.file, edits...)
+}
+
+// pairDeclaration returns what precedes the names in a range-based for that takes each element as a
+// pair or by a structured binding, and assigns to none of it. Only auto is sure to be the element's type.
+func (l *loop) pairDeclaration() (run, bool) {
+	parts := l.split(l.header.first, ":")
+	declared := parts[0]
+	names := run{declared.last, declared.last}
+	if l.is(declared.last, "]") {
+		names.first = l.tokens[declared.last].Partner
+	}
+	specifiers := run{declared.first, names.first - 1}
+	isPair := l.has(specifiers, "pair") || names.first < names.last && !l.has(specifiers, "&", "&&")
+	return specifiers, len(parts) == 2 && isPair && !l.has(declared, ";") && !slices.ContainsFunc(l.accesses(l.block, true), func(a *access) bool {
+		return l.has(names, a.root()) && (a.written || l.is(a.start()-2, "move"))
+	})
 }
 
 // changesOriginal reports whether the text assigns to what a local was copied from, or to a part of

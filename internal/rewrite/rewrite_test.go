@@ -56,6 +56,25 @@ func byReference(atCall bool) change {
 func loopPragma(d *Draft, site Site) error { return d.LoopPragma(site, "unroll") }
 func bodyPragma(d *Draft, site Site) error { return d.BodyPragma(site, "fp") }
 
+func sumPragma(d *Draft, site Site) error { return d.BlockPragma(Site{}, site, "fp") }
+
+func captureValues(blamed ...string) change {
+	return summarized(func(d *Draft, site Site) (Summary, error) { return d.CaptureValues(site, blamed) })
+}
+
+func expand(d *Draft, site Site) error {
+	_, err := d.ExpandAccessors(site)
+	return err
+}
+
+// moveLast moves the statement two lines below the site before the one on the line between.
+func moveLast(d *Draft, site Site) error {
+	moved, target := site, site
+	moved.Line, target.Line = site.Line+2, site.Line+1
+	_, err := d.MoveBefore(site, moved, target)
+	return err
+}
+
 func then(first, second change) change {
 	return func(d *Draft, site Site) error {
 		if err := first(d, site); err != nil {
@@ -71,6 +90,8 @@ var (
 	loadEarly   = summarized((*Draft).LoadEarly)
 	interchange = summarized((*Draft).Interchange)
 	referLocal  = summarized((*Draft).ReferLocal)
+	captureRef  = summarized((*Draft).CaptureByReference)
+	returnRef   = summarized((*Draft).ReturnReference)
 )
 
 const refused = ""
@@ -121,6 +142,62 @@ var changeCases = []struct {
 		"alias.cpp", localize(), "using Row = std::vector<char>; typedef Row Line; void f(Line &v) { @for (int i = 0; i < 9; i++) v[i]++; }",
 		"using Row = std::vector<char>; typedef Row Line; void f(Line &v) { auto *v_data = v.data(); for (int i = 0; i < 9; i++) v_data[i]++; }",
 	},
+	{
+		"capture.cpp", captureRef, "int f(const Lut &t, int i) { auto g = @[t, i](int x) { return t.a[x + i]; }; return g(1); }",
+		"int f(const Lut &t, int i) { auto g = [&t, i](int x) { return t.a[x + i]; }; return g(1); }",
+	},
+	{"returned capture.cpp", captureRef, "auto f(Lut t) { return @[t](int x) { return t.a[x]; }; }", refused},
+	{"mutable capture.cpp", captureRef, "void f(Lut t) { g(@[t](int x) mutable { t.a[x]++; }); }", refused},
+	{
+		"captured values.cpp", captureValues("v.data()", "k", "sum"), "void f() { each(9, [&](int i) { sum += @v[i] += k; }); }",
+		"void f() { each(9, [&, v = v.data(), k = k](int i) { sum += v[i] += k; }); }",
+	},
+	{"captured container.cpp", captureValues("v.data()"), "void f() { each(9, [&](int i) { @v[i] = v.size(); }); }", refused},
+	{
+		"lambda.cpp", summarized(func(d *Draft, site Site) (Summary, error) { return d.ByReference(site, false, "a") }),
+		"void f(Big c) { sort(v, [](Big @a, Big b) { return a.k < b.k; }); }",
+		"void f(Big c) { sort(v, [](const Big &a, const Big &b) { return a.k < b.k; }); }",
+	},
+	{
+		"hierarchy.cpp", byReference(true),
+		"struct B {}; struct S { virtual int h(B b) = 0; }; struct T : S { int h(B b) override { return b.k; } }; int f(S *s) { return s->@h(x); }",
+		"struct B {}; struct S { virtual int h(const B &b) = 0; }; struct T : S { int h(const B &b) override { return b.k; } }; int f(S *s) { return s->h(x); }",
+	},
+	{
+		"both operands.cpp", summarized(func(d *Draft, site Site) (Summary, error) { return d.ByReference(site, false, "b") }),
+		"struct V {}; int operator*(V a, V @b) { return a.k * b.k; } int f(int *p) { int q = *p; }",
+		"struct V {}; int operator*(const V &a, const V &b) { return a.k * b.k; } int f(int *p) { int q = *p; }",
+	},
+	{"binding.cpp", referLocal, "void f() { for (auto @[k, v] : m) g(v); }", "void f() { for (const auto &[k, v] : m) g(v); }"},
+	{"changed binding.cpp", referLocal, "void f() { for (auto @[k, v] : m) v[0] = 1; }", refused},
+	{"pair.cpp", referLocal, "void f() { for (const std::pair<int, Row> &@e : m) g(e); }", "void f() { for (const auto &e : m) g(e); }"},
+	{
+		"getter result.cpp", returnRef,
+		"struct E { std::vector<int> all() const; }; std::vector<int> E::all() const { return @v_; } int f(E &e) { auto c = e.all(); auto d = e.all(); d[0]++; return c[0]; }",
+		"struct E { const std::vector<int> &all() const; }; const std::vector<int> &E::all() const { return v_; } int f(E &e) { const auto &c = e.all(); auto d = e.all(); d[0]++; return c[0]; }",
+	},
+	{
+		"table result.c", returnRef, "struct H at(int i) { return @all[i]; } int f() { struct H h = at(1); return h.k + at(2).k; }",
+		"const struct H *at(int i) { return &all[i]; } int f() { const struct H *h = at(1); return h->k + (*at(2)).k; }",
+	},
+	{"local result.c", returnRef, "H at(int i) { H h = all[i]; return @h; }", refused},
+	{"parameter result.cpp", returnRef, "H at(Box b) { return @b.h; }", refused},
+	{
+		"accessors.cpp", expand, "struct G { char &at(int y, long x) { return r[y][x]; } void f(int y) { @for (int i = 0; i < 9; i++) at(y, i + 1)++; } };",
+		"struct G { char &at(int y, long x) { return r[y][x]; } void f(int y) { for (int i = 0; i < 9; i++) r[y][(long)(i + 1)]++; } };",
+	},
+	{"hidden member.cpp", expand, "struct G { void put(char c) { p[n++] = c; } void f(int n) { @while (n--) put(1); } };", refused},
+	{"stepped argument.c", expand, "void put(int i) { p[i] = i; } void f(int n) { @while (n) put(n--); }", refused},
+	{
+		"macro loop.c", restrict(), "void f(B *b) { @EACH(i, b) { AT(b, i)++; } }", "void f(B *restrict b) { EACH(i, b) { AT(b, i)++; } }",
+	},
+	{
+		"sum in a helper.c", sumPragma, "void add(float x) { @s += x; }", "void add(float x) { #pragma fp s += x; }",
+	},
+	{
+		"pointers.c", moveLast, "void f() {\n@while (n--) {\n*q += *p;\np[1] = 0;\np++; } }", "void f() { while (n--) { p[1] = 0; *q += *p; p++; } }",
+	},
+	{"stepped between.c", moveLast, "void f() {\n@while (n--) {\n*q += *p++;\np[1] = 0; } }", refused},
 	{"volatile alias.c", localize(), "typedef volatile int Port; struct S { Port n; }; void f(struct S *s) { @while (s->n) {} }", refused},
 	{
 		"owner.cpp", localize(), "struct S { std::unique_ptr<char[]> p; }; void f(S &s) { @for (int i = 0; i < 9; i++) s.p[i]++; }",

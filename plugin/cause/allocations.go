@@ -3,6 +3,7 @@
 package cause
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -53,6 +54,9 @@ func (f *function) allocations(calls []llvm.Value, copies []cost) (costs []cost)
 				b.Release.Name = "its destructor"
 			}
 		}
+		if f.makesTemporaryString(call, calls) {
+			b.When, b.Release = "for a temporary string", nil
+		}
 		// Unrolling repeats a call, and a container may allocate in several ways at one site.
 		record := located(b, at)
 		same := slices.IndexFunc(costs, func(c cost) bool {
@@ -81,4 +85,31 @@ func releaseOf(allocation llvm.Value, blocks []llvm.Block) llvm.Value {
 		}
 	}
 	return llvm.Value{}
+}
+
+// makesTemporaryString reports whether an allocation is a string's, for an argument that the same
+// statement then destroys. A string that grows frees its old text at the place of the allocation.
+func (f *function) makesTemporaryString(allocation llvm.Value, calls []llvm.Value) bool {
+	isString := func(v llvm.Value) bool {
+		for at := v.Location(); !at.Node().IsNil(); at = at.InlinedAt().Location() {
+			if hasPrefix(path.Base(at.Place().File), "basic_string.") {
+				return true
+			}
+		}
+		return false
+	}
+	at := f.sources.of(allocation)
+	if !isString(allocation) {
+		return false
+	}
+	call, _, err := at.file().Argument(at.pos())
+	statement, _ := at.file().Statement(at.pos())
+	return err == nil && statement.Contains(call.Span) && slices.ContainsFunc(calls, func(release llvm.Value) bool {
+		if !isRelease(calleeName(release)) || !isString(release) {
+			return false
+		}
+		freed := f.sources.of(release)
+		own, _ := freed.file().Statement(freed.pos())
+		return freed.Place() != at.Place() && freed.InlinedAt() == at.InlinedAt() && own == statement
+	})
 }

@@ -13,6 +13,14 @@ import (
 // of the element that it leads to, and then loses the subscript.
 func (l *loop) quoteFixed(a *access) quote {
 	q := l.quote(a.instruction)
+	if l.isPartOfMacro(a, q) {
+		noun := "value"
+		if a.element.Kind() == llvm.TypePointer {
+			noun = "pointer"
+		}
+		q.text = "<" + noun + " in " + q.text + ">"
+		return q
+	}
 	base, subscript, ok := q.withoutSubscript()
 	switch {
 	case !ok || a.element.Kind() != llvm.TypePointer:
@@ -24,6 +32,17 @@ func (l *loop) quoteFixed(a *access) quote {
 		q.text = base
 	}
 	return q
+}
+
+// isPartOfMacro reports whether a fixed load is quoted as a macro that stands for more than the load:
+// the loop's head, or an element that it leads to.
+func (l *loop) isPartOfMacro(a *access, q quote) bool {
+	if _, isMacro := q.file().Macro(q.pos()); !isMacro {
+		return false
+	}
+	return l.sources.at(l.Start.Location()).Place() == q.Place() || slices.ContainsFunc(a.users, func(user *instruction) bool {
+		return user.op == llvm.OpGetElementPtr && l.sources.of(user.Value).Place() == q.Place()
+	})
 }
 
 func isSmartPointer(location llvm.Location) bool {

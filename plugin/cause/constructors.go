@@ -3,12 +3,14 @@
 package cause
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/builder"
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // A copier is a copy constructor or a copy assignment operator.
@@ -76,19 +78,47 @@ func (f *function) constructedCopies(calls []llvm.Value) (costs []cost) {
 			continue
 		}
 		at := f.sources.at(c.at.Location())
-		if !at.known() || isStandardLibrary(at.Place().File) {
+		if !at.known() {
+			continue
+		}
+		if isStandardLibrary(at.Place().File) {
+			if record, ok := f.libraryCopy(c); ok {
+				bySite[c.at] = len(costs)
+				costs = append(costs, cost{record, []llvm.Value{call}})
+			}
 			continue
 		}
 		b := builder.AggregateCopy{Value: copied(at).value(), Means: "its copy constructor", Type: &c.class}
 		if c.assigns {
 			b.Means = "its copy assignment"
 		} else {
-			f.describeDestination(&b, at)
+			f.describeDestination(&b, c.at.Location())
 		}
 		bySite[c.at] = len(costs)
 		costs = append(costs, cost{located(b, at), []llvm.Value{call}})
 	}
 	return costs
+}
+
+// libraryCopy tells of a copy in a function of the standard library that no user's code has inlined,
+// if it is made for a parameter of the user's. The record is at that parameter.
+func (f *function) libraryCopy(c copier) (remark.Record, bool) {
+	b := builder.AggregateCopy{Means: "its copy constructor", Type: &c.class}
+	if !c.assigns && callsBack(c.at.Location()) {
+		f.describeCallback(&b, c.at.Location())
+	}
+	if b.Parameter == nil {
+		return remark.Record{}, false
+	}
+	b.Value = *b.Parameter
+	record := b.Record()
+	record.Location = b.Parameter.Location
+	return record, true
+}
+
+// callsBack knows the headers in which libstdc++ calls the functions that it is given.
+func callsBack(at llvm.Location) bool {
+	return slices.Contains([]string{"predefined_ops.h", "invoke.h", "stl_algo.h", "stl_numeric.h", "stl_tree.h"}, path.Base(at.Place().File))
 }
 
 // referenceCounts returns the atomic updates of inlined copiers. With each come the stores of the other

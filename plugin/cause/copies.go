@@ -63,7 +63,7 @@ func (f *function) blockCopy(costs []cost, call llvm.Value) []cost {
 		return costs
 	}
 	b := builder.AggregateCopy{Value: copied(at).value(), Means: "memcpy", Type: typeName(object), Bytes: &bytes}
-	f.describeDestination(&b, at)
+	f.describeDestination(&b, call.Location())
 	return append(costs, cost{located(b, at), []llvm.Value{call}})
 }
 
@@ -111,23 +111,50 @@ func (f *function) isWholeObject(at place) bool {
 func copied(at place) quote {
 	file := at.file()
 	whole := at.expression("copy")
+	if element, ok := eachElement(whole); ok {
+		return element
+	}
 	if at.viaLibrary {
 		return at.call()
 	}
+	if list, err := file.Captures(at.pos()); err == nil {
+		if spans, err := file.Accesses(at.pos()); err == nil {
+			list = spans[0]
+		}
+		return at.quote(list, nil, "")
+	}
+	if value, ok := memberValue(at); ok {
+		return at.quote(value, nil, "")
+	}
 	if call, index, err := file.Argument(at.pos()); err == nil {
 		return at.quote(call.Arguments[index], nil, "")
+	}
+	if operand, _, _ := operandAt(at); operand != (csource.Span{}) {
+		return at.quote(operand, nil, "")
 	}
 	text := file.Text(whole.span)
 	if left, right, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(left, "({") && !strings.HasPrefix(right, "=") {
 		return at.quote(csource.Span{Start: whole.span.End - len(strings.TrimLeft(right, " \t\r\n")), End: whole.span.End}, nil, "")
 	}
-	if _, container, ok := strings.Cut(text, " : "); ok && !strings.Contains(text, "?") { // a range-based for
-		return quote{at, "each element of " + strings.Join(strings.Fields(container), " "), whole.span}
-	}
 	if spans, err := file.Accesses(at.pos()); err == nil {
 		return at.quote(spans[0], nil, "")
 	}
 	return whole
+}
+
+// eachElement words the head of a range-based for, where its place is before the colon or at it.
+func eachElement(head quote) (quote, bool) {
+	file := head.file()
+	text := file.Text(head.span)
+	colon := strings.IndexByte(strings.ReplaceAll(text, "::", "__"), ':')
+	if colon < 0 || strings.ContainsAny(text[:colon], "?=(") {
+		return head, false
+	}
+	if at, limit := head.pos(), file.Pos(head.span.Start+colon); at.Line > limit.Line || at.Line == limit.Line && at.Column > limit.Column {
+		return head, false
+	}
+	head.text = "each element of " + strings.Join(strings.Fields(text[colon+1:]), " ")
+	return head, true
 }
 
 // typeOfSize returns the struct of a size that starts at one of some pointers, or null.
@@ -160,68 +187,6 @@ func (f *function) typeOfSize(size uint64, pointers ...llvm.Value) llvm.Type {
 	return llvm.Type{}
 }
 
-// describeDestination says whether a copy is made for a parameter, a local variable or the result.
-func (f *function) describeDestination(b *builder.AggregateCopy, at place) {
-	if at.viaLibrary {
-		return
-	}
-	file := at.file()
-	written, index, err := file.Argument(at.pos())
-	if err != nil {
-		if statement, err := file.Statement(at.pos()); err == nil && strings.HasPrefix(file.Text(statement), "return ") {
-			b.Destination = new("the result")
-		} else if len(file.Declared(at.pos())) > 0 {
-			b.Destination = new("a local variable")
-		}
-		return
-	}
-	isTheCall := func(location llvm.Location) bool {
-		pos := place{Location: location}.pos()
-		return location.InlinedAt() == at.InlinedAt() && (pos == file.Pos(written.Start) || pos == file.Pos(written.Name.Start))
-	}
-	name := file.Text(written.Name)
-	for block := range f.ir.Blocks() {
-		for v := range block.Instructions() {
-			location := v.Location()
-			if v.Opcode().IsCall() && isTheCall(location) && strings.Contains(calleeName(v), name) {
-				callee := v.Called().AsFunction()
-				f.describeParameter(b, f.callee(callee), callee.Subprogram(), index)
-				return
-			}
-			// If the call has been inlined, some of the callee's code is left to use the copy.
-			for ; !location.InlinedAt().IsNil(); location = location.InlinedAt().Location() {
-				if !isTheCall(location.InlinedAt().Location()) {
-					continue
-				}
-				if source, definition, ok := f.sources.definition(location.Subprogram()); ok && source.Text(definition.Name) == name {
-					f.describeParameter(b, catalog.IRValue{}, location.Subprogram(), index)
-					return
-				}
-			}
-		}
-	}
-}
-
-// describeParameter names the function that takes a copy, unless it turns out to take a reference. An
-// inlined function has only its DISubprogram, and one of another file only its name.
-func (f *function) describeParameter(b *builder.AggregateCopy, callee catalog.IRValue, subprogram llvm.Metadata, index int) {
-	if file, definition, ok := f.sources.definition(subprogram); ok && 0 <= index && index < len(definition.Parameters) {
-		parameter := definition.Parameters[index]
-		if parameter.Declarator != "" {
-			return
-		}
-		if parameter.Name.Start < parameter.Name.End {
-			b.Parameter = nameAt(file, subprogram.Declaration().File, parameter.Name)
-		}
-		if callee.Name == "" {
-			callee = catalog.IRValue{Name: file.Text(definition.Name), Location: subprogram.Declaration()}
-		}
-	}
-	if callee.Name != "" {
-		b.Callee = &callee
-	}
-}
-
 // argumentCopy adds the copy that a call itself makes of a byval argument. Where clang has already
 // copied the value to a temporary, the call joins that record.
 func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, position int) []cost {
@@ -246,17 +211,31 @@ func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, positio
 	}
 	b := builder.AggregateCopy{Means: "memcpy", Type: typeName(t), Bytes: new(f.module.SizeOf(t))}
 	value, index := at.quote(csource.Span{}, csource.ErrNotFound, "argument"), -1
-	if written, err := at.file().Call(at.pos()); err == nil && !at.viaLibrary {
+	callee := call.Called().AsFunction()
+	if at.viaLibrary {
+		b.Value = at.call().value()
+		f.describeCallback(&b, call.Location())
+		return append(costs, cost{located(b, at), calls})
+	}
+	written, err := at.file().Call(at.pos())
+	if err == nil {
 		// The IR may have a result slot and `this` in front. A small struct that is split in two also
 		// shifts the arguments after it, so count from whichever end has none.
 		index = sourceIndex(call, position, len(written.Arguments))
 		if value = at.call(); index >= 0 {
 			value = at.quote(written.Arguments[index], nil, "")
 		}
+	} else if operation, err := at.file().Operation(at.pos()); err == nil {
+		left, right := operandsOf(at, operation)
+		if value, index = at.quote(left, nil, ""), 0; position == len(call.Arguments())-1 {
+			value, index = at.quote(right, nil, ""), lastParameter
+		}
 	}
 	b.Value = value.value()
-	if callee := call.Called().AsFunction(); !callee.IsNil() {
+	if !callee.IsNil() {
 		f.describeParameter(&b, f.callee(callee), callee.Subprogram(), index)
+	} else if err == nil {
+		b.Callee = &catalog.IRValue{Name: at.file().Text(written.Name)}
 	}
 	return append(costs, cost{located(b, at), calls})
 }

@@ -3,7 +3,9 @@
 package cause
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/builder"
@@ -49,7 +51,15 @@ func (l *loop) isTemporary(local llvm.Value) bool { return l.byValue[lifetimeSta
 func (l *loop) localEscapes(a *access, escape llvm.Value, other *instruction) {
 	use, object := l.quote(a.instruction), a.Base.ObjectType()
 	how, where := "turned into an integer in", l.sources.of(escape).expression("conversion").value()
+	at := l.sources.of(escape)
+	captures, err := at.file().Captures(at.pos())
 	switch op := escape.Opcode(); {
+	case err == nil:
+		how, where = "captured by", at.quote(captures, nil, "").value()
+	case op.IsCall() && isConstructor(calleeName(escape)) && escape.Operand(0) == a.Base:
+		how, where.Name = "passed to its constructor", l.callee(escape.Called().AsFunction()).Name
+	case op == llvm.OpPtrToInt && !strings.Contains(where.Name, "intptr_t") && strings.Contains(where.Name, "[&"):
+		how = "captured in"
 	case op == llvm.OpStore:
 		how, where = "stored in", l.sources.access(escape).value()
 	case op.IsCall():
@@ -60,6 +70,8 @@ func (l *loop) localEscapes(a *access, escape llvm.Value, other *instruction) {
 		How: how, Escape: where, Other: l.quote(other).value(), Access: use.value(),
 	})
 }
+
+var isConstructor = regexp.MustCompile(`^_ZN.*C[12][EI]`).MatchString
 
 // lifetimeStart returns the call that starts a local's lifetime, or null. Clang puts it at the declaration.
 func lifetimeStart(local llvm.Value) llvm.Value {

@@ -112,6 +112,10 @@ func (s sources) definition(subprogram llvm.Metadata) (*csource.File, csource.Fu
 		return nil, csource.Function{}, false
 	}
 	file := s.file(subprogram.ScopeFile())
-	found, err := file.Function(csource.Pos{Line: subprogram.Declaration().Line})
+	line := subprogram.Declaration().Line
+	found, err := file.Function(csource.Pos{Line: line})
+	if err != nil || file.Pos(found.Body.Start).Line < line {
+		found, err = file.Lambda(line)
+	}
 	return file, found, err == nil
 }

@@ -143,7 +143,7 @@ func (l *loop) hasSplitCounter() bool { return slices.ContainsFunc(l.instruction
 // carriedVariables reports the variables that keep the iterations in order, less those that stand for
 // a dependence through memory.
 func (l *loop) carriedVariables(dependences []dependence) {
-	var chains []chain
+	var chains, reductions []chain
 	for _, variable := range l.instructions {
 		if !l.isVariable(variable) || l.reread[variable] || l.blamed[variable] || wideType(variable.Type()) != "" {
 			continue
@@ -158,11 +158,10 @@ func (l *loop) carriedVariables(dependences []dependence) {
 			q := l.update(l.chainOf(variable))
 			l.add(illegal, q.place, builder.FloatInduction{Update: q.value()})
 		default:
-			c := l.chainOf(variable)
-			q := l.update(c)
-			l.add(illegal, q.place, builder.Reduction{Operation: reductionName(c), Update: q.value()})
+			reductions = append(reductions, l.chainOf(variable))
 		}
 	}
+	l.orderedReductions(reductions)
 	// An extreme goes first, since it explains the variables that hold its position.
 	slices.SortStableFunc(chains, func(a, b chain) int { return toInt(l.findsExtreme(b)) - toInt(l.findsExtreme(a)) })
 	done := set{}
@@ -324,6 +323,11 @@ func (l *loop) lateDefinition(variable *instruction) {
 	_, next := l.ends(variable)
 	definition := l.byValue[next]
 	if l.wrapAround(variable) || definition == nil || l.isVariable(definition) {
+		return
+	}
+	// A counter that aliasing keeps in memory comes back through a load, and that has its record.
+	if slices.ContainsFunc(l.inputs(definition), func(from *instruction) bool { return l.reread[from] }) && l.follows(next, false) {
+		l.blamed[variable] = true
 		return
 	}
 	use := closure(variable, func(in *instruction) []*instruction {

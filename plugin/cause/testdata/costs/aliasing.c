@@ -138,3 +138,22 @@ float handed_on_afterwards(const float *v, Buffer *b, int n) {
   reset((Totals *)&t);
   return t.sum;
 }
+
+struct text { char *data; long length; };
+#define EACH_BYTE(i, t) for (long i = 0; i < (t)->length; i++)
+#define BYTE(t, i) ((t)->data[i])
+
+void in_macros(struct text *t) {
+  EACH_BYTE(i, t) // want RepeatedLoad(Load=<value in EACH_BYTE(i, t)>)
+    BYTE(t, i) += 13; // want RepeatedLoad(Load=<pointer in BYTE(t, i)>; Writer=BYTE(t, i))
+}
+
+void watch_counter(int *);
+int *watched_cells;
+
+void escaped_counter(int n, int by) {
+  int i;
+  watch_counter(&i);
+  for (i = 0; i < n; i++) // want LocalEscapes(Local=i)
+    watched_cells[i] += by;
+}

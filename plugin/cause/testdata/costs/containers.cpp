@@ -124,3 +124,17 @@ void shift(View &view, int row) {
   for (int i = 0; i < 4096; i++)
     view.at(row, i) += 3;
 }
+
+struct Meter {
+  unsigned sum;
+  Meter();
+};
+unsigned metered(unsigned **cells, int n) {
+  Meter meter;
+  unsigned *out = *cells;
+  for (int i = 0; i < n; i++) {
+    meter.sum += out[i]; // want LocalEscapes(Local=meter; How=passed to its constructor; Escape=Meter::Meter)
+    out[i] = i;
+  }
+  return meter.sum;
+}

@@ -228,3 +228,25 @@ long double extended(const long double *a, int n) {
     s += a[i]; // want UnsupportedType(Type=long double)
   return s;
 }
+
+double four_parts(const double *p, int n) {
+  double s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+  for (long i = 0; i < n; i += 4) {
+    s0 += p[i]; // want PartialSums(Update=s0 += p[i]; Count=4)
+    s1 += p[i + 1];
+    s2 += p[i + 2];
+    s3 += p[i + 3];
+  }
+  return s0 + s1 + s2 + s3;
+}
+
+double four_arrays(const double *p, const double *q, const double *r, const double *t, int n) {
+  double s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+  for (long i = 0; i < n; i++) {
+    s0 += p[i]; // want Reduction
+    s1 += q[i]; // want Reduction
+    s2 += r[i]; // want Reduction
+    s3 += t[i]; // want Reduction
+  }
+  return s0 + s1 + s2 + s3;
+}
