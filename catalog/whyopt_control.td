@@ -63,6 +63,13 @@ def BlockingCall : Obstacle<"BlockingCall", "the loop calls `%{Callee}`, which i
     RemedyIf<"Reason", "library", "move the call to a loop of its own", "the rest of the loop does not depend on its effects">];
 }
 
+def Append : Obstacle<"Append", "`%{Call}` tests the container's capacity and moves its end in every iteration", [CallArg], [{
+  Any iteration may have to move the container to a larger block, even after `reserve`. So its end is
+  kept in memory, and the place of the next element is not known beforehand.}]> {
+  let Remedies = [Remedy<"resize the container before the loop, and store through a pointer or an iterator",
+                         "the number of elements, or a bound on it, is known">];
+}
+
 def IndirectCall : Obstacle<"IndirectCall", "`%{Call}` is an indirect or virtual call, so its target cannot be inlined", [CallArg], [{
   The function is chosen at run time, through a pointer, a virtual table or a std::function.}]> {
   let Remedies = [Remedy<"choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function",

@@ -80,6 +80,20 @@ var kindsOfWhyoptControl = []Kind{
 		},
 	},
 	{
+		Name: "whyopt/Append", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Append",
+		Template: "not vectorized: `%{Call}` tests the container's capacity and moves its end in every iteration",
+		Args: []Arg{
+			{Key: "Call", Type: "value", Doc: "the call"},
+		},
+		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "Any iteration may have to move the container to a larger block, even after `reserve`. So its end is kept in memory, and the place of the next element is not known beforehand.",
+		Remedies: []Remedy{
+			{Message: "resize the container before the loop, and store through a pointer or an iterator", Assumes: "the number of elements, or a bound on it, is known"},
+		},
+	},
+	{
 		Name: "whyopt/IndirectCall", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/IndirectCall",
 		Template: "not vectorized: `%{Call}` is an indirect or virtual call, so its target cannot be inlined",
 		Args: []Arg{

@@ -32,8 +32,8 @@ def ColdBodyFallback : ColdBody<"Fallback", [{
   The loop has a vector body, but the scalar copy runs instead: either the run-time checks find that
   its arrays overlap, or that a stride is not 1, or it has fewer iterations than one pass of the
   vector body does.}],
-  [Remedy<"make the loop longer by merging it with the loop around it, or write its results to a separate array",
-          "the loop is short, or works in place">, StayScalar]>;
+  [Remedy<"write its results to an array that its inputs do not overlap", "its run-time checks fail because they overlap now">,
+   Remedy<"make the loop longer by merging it with the loop around it", "the loop is short">, StayScalar]>;
 
 def ColdBodyShort : ColdBody<"Short", [{
   The loop runs few iterations at a time. The vector body does width times interleave count at once,

@@ -37,7 +37,8 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop has a vector body, but the scalar copy runs instead: either the run-time checks find that its arrays overlap, or that a stride is not 1, or it has fewer iterations than one pass of the vector body does.",
 		Remedies: []Remedy{
-			{Message: "make the loop longer by merging it with the loop around it, or write its results to a separate array", Assumes: "the loop is short, or works in place"},
+			{Message: "write its results to an array that its inputs do not overlap", Assumes: "its run-time checks fail because they overlap now"},
+			{Message: "make the loop longer by merging it with the loop around it", Assumes: "the loop is short"},
 			{Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
 		},
 	},

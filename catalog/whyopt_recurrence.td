@@ -128,7 +128,7 @@ def LateDefinition : Obstacle<"LateDefinition",
   A vector loop can pass a value on to the next iteration by shifting lanes, but only if it is computed
   before all of its uses. The vectorizer moves arithmetic to get that order, but not loads or stores.}]> {
   let Notes = [Note<"Use", "the previous iteration's value is used here">];
-  let Remedies = [Remedy<"compute the next value first, keeping the old one in a second variable", "the statements between do not affect it">];
+  let Remedies = [Remedy<"compute the next value first, keeping the old one in a second variable", "the statements between do not affect it", [], "compute-early">];
 }
 
 def WrapAround : Obstacle<"WrapAround",

@@ -206,7 +206,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		},
 		Explanation: "A vector loop can pass a value on to the next iteration by shifting lanes, but only if it is computed before all of its uses. The vectorizer moves arithmetic to get that order, but not loads or stores.",
 		Remedies: []Remedy{
-			{Message: "compute the next value first, keeping the old one in a second variable", Assumes: "the statements between do not affect it"},
+			{Message: "compute the next value first, keeping the old one in a second variable", Assumes: "the statements between do not affect it", Action: "compute-early"},
 		},
 	},
 	{

@@ -83,6 +83,9 @@ func (a *Advisor) Advise(h *join.Hotspot) ([]Finding, Hidden, error) {
 	if err := s.copiedBy(); err != nil {
 		return nil, Hidden{}, err
 	}
+	if err := s.destroysCopy(); err != nil {
+		return nil, Hidden{}, err
+	}
 	s.costs()
 	s.instructions()
 	s.vectorization()

@@ -117,6 +117,10 @@ func (s *study) coldBody(width *uint32, interleaved bool, share float64) Finding
 		f = s.observe(builder.ColdBodyChecks(values).Record(), h.Frame.Location)
 	case s.roleShare(remark.RoleFallback) > 1-share-longLoopOverhead:
 		f = s.observe(builder.ColdBodyFallback(values).Record(), h.Frame.Location)
+		s.addChecks(&f)
+		// Checks that fail have seen the ranges overlap, which is what restrict would deny.
+		f.Suggestions = slices.DeleteFunc(f.Suggestions, func(s Suggestion) bool { return strings.HasPrefix(s.Action, "restrict") })
+		return f
 	default:
 		f = s.observe(values.Record(), h.Frame.Location)
 		if !interleaved {

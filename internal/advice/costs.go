@@ -3,6 +3,7 @@ package advice
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/code"
@@ -125,6 +126,41 @@ func (s *study) copiedBy() error {
 			}
 		}
 		function = caller.Function
+	}
+	return nil
+}
+
+// destroysCopy names the copy that straight-line code frees. Its constructor, which is inlined into
+// the same frame, is a hotspot of its own and has the record.
+func (s *study) destroysCopy() error {
+	h := s.hotspot
+	frees := func(in *code.Instruction) bool { return strings.HasPrefix(in.Callee, "_Zdl") }
+	if len(h.Loops) > 0 || s.burdened || slices.ContainsFunc(s.items, (*item).isCost) || s.share(frees) <= 0.5 {
+		return nil
+	}
+	records, err := h.Program.Records.InFunction(h.Body)
+	if err != nil {
+		return err
+	}
+	allocatesHere := func(c remark.Copy) bool {
+		for in := range h.Instructions(c.Ranges) {
+			for frame := h.FrameOf(in); frame.Instance != nil && h.Program.Heat.Library[in.Address] > 0; frame = frame.Outer() {
+				if frame.Instance == h.Frame.Instance {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	for _, record := range records {
+		if it := (&item{record: record, kind: s.Catalog.KindOf(record)}); it.constructsCopy() && slices.ContainsFunc(record.Copies, allocatesHere) {
+			f := s.describe(record)
+			f.Message += "; this code frees that copy"
+			f.absorb(it)
+			s.explain(frees)
+			s.burdened, s.candidates = true, append(s.candidates, candidate{f, 1 + measuredCost})
+			break
+		}
 	}
 	return nil
 }

@@ -95,6 +95,24 @@ func (b BlockingCall) Record() remark.Record {
 	}
 }
 
+// Append builds the remark whyopt/Append:
+//
+//	"not vectorized: `%{Call}` tests the container's capacity and moves its end in every iteration"
+type Append struct {
+	// the call
+	Call catalog.IRValue
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b Append) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ValueArg("Call", b.Call))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt", Name: "whyopt/Append", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: `%{Call}` tests the container's capacity and moves its end in every iteration", values...),
+	}
+}
+
 // IndirectCall builds the remark whyopt/IndirectCall:
 //
 //	"not vectorized: `%{Call}` is an indirect or virtual call, so its target cannot be inlined"

@@ -19,6 +19,7 @@ func TestEachPlantedCostIsNamed(t *testing.T) {
 		among int
 	}{
 		{"byvalue.cpp", "Customer::Customer", "whyopt/AggregateCopy", 11, 1},
+		{"comparator.cpp", "_Iter_comp_iter::operator()", "whyopt/AggregateCopy", 6, 1},
 		{"alloc.cpp", "window", "whyopt/AllocationInLoop", 6, 1},
 		{"strlen.c", "upper", "whyopt/RepeatedCall", 5, 1},
 		{"callback.c", "main", "whyopt/BlockingCall", 9, 1},
@@ -55,6 +56,20 @@ func TestStandardLibraryLoopPointsAtTheUsersLine(t *testing.T) {
 	}
 	if s := top.Findings[0].Suggestions; len(s) != 1 || !slices.Contains(s[0].Flags, "-fassociative-math") {
 		t.Errorf("want the flags and no pragma, got %+v", s)
+	}
+}
+
+func TestPartialSumsAreNoFault(t *testing.T) {
+	top := newProject(t, "internal/e2e/testdata/parts.cpp").report("run", testenv.Tool(t, "clang++-22"), "-O2", "parts.cpp").Hotspots[0]
+	if f := top.Findings[0]; f.Kind != "whyopt/PartialSums" || len(f.Suggestions) > 0 {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestArraysThatOverlapAreNotCalledRestrict(t *testing.T) {
+	f := newProject(t, "internal/e2e/testdata/overlap.c").report("run", testenv.Tool(t, "clang-22"), "-O2", "overlap.c").Hotspots[0].Findings[0]
+	if f.Kind != "whyopt/VectorBodyCold/Fallback" || slices.ContainsFunc(f.Suggestions, func(s advice.Suggestion) bool { return strings.Contains(s.Message, "restrict") }) {
+		t.Errorf("got %+v", f)
 	}
 }
 

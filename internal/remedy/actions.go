@@ -72,6 +72,8 @@ func (s Spot) act(f *advice.Finding, suggestion *advice.Suggestion) (*Change, er
 		return s.editLoop(verb, (*rewrite.Draft).Split)
 	case "load-early":
 		return s.editLoop(verb, (*rewrite.Draft).LoadEarly)
+	case "compute-early":
+		return s.editLoop(verb, func(d *rewrite.Draft, loop rewrite.Site) (rewrite.Summary, error) { return d.ComputeEarly(loop, at) })
 	case "interchange":
 		return s.editLoop(verb, (*rewrite.Draft).Interchange)
 	case "always-inline":

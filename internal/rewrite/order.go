@@ -210,3 +210,34 @@ func (d *Draft) MoveBefore(site, moved, target Site) (Summary, error) {
 	}
 	return Summary{"move `" + l.spelling(l.statements[from]) + "` before `" + l.spelling(l.statements[to]) + "`", arraysApart}, d.edit(l.file, edits...)
 }
+
+// ComputeEarly computes at the top of the body of the loop at a site the value that a later statement,
+// at another, assigns to a variable for the next iteration.
+func (d *Draft) ComputeEarly(site, update Site) (Summary, error) {
+	c, err := d.countedLoop(site)
+	if err != nil {
+		return Summary{}, err
+	}
+	f, token, err := d.at(update)
+	at := slices.IndexFunc(c.statements, func(r run) bool { return err == nil && f == c.file && r.holds(token) })
+	if at < 1 || !c.tokens[c.statements[at].first].Name || !c.is(c.statements[at].first+1, "=") {
+		return Summary{}, errors.New("the update is no plain assignment in the loop's body")
+	}
+	value, passed := run{c.statements[at].first + 2, c.statements[at].last - 1}, run{c.statements[0].first, c.statements[at].first - 1}
+	for _, a := range c.all {
+		if !value.holds(a.start()) {
+			continue
+		}
+		if a.written || c.declares(a) && a.root() != c.counter || slices.ContainsFunc(c.all, func(store *access) bool {
+			return store.written && passed.holds(store.start()) && relate(a.path, store.path) != apart
+		}) {
+			return Summary{}, errors.New("the value needs what the statements before it do")
+		}
+	}
+	name := c.tokens[c.statements[at].first].Text + "_next"
+	for !c.isFree(name, nil) {
+		name += "_"
+	}
+	early := insert(c.tokens[passed.first].Start, autoType(site.CXX)+name+" = "+c.written(value)+";\n"+c.indent(passed.first))
+	return Summary{"compute `" + c.spelling(value) + "` at the top of the loop's body", arraysApart}, d.edit(c.file, early, c.replace(value, name))
+}

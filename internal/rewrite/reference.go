@@ -291,7 +291,8 @@ func (d *Draft) ReferLocal(site Site) (Summary, error) {
 	}
 	scope, name := fn.scope(local), fn.tokens[local.name].Text
 	value := run{local.name + 2, fn.find(scope, ";") - 1}
-	if !fn.isPlainCopy(local, scope, site.CXX) || local.says("static") || !fn.is(local.name+1, "=", ":") || !site.CXX && !fn.isObject(value) {
+	isDirect := fn.is(local.name+1, "(", "{") && len(fn.split(local.name+1, ",")) == 1 && fn.token(local.name+2).Name
+	if !fn.isPlainCopy(local, scope, site.CXX) || local.says("static") || !fn.is(local.name+1, "=", ":") && !isDirect || !site.CXX && !fn.isObject(value) {
 		return Summary{}, fmt.Errorf("%s is not a plain copy that stays as it is", name)
 	}
 	if fn.changesOriginal(local, site.CXX) {

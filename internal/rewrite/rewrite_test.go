@@ -75,6 +75,14 @@ func moveLast(d *Draft, site Site) error {
 	return err
 }
 
+// computeEarly takes the update on the line below the site.
+func computeEarly(d *Draft, site Site) error {
+	update := site
+	update.Line, update.Column = site.Line+1, 1
+	_, err := d.ComputeEarly(site, update)
+	return err
+}
+
 func then(first, second change) change {
 	return func(d *Draft, site Site) error {
 		if err := first(d, site); err != nil {
@@ -168,6 +176,12 @@ var changeCases = []struct {
 		"struct V {}; int operator*(V a, V @b) { return a.k * b.k; } int f(int *p) { int q = *p; }",
 		"struct V {}; int operator*(const V &a, const V &b) { return a.k * b.k; } int f(int *p) { int q = *p; }",
 	},
+	{"direct.cpp", referLocal, "void f(D &d) { const S @s(d.line); g(s[0]); }", "void f(D &d) { const S &s(d.line); g(s[0]); }"},
+	{
+		"previous.c", computeEarly, "void f() { @for (int i = 0; i < n; i++) { b[i] += p;\np = c[i] * 3; } }",
+		"void f() { for (int i = 0; i < n; i++) { __auto_type p_next = c[i] * 3; b[i] += p; p = p_next; } }",
+	},
+	{"stored between.c", computeEarly, "void f() { @for (int i = 0; i < n; i++) { b[i] += p;\np = b[i] * 3; } }", refused},
 	{"binding.cpp", referLocal, "void f() { for (auto @[k, v] : m) g(v); }", "void f() { for (const auto &[k, v] : m) g(v); }"},
 	{"changed binding.cpp", referLocal, "void f() { for (auto @[k, v] : m) v[0] = 1; }", refused},
 	{"pair.cpp", referLocal, "void f() { for (const std::pair<int, Row> &@e : m) g(e); }", "void f() { for (const auto &e : m) g(e); }"},

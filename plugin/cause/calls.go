@@ -121,3 +121,21 @@ func (l *loop) whyNotInlined(callee llvm.Function, facts analysis.Call) string {
 	}
 	return "the inliner declined it"
 }
+
+// appends reports the calls that add an element to a standard container. What is inlined of one has
+// many obstacles, none of which a user can mend apart.
+func (l *loop) appends() {
+	for _, a := range l.accesses {
+		if !a.stores() || l.Disabled {
+			continue
+		}
+		at := l.sources.of(a.Value)
+		if !at.viaLibrary {
+			continue
+		}
+		if call, err := at.file().Call(at.pos()); err == nil && hasPrefix(at.file().Text(call.Name), "push_back", "emplace_back") {
+			l.add(illegal, at, builder.Append{Call: at.call().value()})
+			l.appending = append(l.appending, at.Place())
+		}
+	}
+}

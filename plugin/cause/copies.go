@@ -126,6 +126,9 @@ func copied(at place) quote {
 	if value, ok := memberValue(at); ok {
 		return at.quote(value, nil, "")
 	}
+	if value, ok := directValue(at); ok {
+		return at.quote(value, nil, "")
+	}
 	if call, index, err := file.Argument(at.pos()); err == nil {
 		return at.quote(call.Arguments[index], nil, "")
 	}

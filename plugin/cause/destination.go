@@ -59,6 +59,15 @@ func memberValue(at place) (csource.Span, bool) {
 	return call.Arguments[0], file.Text(before) == ":" || file.Text(before) == ","
 }
 
+// directValue returns the value in parentheses of the variable that is declared at a place.
+func directValue(at place) (csource.Span, bool) {
+	call, err := at.file().Call(at.pos())
+	if err != nil || len(call.Arguments) != 1 {
+		return csource.Span{}, false
+	}
+	return call.Arguments[0], slices.Contains(at.file().Declared(at.pos()), call.Name)
+}
+
 // operandAt returns the object at a place if it is an operand of arithmetic or of a comparison, with
 // the operator and the index of the parameter that it is for.
 func operandAt(at place) (operand, operator csource.Span, index int) {
@@ -116,7 +125,7 @@ func (f *function) describeCall(b *builder.AggregateCopy, at place, written csou
 				case callee.IsNil():
 					b.Callee = &catalog.IRValue{Name: name}
 					return
-				case strings.Contains(callee.Name(), name) || isNamed(callee.Subprogram()):
+				case strings.Contains(callee.Name(), name) || isNamed(callee.Subprogram()) || strings.HasSuffix(f.callee(callee).Name, "operator"+name):
 					f.describeParameter(b, f.callee(callee), callee.Subprogram(), index)
 					return
 				}

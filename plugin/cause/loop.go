@@ -8,6 +8,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/remark"
 )
 
 const (
@@ -70,6 +71,8 @@ type loop struct {
 	reread set
 	// blamed holds the variables and accesses whose irregular course a record explains.
 	blamed set
+	// appending holds the places of calls that append to a container, whose record says all.
+	appending []remark.Location
 
 	reasons []reason
 }
@@ -83,6 +86,7 @@ func studyLoop(f *function, natural analysis.Loop) []reason {
 		return nil
 	}
 	// The order is that of the records, and later steps leave out what earlier ones explain.
+	l.appends()
 	minorCosts := l.repeatedWork()
 	if !l.hasVectors() && !l.Disabled {
 		l.blockingCalls()
@@ -158,6 +162,9 @@ func isMarker(callee string) bool {
 func (l *loop) add(when verdict, at place, b built) {
 	if !at.known() {
 		at = l.sources.at(l.Start.Location())
+	}
+	if slices.Contains(l.appending, at.Place()) {
+		return
 	}
 	record, alike := located(b, at), 0
 	for _, r := range l.reasons {

@@ -138,3 +138,14 @@ unsigned metered(unsigned **cells, int n) {
   }
   return meter.sum;
 }
+
+void masked(const std::vector<char> &in, std::vector<char> &out) {
+  for (char c : in)
+    out.push_back(c ^ 5); // want Append(Call=out.push_back(c ^ 5)), AllocationInLoop(When=in some iterations)
+}
+
+void show(const std::string &);
+void temporaries(const char *text, int n) {
+  for (int i = 0; i < n; i++)
+    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete)
+}

@@ -17,7 +17,7 @@ int operator*(List left, const List &right);
 int operator-(const Table &left, Table right);
 
 int operand(const List &a, const List &b) {
-  int product = a * b; // want AggregateCopy(Value=a; Destination=-)
+  int product = a * b; // want AggregateCopy(Value=a; Callee=operator*; Destination=-)
   return product;
 }
 
@@ -59,4 +59,9 @@ void bound(const std::map<int, List> &lists) {
       item++;
     use(&list);
   }
+}
+
+void direct(const List &list) {
+  const List own(list); // want AggregateCopy(Value=list; Destination=a local variable)
+  use(&own);
 }
