@@ -147,5 +147,5 @@ void masked(const std::vector<char> &in, std::vector<char> &out) {
 void show(const std::string &);
 void temporaries(const char *text, int n) {
   for (int i = 0; i < n; i++)
-    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete)
+    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete), Switch@19
 }
