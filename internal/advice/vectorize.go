@@ -90,7 +90,10 @@ func (s *study) notVectorized() {
 // else is held against the loop.
 func (s *study) partialSums(items []*item) bool {
 	at := slices.IndexFunc(items, func(it *item) bool { return it.record.Name == "whyopt/PartialSums" })
-	if at < 0 || slices.ContainsFunc(items, func(it *item) bool { return it.isOurs() && it.weight() == catalog.WeightCause }) {
+	// The usual bound of such a loop, i + 4 <= n, may wrap around, which costs it nothing.
+	if at < 0 || slices.ContainsFunc(items, func(it *item) bool {
+		return it.isOurs() && it.weight() == catalog.WeightCause && it.record.Name != "whyopt/UnknownTripCount"
+	}) {
 		return false
 	}
 	f := s.describe(items[at].record)

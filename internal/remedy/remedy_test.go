@@ -80,6 +80,26 @@ func TestOnlyPlainSourceOfTheUsersOwnIsPatched(t *testing.T) {
 	}
 }
 
+func TestAPatchReachesIntoWhatTheLoopCalls(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "a.c", `char *memory;
+static void poke(int at, char value) { memory[at] = value; }
+void clear(int n) { for (int i = 0; i < n; i++) poke(i, i); }
+static float plus(float a, float b) { return a + b; }
+float sum(float *p, int n) { float s = 0; for (int i = 0; i < n; i++) s = plus(s, p[i]); return s; }
+__attribute__((noinline)) int fib(int n) { return n < 2 ? n : fib(n - 1) ^ fib(n - 2) * fib(n - 3); }
+int main() {}
+`)
+	for function, want := range map[string]string{"clear": "memory_local[i] = (char)i", "sum": "+static float plus(float a, float b) {\n+#pragma clang fp"} {
+		if all := filled(t, dir, "a.c", function); !slices.ContainsFunc(all, func(s advice.Suggestion) bool { return strings.Contains(s.Patch, want) }) {
+			t.Errorf("%s: no patch has %q in %+v", function, want, all)
+		}
+	}
+	if all := filled(t, dir, "a.c", "fib"); slices.ContainsFunc(all, func(s advice.Suggestion) bool { return s.Action == "remove-noinline" }) {
+		t.Errorf("a function is to be inlined into itself: %+v", all)
+	}
+}
+
 func TestAFallbackIsNeverThePatchThatFailed(t *testing.T) {
 	for body, differs := range map[string]bool{"s->p[i] = 0;": false, "s->sum += s->p[i];": true} {
 		project := &rewrite.Project{Read: func(string) ([]byte, error) {

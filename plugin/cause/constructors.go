@@ -3,7 +3,6 @@
 package cause
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -104,7 +103,7 @@ func (f *function) constructedCopies(calls []llvm.Value) (costs []cost) {
 // if it is made for a parameter of the user's. The record is at that parameter.
 func (f *function) libraryCopy(c copier) (remark.Record, bool) {
 	b := builder.AggregateCopy{Means: "its copy constructor", Type: &c.class}
-	if !c.assigns && callsBack(c.at.Location()) {
+	if !c.assigns {
 		f.describeCallback(&b, c.at.Location())
 	}
 	if b.Parameter == nil {
@@ -114,11 +113,6 @@ func (f *function) libraryCopy(c copier) (remark.Record, bool) {
 	record := b.Record()
 	record.Location = b.Parameter.Location
 	return record, true
-}
-
-// callsBack knows the headers in which libstdc++ calls the functions that it is given.
-func callsBack(at llvm.Location) bool {
-	return slices.Contains([]string{"predefined_ops.h", "invoke.h", "stl_algo.h", "stl_numeric.h", "stl_tree.h"}, path.Base(at.Place().File))
 }
 
 // referenceCounts returns the atomic updates of inlined copiers. With each come the stores of the other

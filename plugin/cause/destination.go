@@ -3,6 +3,7 @@
 package cause
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -144,6 +145,9 @@ func (f *function) describeCall(b *builder.AggregateCopy, at place, written csou
 // describeCallback names the parameter of the user's function for which the standard library makes a
 // copy, as for a predicate. The library calls that function on the line of the copy.
 func (f *function) describeCallback(b *builder.AggregateCopy, copied llvm.Location) {
+	if !callsBack(copied) {
+		return
+	}
 	isBeside := func(call llvm.Location) bool {
 		return call.Subprogram() == copied.Subprogram() && call.InlinedAt() == copied.InlinedAt() && call.Place().Line == copied.Place().Line
 	}
@@ -163,6 +167,11 @@ func (f *function) describeCallback(b *builder.AggregateCopy, copied llvm.Locati
 			}
 		}
 	}
+}
+
+// callsBack knows the headers in which libstdc++ calls the functions that it is given.
+func callsBack(at llvm.Location) bool {
+	return slices.Contains([]string{"predefined_ops.h", "invoke.h", "stl_algo.h", "stl_numeric.h", "stl_tree.h"}, path.Base(at.Place().File))
 }
 
 // onlyTaker describes the parameter for which a call through a pointer makes a copy, if just one

@@ -121,6 +121,9 @@ func (l *loop) indirectAccess(a *access) {
 	}
 	if index := l.indexOf(a); index != nil {
 		b.Index = l.quote(index).optional()
+		if b.Index.Name == q.text { // a container's own pointer has no text but that of the element
+			b.Index = nil
+		}
 	}
 	if _, supported := l.analyses.VectorSupport(a.Value); !supported {
 		b.Support = new("lacks")

@@ -60,7 +60,7 @@ func (l *loop) partsWith(c chain, chains []chain) []chain {
 	return parts
 }
 
-var subscripts = regexp.MustCompile(`\[.*\]`)
+var subscripts = regexp.MustCompile(`^\*|\[.*\]`)
 
 // terms returns the loads that a reduction takes in, and their texts without subscripts, sorted.
 func (l *loop) terms(c chain) (loads []*access, shapes []string) {

@@ -149,3 +149,12 @@ void temporaries(const char *text, int n) {
   for (int i = 0; i < n; i++)
     show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete), Switch@19
 }
+
+int initials(const std::vector<std::string> &words, int n) {
+  int s = 0;
+  for (int i = 0; i < n; i++) {
+    const std::string &word = words[i];
+    s += word[3]; // want IndirectAccess(Access=word[3]; Index=-), StridedAccess
+  }
+  return s;
+}

@@ -231,11 +231,11 @@ long double extended(const long double *a, int n) {
 
 double four_parts(const double *p, int n) {
   double s0 = 0, s1 = 0, s2 = 0, s3 = 0;
-  for (long i = 0; i < n; i += 4) {
-    s0 += p[i]; // want PartialSums(Update=s0 += p[i]; Count=4)
-    s1 += p[i + 1];
-    s2 += p[i + 2];
-    s3 += p[i + 3];
+  for (long i = 0; i < n; i++, p += 4) {
+    s0 += *p; // want PartialSums(Update=s0 += *p; Count=4)
+    s1 += p[1];
+    s2 += p[2];
+    s3 += p[3];
   }
   return s0 + s1 + s2 + s3;
 }
