@@ -70,7 +70,8 @@ func (s *study) anatomy() bool {
 		found = append(found, candidate{s.describe(verdict.Record), 0.06})
 		found[0].Minor = true
 	}
-	if !isCold && len(found) > 0 && share < 1-longLoopOverhead {
+	if hasChecks := len(s.hotspot.Part(remark.RoleChecks).Ranges) > 0; !isCold && len(found) > 0 &&
+		(share < 1-longLoopOverhead || hasChecks && s.hotspot.Samples >= leastSamples && !found[0].Minor) {
 		found[0].note(Note{Message: fmt.Sprintf("%d%% of its time is in the vector body (%s)", percent(share), s.otherParts())})
 	}
 	if told {
@@ -93,7 +94,7 @@ func (s *study) otherParts() string {
 	names := map[remark.Role]string{remark.RoleChecks: "run-time checks", remark.RoleFallback: "scalar fallback", remark.RoleRemainder: "remainder"}
 	var rest []string
 	for _, part := range s.hotspot.Parts {
-		if part.Role != remark.RoleVector && percent(s.roleShare(part.Role)) > 0 {
+		if part.Role == remark.RoleChecks || part.Role != remark.RoleVector && percent(s.roleShare(part.Role)) > 0 {
 			name := names[part.Role]
 			if name == "" {
 				name = string(part.Role)

@@ -113,7 +113,11 @@ func TestWorkloads(t *testing.T) {
 		}
 		t.Run("image", func(t *testing.T) {
 			t.Parallel()
-			f := findingOf(t, run(t, "image.c"), "stbir__resample_horizontal_downsample")
+			r := run(t, "image.c")
+			f := findingOf(t, r, "stbir__resample_horizontal_downsample")
+			if !strings.HasPrefix(strings.TrimSpace(f.Excerpt), "for (") {
+				t.Errorf("the loop is placed at %q, not at its statement", f.Excerpt)
+			}
 			// The split is the headline where the checks are costly, and a note where they are not.
 			text := f.Message
 			for _, note := range f.Notes {

@@ -135,11 +135,11 @@ func (d *partition) relate(record *remark.Record, families map[*code.Loop]*famil
 	}
 }
 
-// adoptStatement places a loop where the vectorizer's verdict does, at the loop statement. GCC gives
-// the branch of a loop that it has transformed the location of the body's last statement.
+// adoptStatement places a loop where the vectorizer's verdict does, at the loop statement. GCC and LLVM 19
+// give the branch of a loop that they have transformed the location of the body's last statement.
 func (d *partition) adoptStatement(f *family, record *remark.Record, c *remark.Copy) {
 	at := &f.frame.Location
-	if record.Producer != remark.GCC || path.Base(record.Location.File) != path.Base(at.File) || !before(record.Location, *at) ||
+	if path.Base(record.Location.File) != path.Base(at.File) || !before(record.Location, *at) ||
 		len(c.InlinedAt) != len(f.frame.Instance.InlinedAt()) {
 		return
 	}
