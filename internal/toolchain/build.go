@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// Dir is the working folder; empty is the current one.
 	Dir string
+	// Env holds NAME=VALUE pairs that are laid over whyopt's own environment.
+	Env []string
 	// Flags are added to each compiler call, after the user's own. Those that start with -C or -Z
 	// go to rustc alone; go build takes them as its own flags.
 	Flags []string
@@ -32,7 +34,7 @@ type Options struct {
 }
 
 func (o Options) setting() process.Setting {
-	return process.Setting{Dir: o.Dir, Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr}
+	return process.Setting{Dir: o.Dir, Env: o.Env, Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr}
 }
 
 // An Outcome is how a build ended.

@@ -104,7 +104,8 @@ func (w *workshop) build(ctx context.Context, flags []string, files map[string]s
 	if err := errors.Join(p.sources.Open(w.Dir), patch()); err != nil {
 		return nil, err
 	}
-	options := toolchain.Options{Dir: p.sources.Path(w.Dir), Flags: flags, Stdout: log, Stderr: log}
+	// An interrupted driver's children may still write their temporary files.
+	options := toolchain.Options{Dir: p.sources.Path(w.Dir), Env: []string{"TMPDIR=" + p.home}, Flags: flags, Stdout: log, Stderr: log}
 	switch recipe.Language {
 	case toolchain.Go: // it only reads its sources, and will not have them as links
 		recipe, options.Dir = w.Recipe, w.Dir
