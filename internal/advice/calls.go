@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -23,9 +24,15 @@ func (it *item) refusesInlining() bool {
 	return it.inFamily(inlineFamily) && it.record.Outcome != remark.Passed && it.weight() != catalog.WeightInfo
 }
 
-func calleeOf(record *remark.Record) string {
-	callee, _ := record.Arg("Callee")
-	return callee.Value
+// calleeOf returns the function whose call a record is about. GCC's records have no key for it, so
+// there the catalog tells.
+func (a *Advisor) calleeOf(record *remark.Record) remark.Arg {
+	callee, keyed := record.Arg("Callee")
+	if !keyed && record.Producer == remark.GCC {
+		value, _ := a.Catalog.Match(record).Value("Callee")
+		callee = remark.Arg{Key: value.Key, Value: value.Text, Location: value.Location}
+	}
+	return callee
 }
 
 // calls makes a finding for each function that the hotspot calls and that might have been inlined.
@@ -35,8 +42,9 @@ func (s *study) calls() {
 		if it.used || !it.refusesInlining() {
 			continue
 		}
+		name := s.calleeOf(it.record).Value
 		alike := s.take(func(other *item) bool {
-			return other.refusesInlining() && calleeOf(other.record) == calleeOf(it.record)
+			return other.refusesInlining() && s.calleeOf(other.record).Value == name
 		})
 		var callee *code.Function
 		var inCallee int64
@@ -55,6 +63,9 @@ func (s *study) calls() {
 		slices.SortStableFunc(alike, func(a, b *item) int { return cmp.Compare(b.weight().Rank(), a.weight().Rank()) })
 		c := s.fold(alike)
 		s.nameConflicts(&c.Finding, alike[0].record, callee)
+		if callee.Whole() == h.Body.Function { // the recursion may show only after inlining
+			c.Suggestions = slices.DeleteFunc(c.Suggestions, Suggestion.editsCallee)
+		}
 		if s.measured() {
 			c.impact = min(c.impact+float64(inCallee)/float64(h.Total()), 1)
 		} else if h.Depth > 0 {
@@ -113,6 +124,8 @@ type refusal struct {
 	item
 	// samples are the function's own that came by this call, and near those of the code around it.
 	samples, near int64
+	// caller is the symbol of the function that the call is in.
+	caller string
 }
 
 // callers says of a hot, small function why its hottest callers did not inline it.
@@ -122,6 +135,9 @@ func (s *study) callers() error {
 		return nil
 	}
 	records, err := h.Program.Records.AboutCallee(h.Body.Function.Symbol)
+	if err == nil && len(records) == 0 { // GCC's records name no symbol
+		records, err = atSampledCalls(h.Program, h.Body.Function)
+	}
 	if err != nil {
 		return err
 	}
@@ -148,7 +164,7 @@ func (s *study) callers() error {
 		f.absorb(&r.item)
 		if r.samples > 0 && !places[r.record.Location] && len(f.Notes) < listedCallers && 20*r.samples > own {
 			share := percent(float64(r.samples) / float64(own))
-			f.note(s.note(fmt.Sprintf("%d%% of its time comes by this call in %s", share, symname.Short(r.record.Function)), userLocation(r.record)))
+			f.note(s.note(fmt.Sprintf("%d%% of its time comes by this call in %s", share, symname.Short(cmp.Or(r.record.Function, r.caller))), userLocation(r.record)))
 		}
 		places[r.record.Location] = true
 	}
@@ -156,6 +172,35 @@ func (s *study) callers() error {
 	// Inlining saves nothing of the time that is spent in libraries.
 	s.candidates = append(s.candidates, candidate{f, 0.8 * min(s.unexplained(), float64(h.Samples)/float64(h.Total()))})
 	return nil
+}
+
+// atSampledCalls returns the records that are tied to the calls by which the profile saw a function reached.
+func atSampledCalls(program *join.Program, callee *code.Function) (found []*remark.Record, _ error) {
+	calls := map[*code.Body][]remark.Address{}
+	var callers []*code.Body
+	for _, address := range slices.Sorted(maps.Keys(program.Heat.Callee)) {
+		if body := program.Binary.Disassemble(program.Binary.FunctionAt(address)); body.InstructionAt(address).Callee == callee.Symbol {
+			if calls[body] == nil {
+				callers = append(callers, body)
+			}
+			calls[body] = append(calls[body], address)
+		}
+	}
+	for _, body := range callers {
+		records, err := program.Records.InFunction(body)
+		if err != nil {
+			return nil, err
+		}
+		for _, record := range records {
+			atCall := func(c remark.Copy) bool {
+				return c.Fate == remark.FateKept && slices.ContainsFunc(calls[body], func(call remark.Address) bool { return code.Contains(c.Ranges, call) })
+			}
+			if slices.ContainsFunc(record.Copies, atCall) {
+				found = append(found, record)
+			}
+		}
+	}
+	return found, nil
 }
 
 // weigh counts the samples of a refusal's calls, and reports whether any call is left in the code.
@@ -169,7 +214,7 @@ func (s *study) weigh(r *refusal) (stands bool) {
 		if function == nil {
 			continue
 		}
-		stands = true
+		stands, r.caller = true, function.Symbol
 		body := program.Binary.Disassemble(function)
 		for _, span := range c.Ranges {
 			for _, in := range body.InstructionsIn(span) {

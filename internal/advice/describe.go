@@ -38,14 +38,19 @@ func (a *Advisor) describe(record *remark.Record) Finding {
 			Status: Untried, Action: remedy.Action, Subjects: []*remark.Record{a.resolved(record)},
 		})
 	}
-	if callee := calleeOf(record); callee != "" && callee == record.Function { // no attribute gets a function inlined into itself
+	callee := a.calleeOf(record)
+	if callee.Value != "" && callee.Value == record.Function { // no attribute gets a function inlined into itself
 		f.Suggestions = slices.DeleteFunc(f.Suggestions, Suggestion.editsCallee)
 	}
+	isStandard := callee.Value != "" && source.OwnerOf(callee.Location.File) == source.Standard
 	if strings.HasSuffix(location.File, ".rs") {
-		if callee, ok := record.Arg("Callee"); ok && source.OwnerOf(callee.Location.File) == source.Standard {
+		if isStandard {
 			f.Suggestions = slices.DeleteFunc(f.Suggestions, Suggestion.editsCallee)
 		}
 		f.Suggestions = forRust(f.Kind, f.Suggestions)
+	} else if at := slices.IndexFunc(f.Suggestions, Suggestion.inlinesCallee); isStandard && at >= 0 {
+		f.Suggestions = f.Suggestions[at : at+1] // the others edit the callee too
+		f.Suggestions[0].Message = "raise the compiler's inlining limit, as " + symname.Short(callee.Value) + " is the standard library's"
 	}
 	return f
 }
@@ -69,9 +74,13 @@ func (a *Advisor) note(message string, location remark.Location) Note {
 	return Note{message, location, a.Sources.Excerpt(location)}
 }
 
-// resolved returns a copy of the record whose locations name files on this machine.
+// resolved returns a copy of the record whose locations name files on this machine, and whose
+// callee has its key.
 func (a *Advisor) resolved(record *remark.Record) *remark.Record {
 	clone := record.Clone()
+	if callee := a.calleeOf(record); record.Producer == remark.GCC && callee.Key != "" {
+		clone.Args = append(clone.Args, callee)
+	}
 	clone.Location = a.Sources.Locate(clone.Location)
 	for i := range clone.Args {
 		clone.Args[i].Location = a.Sources.Locate(clone.Args[i].Location)

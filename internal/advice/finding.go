@@ -67,8 +67,10 @@ func (s Suggestion) editsLibraryLoop() bool {
 }
 
 func (s Suggestion) editsCallee() bool {
-	return s.Action == "always-inline" || s.Action == "remove-noinline"
+	return s.inlinesCallee() || s.Action == "remove-noinline"
 }
+
+func (s Suggestion) inlinesCallee() bool { return s.Action == "always-inline" }
 
 // A Status says how far a suggestion has been tested.
 type Status string

@@ -79,11 +79,26 @@ func (s *study) notVectorized() {
 		s.addRefusals(&f, lead)
 	}
 	c := candidate{f, s.vectorImpact(lead)}
+	if lead.kind != nil && lead.kind.Name == "gcc/ControlFlow" && s.makesCalls() {
+		// GCC names only the first obstacle, and no select removes a call.
+		c.Suggestions, c.impact = []Suggestion{}, min(c.impact, 0.04)
+	}
 	// No one expects vector code of a loop that copies objects, or that much else keeps scalar.
 	if obstacles := distinctKinds(items, (*item).isObstacle); s.burdened || obstacles >= hopeless {
 		c.impact, c.Minor = min(c.impact, 0.04), s.burdened || obstacles > hopeless
 	}
 	s.candidates = append(s.candidates, c)
+}
+
+func (s *study) makesCalls() bool {
+	if s.hotspot != nil {
+		for in := range s.hotspot.Instructions(s.hotspot.Ranges) {
+			if in.IsCall() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // partialSums tells of a sum that is split by hand, in place of the refusal to split it, if nothing

@@ -151,3 +151,29 @@ int fill(int *a, unsigned n) { for (unsigned i = 0; i <= n; i++) a[i] = 1; retur
 	testenv.Run(t, p.dir, testenv.Tool(t, "gcc"), "-O2", "-fsave-optimization-record", "-c", "app.c")
 	mustContain(t, p.whyopt("list", ".", "--count-by", "kind"), "gcc/RecursionNotInlined", "gcc/AssumedTripCount")
 }
+
+func TestGCCsRefusalNamesTheHotCalleeAndStaysOnItsCalls(t *testing.T) {
+	p := newProject(t, "internal/e2e/testdata/refused.cpp")
+	p.whyopt("build", testenv.Tool(t, "g++"), "-O2", "--param=max-inline-insns-single=5", "refused.cpp", "-o", "app")
+	p.whyopt("profile", "./app")
+	top := p.report("report", "app", "--profile", "whyopt.pprof").Hotspots[0]
+	if top.Frame != "Mixer::step" || len(top.Findings) == 0 || top.Findings[0].Kind != "gcc/InlineLimit" || top.Findings[0].Location.Line != 20 {
+		t.Fatalf("got %+v", top)
+	}
+	mustContain(t, top.Findings[0].Notes[0].Message, "by this call in main")
+
+	// The macro gives the call of strtol the location of the refused one.
+	var call string
+	var refusals int
+	for line := range strings.Lines(p.whyopt("annotate", "app", "main")) {
+		if strings.Contains(line, " 0x") {
+			call = line
+		} else if strings.Contains(line, "step is not inlined") {
+			refusals++
+			mustContain(t, call, "<Mixer::step")
+		}
+	}
+	if refusals != 3 {
+		t.Errorf("%d calls have the refusal, want 3", refusals)
+	}
+}

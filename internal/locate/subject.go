@@ -27,7 +27,8 @@ type subjectKey struct {
 	location remark.Location
 	anchor   catalog.Anchor
 	needs    need
-	callee   string
+	// callee is a symbol, and signature the same as GCC prints it.
+	callee, signature string
 }
 
 // A need is what the code must show for a record to be true of it.
@@ -46,7 +47,7 @@ const (
 
 // candidates returns all that a record could be about, in any instance.
 func (t *tying) candidates(c *claim) []*subject {
-	key := keyOf(c)
+	key := t.keyOf(c)
 	subjects, known := t.subjects[key]
 	if !known {
 		switch {
@@ -66,10 +67,14 @@ func (t *tying) candidates(c *claim) []*subject {
 	return subjects
 }
 
-func keyOf(c *claim) subjectKey {
+func (t *tying) keyOf(c *claim) subjectKey {
 	key := subjectKey{location: c.Location, anchor: c.Anchor}
-	if c.Producer == remark.LLVM {
+	switch {
+	case c.Producer == remark.LLVM:
 		key.callee = symname.Origin(calleeIn(c))
+	case c.Producer == remark.GCC && c.Anchor == catalog.AnchorCall:
+		callee, _ := t.index.catalog.Match(c.Record).Value("Callee")
+		key.signature = callee.Text
 	}
 	passed := c.Outcome == remark.Passed
 	switch {
@@ -153,7 +158,7 @@ func (t *tying) fits(in *code.Instruction, key subjectKey) bool {
 	}
 	switch key.anchor {
 	case catalog.AnchorCall:
-		return in.IsCall() && (key.callee == "" || in.Callee == "" || t.isCallTo(in, key.callee))
+		return in.IsCall() && (key.callee == "" && key.signature == "" || in.Callee == "" || t.isCallTo(in, key))
 	case catalog.AnchorLoad:
 		return in.Class&code.Load != 0
 	case catalog.AnchorStore:
@@ -164,12 +169,14 @@ func (t *tying) fits(in *code.Instruction, key subjectKey) bool {
 	return key.anchor != catalog.AnchorInlined
 }
 
-func (t *tying) isCallTo(call *code.Instruction, callee string) bool {
+func (t *tying) isCallTo(call *code.Instruction, key subjectKey) bool {
 	names := []string{call.Callee}
 	if target := t.index.binary.FunctionAt(call.Target); target != nil {
 		names = append(names, target.Aliases...)
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return symname.Origin(name) == callee })
+	return slices.ContainsFunc(names, func(name string) bool {
+		return symname.Origin(name) == key.callee || key.signature != "" && symname.MayDeclare(key.signature, name)
+	})
 }
 
 // guardsPanic reports whether an instruction is the branch of a Go bounds check, or its compare.

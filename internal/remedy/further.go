@@ -10,6 +10,7 @@ import (
 	"github.com/whyopt/whyopt/internal/code"
 	"github.com/whyopt/whyopt/internal/report"
 	"github.com/whyopt/whyopt/internal/rewrite"
+	"github.com/whyopt/whyopt/internal/symname"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 
@@ -107,7 +108,7 @@ func (s Spot) WithoutPatch(suggestion *advice.Suggestion) *Change {
 			return nil // such a record names the function as the source does
 		}
 		change = flags("-mllvm=-force-attribute=" + callee.Value + ":alwaysinline")
-		change.Message = suggestion.Message + ", by a flag in place of a patch"
+		change.Message = "force the inlining of " + symname.Short(callee.Value) + " with a flag"
 		change.Assumes = suggestion.Assumes
 	case "loop-pragma:vectorize(disable)":
 		change = flags("-fno-vectorize")

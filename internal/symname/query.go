@@ -1,9 +1,6 @@
 package symname
 
-import (
-	"strings"
-	"unicode"
-)
+import "strings"
 
 // A Match says how well a symbol fits what a user typed. Greater is better.
 type Match int
@@ -27,7 +24,7 @@ func NewQuery(name string) Query {
 	q := Query{name: name, compact: withoutSpaces(name)}
 	// A mangled symbol holds its identifiers verbatim, which spares demangling nearly all of them.
 	plain := Short(name)
-	words := strings.FieldsFunc(plain, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(plain, isPunctuation)
 	abbreviated := strings.HasPrefix(plain, "std::") || strings.HasPrefix(plain, "basic_")
 	if len(words) > 0 && !strings.ContainsAny(plain, "{ ") && !strings.Contains(plain, "operator") && !abbreviated {
 		q.word = words[len(words)-1]

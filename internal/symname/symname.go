@@ -73,9 +73,9 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") =
 
 func isCloneMark(word string, numbered bool) bool {
 	switch word {
-	case "cold", "abi0", "localalias", "argprom", "argelim":
+	case "cold", "abi0", "localalias", "argprom", "argelim", "constprop", "isra":
 		return true
-	case "constprop", "isra", "part", "__part", "lto_priv", "llvm", "specialized", "__uniq", "_omp_fn":
+	case "part", "__part", "lto_priv", "llvm", "specialized", "__uniq", "_omp_fn":
 		return numbered
 	}
 	return false
@@ -86,9 +86,11 @@ func scopesOf(symbol string) []string {
 	symbol = Origin(symbol)
 	name, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoEnclosingParams, demangle.NoClones, demangle.MaxLength(maxLengthBits), templateOption(symbol))
 	if err != nil {
-		name = symbol
-		if !hasScopes(name) {
-			return []string{shortGo(name)}
+		var isSignature bool
+		if name, isSignature = declaredName(symbol); !isSignature {
+			if name = symbol; !hasScopes(name) {
+				return []string{shortGo(name)}
+			}
 		}
 	}
 	if scopes := splitScopes(name); len(scopes) > 0 {

@@ -29,12 +29,18 @@ func TestShort(t *testing.T) {
 		"_ZN3dot4main17h0123456789abcdefE": "dot::main",
 		"_ZN3dot4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE":                                       "dot::main::{closure}",
 		"_ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h0123456789abcdefE": "Vec::drop",
-		"_RNvCs1234_3app4main":            "app::main",
-		"encoding/json.(*Decoder).Decode": "json.(*Decoder).Decode",
-		"slices.Sort[go.shape.[]a/b.T]":   "slices.Sort",
-		"gopkg.in/yaml%2ev3.Marshal":      "yaml.v3.Marshal",
-		"main.main.func1":                 "main.main.func1",
-		"_Z":                              "_Z",
+		"_RNvCs1234_3app4main":                     "app::main",
+		"encoding/json.(*Decoder).Decode":          "json.(*Decoder).Decode",
+		"slices.Sort[go.shape.[]a/b.T]":            "slices.Sort",
+		"gopkg.in/yaml%2ev3.Marshal":               "yaml.v3.Marshal",
+		"main.main.func1":                          "main.main.func1",
+		"step.constprop.isra":                      "step",
+		"long int twice(int)":                      "twice",
+		"std::vector<int> split(const char*)":      "split",
+		"unsigned int Mixer::step(unsigned int)":   "Mixer::step",
+		"void operator delete(void*, std::size_t)": "operator delete",
+		"T lib::Lexer<T>::get() [with T = char]":   "Lexer::get",
+		"_Z":                                       "_Z",
 	} {
 		if got := Short(symbol); got != want {
 			t.Errorf("Short(%q) = %q, want %q", symbol, got, want)
@@ -49,6 +55,29 @@ func TestOrigin(t *testing.T) {
 	} {
 		if got := Origin(symbol); got != want {
 			t.Errorf("Origin(%q) = %q, want %q", symbol, got, want)
+		}
+	}
+}
+
+func TestMayDeclare(t *testing.T) {
+	for _, test := range []struct {
+		signature, symbol string
+		want              bool
+	}{
+		{"int lib::Lexer<T>::get() [with T = char]", "_ZN3lib2v25LexerIcE3getEv", true},
+		{"int lib::Lexer<T>::unget() [with T = get]", "_ZN3lib2v25LexerIcE3getEv", false},
+		{"get.isra", "_ZN3lib2v25LexerIcE3getEv.isra.0", true},
+		{"blur", "blur.part.0", true},
+		{"__builtin_memcpy", "memcpy", true},
+		{"void operator delete(void*, std::size_t)", "_ZdlPvm", true},
+		{"void operator delete(void*, std::size_t)", "_Unwind_Resume", false},
+		{"main()::<lambda(int)>", "_ZZ4mainENKUliE_clEi", true},
+		{"A::~A()", "_ZN1AD2Ev", true},
+		{"__dt_base .isra", "_ZN1AD2Ev.isra.0", true},
+		{"__dt_base .isra", "free", false},
+	} {
+		if got := MayDeclare(test.signature, test.symbol); got != test.want {
+			t.Errorf("%q against %s: %t", test.signature, test.symbol, got)
 		}
 	}
 }
