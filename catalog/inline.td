@@ -82,7 +82,8 @@ def NeverInline : LLVMRemark<"NeverInline", Missed,
     RemedyIf<"Reason", "conflicting attributes",
              "give %{Caller} the target and sanitizer attributes that %{Callee} has",
              "%{Caller} runs only on processors with those features">,
-    RemedyIf<"Reason", "recursive", "rewrite the recursion in %{Callee} as a loop, or test for its base case in the caller">,
+    RemedyIf<"Reason", "too much stack", "move the large locals of %{Callee} into a buffer that its caller passes in">,
+    RemedyIf<"Reason", "recursive", "rewrite the recursion as a loop, or test for its base case before the recursive call">,
     RemedyIf<"Reason", "dynamic alloca", "give the variable-length array in %{Callee} a fixed size",
              "its length has a small bound">,
     RemedyIf<"Reason", "varargs", "call a variant of %{Callee} that has fixed parameters">];
@@ -132,9 +133,7 @@ def UninlinablePattern : LLVMRemark<"NeverInline/Pattern", Missed,
 def RecursiveStack : LLVMRemark<"NeverInline/Stack", Missed,
     "%{Callee} is %{InlineResult}. Cost is not fully computed", [Callee, RemarkArg<"InlineResult", "string">], [{
   The caller is recursive and the callee has more than 1 KB of locals, which inlining would add to
-  every level of the recursion.}]> {
-  let Remedies = [Remedy<"move the large locals of %{Callee} into a buffer that its caller passes in">];
-}
+  every level of the recursion. The verdict, llvm/NeverInline, follows with the same reason.}]>;
 
 }
 

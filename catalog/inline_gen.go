@@ -90,7 +90,8 @@ var kindsOfInline = []Kind{
 			{Message: "remove optnone, or `#pragma clang optimize off`, from %{Caller}", Assumes: "it is left from debugging", IfKey: "Reason", IfContains: "optnone"},
 			{Message: "make %{Callee} static or hidden, and not weak", Assumes: "no other object or library overrides it", IfKey: "Reason", IfContains: "interposable"},
 			{Message: "give %{Caller} the target and sanitizer attributes that %{Callee} has", Assumes: "%{Caller} runs only on processors with those features", IfKey: "Reason", IfContains: "conflicting attributes"},
-			{Message: "rewrite the recursion in %{Callee} as a loop, or test for its base case in the caller", IfKey: "Reason", IfContains: "recursive"},
+			{Message: "move the large locals of %{Callee} into a buffer that its caller passes in", IfKey: "Reason", IfContains: "too much stack"},
+			{Message: "rewrite the recursion as a loop, or test for its base case before the recursive call", IfKey: "Reason", IfContains: "recursive"},
 			{Message: "give the variable-length array in %{Callee} a fixed size", Assumes: "its length has a small bound", IfKey: "Reason", IfContains: "dynamic alloca"},
 			{Message: "call a variant of %{Callee} that has fixed parameters", IfKey: "Reason", IfContains: "varargs"},
 		},
@@ -160,10 +161,7 @@ var kindsOfInline = []Kind{
 		Passes: []string{"inline-cost"}, Fallback: false, Versions: []int{19, 22},
 		Scope: "instruction", Layer: "ir", Weight: "symptom", Tags: []string{"inline"},
 		Rule:        Rule{Anchor: "call", Family: "inline", Decides: false},
-		Explanation: "The caller is recursive and the callee has more than 1 KB of locals, which inlining would add to every level of the recursion.",
-		Remedies: []Remedy{
-			{Message: "move the large locals of %{Callee} into a buffer that its caller passes in"},
-		},
+		Explanation: "The caller is recursive and the callee has more than 1 KB of locals, which inlining would add to every level of the recursion. The verdict, llvm/NeverInline, follows with the same reason.",
 	},
 	{
 		Name: "llvm/InliningSuccess", Outcome: "passed", Producer: "llvm", RemarkName: "InliningSuccess",

@@ -16,9 +16,11 @@ class Listener final : public DiagnosticHandler {
   bool AskingHost = false;
   std::vector<WhyArg> Args;
 
-  // These describe the compiler's own work rather than the code, and are costly.
+  // These describe the compiler's own work rather than the code, and are costly. The inliner's
+  // verdict repeats what inline-cost says.
   static bool isLeftOut(StringRef Pass) {
-    return Pass == "size-info" || Pass == "asm-printer" || Pass == "stack-frame-layout";
+    return Pass == "size-info" || Pass == "asm-printer" || Pass == "stack-frame-layout" ||
+           Pass == "inline-cost";
   }
 
   bool wants(StringRef Pass) const { return !AskingHost && !isLeftOut(Pass); }
