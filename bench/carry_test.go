@@ -34,9 +34,12 @@ func eachCompile(b *testing.B, run func(b *testing.B, name string, plain []strin
 // BenchmarkCompile sets a compile with the plugin against a plain one.
 func BenchmarkCompile(b *testing.B) {
 	eachCompile(b, func(b *testing.B, name string, plain []string, plugin string) {
-		costs := compare(b, b.TempDir(), 3, plain, append(plain, plugin), append(plain, "-fsave-optimization-record"))
-		atMost(name+": compile with the plugin / plain, CPU time", ratio(costs[1].cpu, costs[0].cpu), 1.10)
-		figure(name+": -fsave-optimization-record / plain, CPU time", ratio(costs[2].cpu, costs[0].cpu))
+		dir := b.TempDir()
+		commands := [][]string{append(plain, "-o", "plain.o"), append(plain, plugin, "-o", "x.o"), append(plain, "-fsave-optimization-record", "-o", "saved.o")}
+		ratios := cpuOverFirst(b, dir, 5, commands...)
+		atMost(name+": compile with the plugin / plain, CPU time", ratios[1], 1.10)
+		figure(name+": -fsave-optimization-record / plain, CPU time", ratios[2])
+		costs := compare(b, dir, 3, commands[:2]...)
 		atMost(name+": compile with the plugin / plain, peak memory", ratio(costs[1].peakBytes, costs[0].peakBytes), 1.15)
 	})
 }
@@ -47,7 +50,7 @@ func stockRecords(b *testing.B, path string) []*remark.Record {
 		b.Fatal(err)
 	}
 	return slices.DeleteFunc(all, func(r *remark.Record) bool {
-		return slices.Contains([]string{"whyopt", "asm-printer", "size-info", "stack-frame-layout"}, r.Pass)
+		return slices.Contains([]string{"whyopt", "asm-printer", "size-info", "stack-frame-layout", "inline-cost"}, r.Pass)
 	})
 }
 
@@ -152,12 +155,16 @@ func BenchmarkGrowth(b *testing.B) {
 			commands = append(commands, []string{"opt-22", load, "-passes=verify-remarks", style.name + ".in", "-o", style.name + ".bc"})
 		}
 		commands[0] = []string{"opt-22", "-passes=verify", "none.in", "-o", "none.bc"}
+		for _, style := range styles[1:] {
+			commands = append(commands, []string{"opt-22", "-passes=verify", style.name + ".in", "-o", "stock.bc"})
+		}
 		costs := compare(b, dir, 3, commands...)
 		for i := 1; i < len(styles); i++ {
 			name := fmt.Sprintf("%d %s remarks", count, styles[i].name)
 			grown := bytesOf(b, filepath.Join(dir, styles[i].name+".bc")) - bytesOf(b, filepath.Join(dir, "none.bc"))
 			atMost(name+": bytes of bitcode for each", ratio(grown, int64(count)), styles[i].limit)
 			atMost(name+": MB of memory", float64(costs[i].peakBytes-costs[0].peakBytes)/1e6, 57)
+			figure(name+": MB of memory in opt without the plugin", float64(costs[len(styles)-1+i].peakBytes-costs[0].peakBytes)/1e6)
 			figure(name+": microseconds of CPU for each", float64((costs[i].cpu-costs[0].cpu).Microseconds())/float64(count))
 		}
 	}

@@ -33,8 +33,7 @@ func measure(b *testing.B, dir string, command ...string) cost {
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("%q: %v", command, err)
 	}
-	state := cmd.ProcessState
-	return cost{time.Since(start), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss << 10}
+	return cost{time.Since(start), cpuOf(cmd), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10}
 }
 
 // compare runs the commands in turn, rounds times, so that drift in the machine's speed falls on
@@ -56,6 +55,41 @@ func compare(b *testing.B, dir string, rounds int, commands ...[]string) []cost 
 		}
 	}
 	return medians
+}
+
+// cpuOverFirst returns each command's CPU time over the first's, as the median of some rounds. In a
+// round all share one processor at once: a virtual machine's speed drifts by more between two runs
+// than the few percent that this is to tell apart.
+func cpuOverFirst(b *testing.B, dir string, rounds int, commands ...[]string) []float64 {
+	b.Helper()
+	ratios := make([][]float64, len(commands))
+	for range rounds {
+		var started []*exec.Cmd
+		for _, command := range commands {
+			cmd := exec.Command("taskset", append([]string{"--cpu-list", "0"}, command...)...)
+			cmd.Dir = dir
+			if err := cmd.Start(); err != nil {
+				b.Fatal(err)
+			}
+			started = append(started, cmd)
+		}
+		for i, cmd := range started {
+			if err := cmd.Wait(); err != nil {
+				b.Fatalf("%q: %v", cmd.Args, err)
+			}
+			ratios[i] = append(ratios[i], ratio(cpuOf(cmd), cpuOf(started[0])))
+		}
+	}
+	medians := make([]float64, len(commands))
+	for i := range ratios {
+		slices.Sort(ratios[i])
+		medians[i] = ratios[i][rounds/2]
+	}
+	return medians
+}
+
+func cpuOf(cmd *exec.Cmd) time.Duration {
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
 func median[T ~int64](costs []cost, field func(cost) T) T {
