@@ -1,23 +1,49 @@
 package bench
 
 import (
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
-// BenchmarkSampling compares whole runs, so whyopt's start and its writing of the profile count too.
+// BenchmarkSampling compares the program's own time, and that of whole commands, where whyopt's start
+// and its writing of the profile count too. It takes many rounds, since single runs differ by more
+// than the overhead.
 func BenchmarkSampling(b *testing.B) {
+	const rounds = 61
 	dir, whyopt := b.TempDir(), testenv.Whyopt(b)
 	testenv.Run(b, dir, testenv.Tool(b, "clang-22"), "-O2", "-o", "app", testenv.Path(b, "testdata", "workloads", "image.c"), "-lm")
-	commands := [][]string{{"./app"}, {whyopt, "profile", "--method", "ptrace", "./app"}}
-	perf := []string{whyopt, "profile", "--method", "perf", "./app"}
-	if testenv.Try(b, dir, perf...).Status == 0 {
-		commands = append(commands, perf)
+	timed := func(prefix ...string) (own float64, whole time.Duration) {
+		start := time.Now()
+		text := testenv.Run(b, dir, append(prefix, "bash", "-c", "LC_ALL=C TIMEFORMAT=%R; { time ./app >/dev/null; } 2>&1")...)
+		whole = time.Since(start)
+		own, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return own, whole
 	}
-	costs := compare(b, dir, 9, commands...)
-	atMost("profile image.c with ptrace / plain run, wall time", ratio(costs[1].wall, costs[0].wall), 1.10)
-	if len(costs) > 2 {
-		atMost("profile image.c with perf_event_open / plain run, wall time", ratio(costs[2].wall, costs[0].wall), 1.03)
+	for _, method := range []struct {
+		name  string
+		limit float64
+	}{{"ptrace", 1.10}, {"perf", 1.03}} {
+		profile := []string{whyopt, "profile", "--method", method.name, "--"}
+		if method.name == "perf" && testenv.Try(b, dir, append(profile, "true")...).Status != 0 {
+			b.Skip("the kernel denies perf_event_open")
+		}
+		var own, whole []float64
+		for range rounds {
+			plainOwn, plainWhole := timed()
+			sampledOwn, sampledWhole := timed(profile...)
+			own, whole = append(own, sampledOwn/plainOwn), append(whole, ratio(sampledWhole, plainWhole))
+		}
+		slices.Sort(own)
+		slices.Sort(whole)
+		atMost("image.c sampled with "+method.name+" / plain, the program's wall time", own[rounds/2], method.limit)
+		atMost("image.c sampled with "+method.name+" / plain, the command's wall time", whole[rounds/2], method.limit)
 	}
 }
