@@ -50,7 +50,7 @@ func stockRecords(b *testing.B, path string) []*remark.Record {
 		b.Fatal(err)
 	}
 	return slices.DeleteFunc(all, func(r *remark.Record) bool {
-		return slices.Contains([]string{"whyopt", "asm-printer", "size-info", "stack-frame-layout", "inline-cost"}, r.Pass)
+		return r.Pass == "whyopt" || slices.Contains(testenv.LeftOutPasses, r.Pass)
 	})
 }
 

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -44,10 +43,8 @@ func BenchmarkCatalogMatching(b *testing.B) {
 		matching = append(matching, ratio(read(func(r *remark.Record) bool { return kinds.KindOf(r) != nil }), alone))
 		typing = append(typing, ratio(read(func(r *remark.Record) bool { return kinds.Match(r).Kind != nil }), alone))
 	}
-	slices.Sort(matching)
-	slices.Sort(typing)
-	atMost("reading YAML and matching each record / reading, CPU time", matching[rounds/2], 1.2)
-	figure("reading YAML, matching and building typed values / reading, CPU time", typing[rounds/2])
+	atMost("reading YAML and matching each record / reading, CPU time", median(matching), 1.2)
+	figure("reading YAML, matching and building typed values / reading, CPU time", median(typing))
 }
 
 func processTime(b *testing.B) time.Duration {

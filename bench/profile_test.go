@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -41,9 +40,7 @@ func BenchmarkSampling(b *testing.B) {
 			sampledOwn, sampledWhole := timed(profile...)
 			own, whole = append(own, sampledOwn/plainOwn), append(whole, ratio(sampledWhole, plainWhole))
 		}
-		slices.Sort(own)
-		slices.Sort(whole)
-		atMost("image.c sampled with "+method.name+" / plain, the program's wall time", own[rounds/2], method.limit)
-		atMost("image.c sampled with "+method.name+" / plain, the command's wall time", whole[rounds/2], method.limit)
+		atMost("image.c sampled with "+method.name+" / plain, the program's wall time", median(own), method.limit)
+		atMost("image.c sampled with "+method.name+" / plain, the command's wall time", median(whole), method.limit)
 	}
 }

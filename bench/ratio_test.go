@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -49,9 +50,9 @@ func compare(b *testing.B, dir string, rounds int, commands ...[]string) []cost 
 	medians := make([]cost, len(commands))
 	for i, costs := range runs {
 		medians[i] = cost{
-			wall:      median(costs, func(c cost) time.Duration { return c.wall }),
-			cpu:       median(costs, func(c cost) time.Duration { return c.cpu }),
-			peakBytes: median(costs, func(c cost) int64 { return c.peakBytes }),
+			wall:      medianOf(costs, func(c cost) time.Duration { return c.wall }),
+			cpu:       medianOf(costs, func(c cost) time.Duration { return c.cpu }),
+			peakBytes: medianOf(costs, func(c cost) int64 { return c.peakBytes }),
 		}
 	}
 	return medians
@@ -82,8 +83,7 @@ func cpuOverFirst(b *testing.B, dir string, rounds int, commands ...[]string) []
 	}
 	medians := make([]float64, len(commands))
 	for i := range ratios {
-		slices.Sort(ratios[i])
-		medians[i] = ratios[i][rounds/2]
+		medians[i] = median(ratios[i])
 	}
 	return medians
 }
@@ -92,13 +92,16 @@ func cpuOf(cmd *exec.Cmd) time.Duration {
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
-func median[T ~int64](costs []cost, field func(cost) T) T {
+func medianOf[T ~int64](costs []cost, field func(cost) T) T {
 	values := make([]T, len(costs))
 	for i, c := range costs {
 		values[i] = field(c)
 	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return median(values)
+}
+
+func median[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 func ratio[T ~int | ~int64](numerator, denominator T) float64 {

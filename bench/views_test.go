@@ -71,8 +71,7 @@ unit%.o:
 				b.Fatalf("%s has only %d records", inputs[0], records)
 			}
 		}
-		slices.Sort(times)
-		atMost("first page of a million records, "+strings.Join(inputs, " ")+": seconds", times[1].Seconds(), 2)
+		atMost("first page of a million records, "+strings.Join(inputs, " ")+": seconds", median(times).Seconds(), 2)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -141,7 +142,7 @@ func TestRecordsAreThoseOfTheCompilersOwnFile(t *testing.T) {
 "clang-$V" -O2 -gline-tables-only -c "$ROOT/plugin/testdata/two_sites.c" -o plain.o -fsave-optimization-record`)
 		describe := func(all records) (lines []string) {
 			for _, r := range all.stock() {
-				if !slices.Contains([]string{"asm-printer", "size-info", "stack-frame-layout", "inline-cost"}, r.Pass) {
+				if !slices.Contains(testenv.LeftOutPasses, r.Pass) {
 					lines = append(lines, r.Kind()+" "+r.Function+" "+strconv.Itoa(int(r.Location.Line)))
 				}
 			}

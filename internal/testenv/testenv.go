@@ -14,6 +14,9 @@ import (
 	"testing"
 )
 
+// LeftOutPasses are those whose remarks docs/plugin.md says that the plugin does not record.
+var LeftOutPasses = []string{"asm-printer", "size-info", "stack-frame-layout", "inline-cost"}
+
 // LLVMVersions returns the major versions to test against: both, unless WHYOPT_TEST_LLVM names one.
 func LLVMVersions() []string {
 	if only := os.Getenv("WHYOPT_TEST_LLVM"); only != "" {
