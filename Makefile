@@ -4,7 +4,7 @@
 # make bench  speed and size, as ratios from one run
 # make dist   a tarball and a .deb in dist/
 
-LLVM_VERSIONS := 19 22
+LLVM_VERSIONS := $(shell cat plugin/versions)
 TEST_FLAGS := -count=1 -timeout 60m
 
 .PHONY: demo build test sweep lint check-generated generate bench dist test-packages
@@ -25,7 +25,7 @@ test: test-packages lint check-generated build
 
 sweep: test-packages build
 	WHYOPT_TEST_SWEEP=300 WHYOPT_TEST_CORPUS=full WHYOPT_TEST_INSTALL=1 go test -count=1 -timeout 4h -v \
-	  ./internal/e2e/carry ./internal/catalogtest ./internal/toolchain ./plugin/argpromotion
+	  ./test/e2e/carry ./test/catalogtest ./internal/toolchain ./plugin/argpromotion
 
 lint: test-packages
 	scripts/lint.sh $(LLVM_VERSIONS)
@@ -37,7 +37,7 @@ check-generated: test-packages
 	scripts/check-generated.sh
 
 bench: test-packages build
-	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 120m
+	go test ./test/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 120m
 
 dist: test-packages
 	scripts/dist.sh

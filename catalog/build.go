@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/template"
+	"github.com/whyopt/whyopt/internal/kinds/template"
 	"github.com/whyopt/whyopt/remark"
 )
 

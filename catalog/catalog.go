@@ -2,7 +2,7 @@
 // written in the TableGen files of this folder, from which the *_gen.go files are generated.
 package catalog
 
-//go:generate go run -tags nokinds ../internal/generate/builtin
+//go:generate go run -tags nokinds ../internal/kinds/generate/builtin
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/whyopt/whyopt/internal/template"
+	"github.com/whyopt/whyopt/internal/kinds/template"
 	"github.com/whyopt/whyopt/remark"
 )
 

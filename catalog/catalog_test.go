@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/tablegen"
+	"github.com/whyopt/whyopt/internal/kinds/tablegen"
 	"github.com/whyopt/whyopt/remark"
 )
 

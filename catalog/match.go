@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/whyopt/whyopt/internal/template"
+	"github.com/whyopt/whyopt/internal/kinds/template"
 	"github.com/whyopt/whyopt/remark"
 )
 

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 // Plugin is the shared library that clang, opt, llc, lld and rustc load. docs/plugin.md tells how it
 // is used and how it works.
@@ -11,11 +11,11 @@ import (
 	"os"
 	"runtime/cgo"
 
-	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/argpromotion"
 	"github.com/whyopt/whyopt/plugin/carry"
 	"github.com/whyopt/whyopt/plugin/cause"
 	"github.com/whyopt/whyopt/plugin/flags"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // extensions returns what takes part in each module's compilation.

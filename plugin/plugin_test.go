@@ -1,5 +1,5 @@
 // These tests load the plugin into real compilers, and read what it wrote. Those that check ties
-// against objdump, and the code against a plain build's, are in internal/e2e/carry.
+// against objdump, and the code against a plain build's, are in test/e2e/carry.
 package main_test
 
 import (
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/whyopt/whyopt/internal/input"
+	"github.com/whyopt/whyopt/internal/format/input"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )

@@ -12,14 +12,15 @@ whyopt=$prefix/bin/whyopt
 
 declare -a link_flags=(-s -w)
 if tag=$(git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null); then
-  link_flags+=(-X "github.com/whyopt/whyopt/internal/cli.release=${tag#v}")
+  link_flags+=(-X "github.com/whyopt/whyopt/internal/ui/cli.release=${tag#v}")
 fi
 CGO_ENABLED=0 go build -trimpath -ldflags "${link_flags[*]}" -o "$whyopt" ./cmd/whyopt
 version=$("$whyopt" --version | awk '{print $NF}')
 arch=$(go env GOARCH)
 
 # The command looks for ../lib/whyopt/FOLDER/whyopt.so, where FOLDER is named as in its cache.
-for llvm in 19 22; do
+read -ra versions <plugin/versions
+for llvm in "${versions[@]}"; do
   plugin=$("$whyopt" plugin-path "$llvm")
   install -Dsm644 "$plugin" "$prefix/lib/whyopt/$(basename "$(dirname "$plugin")")/whyopt.so"
 done

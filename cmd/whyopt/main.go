@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/whyopt/whyopt/internal/cli"
+	"github.com/whyopt/whyopt/internal/ui/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args)) }

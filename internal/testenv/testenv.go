@@ -8,21 +8,29 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/whyopt/whyopt"
 )
 
 // LeftOutPasses are those whose remarks docs/plugin.md says that the plugin does not record.
 var LeftOutPasses = []string{"asm-printer", "size-info", "stack-frame-layout", "inline-cost"}
 
-// LLVMVersions returns the major versions to test against: both, unless WHYOPT_TEST_LLVM names one.
+// LLVMVersions returns the major versions to test against: all, unless WHYOPT_TEST_LLVM names one.
 func LLVMVersions() []string {
 	if only := os.Getenv("WHYOPT_TEST_LLVM"); only != "" {
 		return []string{only}
 	}
-	return []string{"19", "22"}
+	var versions []string
+	for _, major := range slices.Backward(whyopt.LLVMVersions()) {
+		versions = append(versions, strconv.Itoa(major))
+	}
+	return versions
 }
 
 // EachLLVM runs test once for each LLVM version, as a subtest.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/source"
+	"github.com/whyopt/whyopt/internal/program/source"
 )
 
 // nameCargoFolder makes Args name the project's folder: the one of --manifest-path, or this one.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
-	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
@@ -240,7 +240,7 @@ func cCompilers(language Language) []string {
 		clang, others = "clang++", []string{"g++", "c++"}
 	}
 	var names []string
-	for _, major := range plugins.Majors() {
+	for _, major := range whyopt.LLVMVersions() {
 		names = append(names, fmt.Sprint(clang, "-", major))
 	}
 	return slices.Concat(names, []string{clang}, others)

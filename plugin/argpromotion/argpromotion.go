@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 // Package argpromotion passes a pointer argument by value where the function only loads from it.
 // It runs as opt -passes=go-argpromotion, and docs/writing-a-pass.md walks through it.
@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/llvm"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/plugin/carry"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 )
 
 type pass struct {

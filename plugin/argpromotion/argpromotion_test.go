@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/input"
+	"github.com/whyopt/whyopt/internal/format/input"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )

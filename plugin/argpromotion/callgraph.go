@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package argpromotion
 
@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // A component is a set of functions that all call each other, directly or not.

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package argpromotion
 
@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/llvm"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/plugin/carry"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 	"github.com/whyopt/whyopt/remark"
 )
 

@@ -1,11 +1,11 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package carry
 
 import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/format/irnode"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/ledger"
 	"github.com/whyopt/whyopt/remark"
 )

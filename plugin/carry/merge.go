@@ -1,10 +1,10 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package carry
 
 import (
 	"github.com/whyopt/whyopt/internal/format/section"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/ledger"
 )
 

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 // Package carry hears a module's remarks, keeps each with its instruction, loop or inlined call while
 // LLVM transforms the code, and writes them out with the IR or with the machine code.
@@ -9,8 +9,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/whyopt/whyopt/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/filter"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/remark"
 )
 

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package carry
 
@@ -9,7 +9,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/format/section"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/ledger"
 	"github.com/whyopt/whyopt/remark"
 )

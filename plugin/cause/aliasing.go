@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/llvm"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 )
 
 // interferer returns what may change the address of an access, or if it is a store, read it. It

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // quoteFixed quotes a load whose address never changes. The load of an array's base has the location

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/llvm"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 )
 
 // libraryMath lists the functions that no processor computes, and that vector math libraries have.

@@ -1,12 +1,12 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 // Package cause has whyopt's own analyses, which name what keeps a loop scalar and which costs are
 // left in the code. They only read the IR. docs/causes.md describes what they report.
 package cause
 
 import (
-	"github.com/whyopt/whyopt/internal/llvm"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 	"github.com/whyopt/whyopt/remark"
 )
 

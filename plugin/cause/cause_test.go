@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/input"
+	"github.com/whyopt/whyopt/internal/format/input"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )

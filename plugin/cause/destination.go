@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/csource"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/program/csource"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // lastParameter is the index of the parameter for an operator's right operand, member or not.

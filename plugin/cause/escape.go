@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/csource"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/program/csource"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // escapeOf returns an instruction by which a local's address gets out, or null. One that every path to

@@ -1,11 +1,11 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
 import (
 	"slices"
 
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // A set holds some of a loop's instructions.

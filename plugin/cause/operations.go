@@ -1,10 +1,10 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
 import (
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // orderedOperations reports the instructions that have no vector form at all.
@@ -20,7 +20,7 @@ func (l *loop) orderedOperations() {
 			order = "volatile"
 		case in.op == llvm.OpSwitch && l.wayOut(in).IsNil():
 			q := l.condition(in)
-			l.add(switchVerdict, q.place, builder.Switch{Ways: uint32(len(in.block.Successors())), Condition: q.value()})
+			l.add(switchVerdict(), q.place, builder.Switch{Ways: uint32(len(in.block.Successors())), Condition: q.value()})
 		case !typeReported && !isAccess && in.op != llvm.OpPhi && !isCast(in):
 			if name := wideType(in.Type()); name != "" {
 				q := l.placeOf(in).operation()
@@ -46,4 +46,12 @@ func wideType(t llvm.Type) string {
 		return "128-bit integers"
 	}
 	return ""
+}
+
+// switchVerdict is what a switch does to a loop. The vectorizer takes switches since LLVM 20.
+func switchVerdict() verdict {
+	if llvm.Major < 20 {
+		return illegal
+	}
+	return unprofitable
 }

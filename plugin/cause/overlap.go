@@ -1,10 +1,10 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
 import (
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/llvm/analysis"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 )
 
 // A memoryVerdict is what the vectorizer's analysis says of the loads and stores.

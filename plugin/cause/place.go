@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/csource"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/program/csource"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/remark"
 )
 

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 package cause
 
@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/whyopt/whyopt/internal/builder"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 )
 
 // A chain is the way from a variable's value in one iteration to its value in the next.

@@ -1,4 +1,4 @@
-//go:build llvm19 || llvm22
+//go:build llvm
 
 // Package flags writes a compile's flags into its IR, where they outlive linking, and from there
 // into .debug_whyopt. docs/flags.md shows the IR.
@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/buildflags"
 	"github.com/whyopt/whyopt/internal/format/section"
-	"github.com/whyopt/whyopt/internal/llvm"
+	"github.com/whyopt/whyopt/internal/program/buildflags"
 	"github.com/whyopt/whyopt/plugin/carry"
+	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/remark"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/template"
+	"github.com/whyopt/whyopt/internal/kinds/template"
 	"github.com/whyopt/whyopt/remark"
 )
 

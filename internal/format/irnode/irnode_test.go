@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/template"
+	"github.com/whyopt/whyopt/internal/kinds/template"
 	"github.com/whyopt/whyopt/remark"
 )
 

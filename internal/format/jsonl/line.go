@@ -5,7 +5,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/symname"
+	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
 

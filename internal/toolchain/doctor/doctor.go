@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/whyopt/whyopt"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
@@ -106,9 +107,9 @@ func (c *Checkup) examineCompilers(progress func(string)) {
 		entry.Path, _ = compiler.FindReal(entry.Names[0])
 	}
 	if !slices.ContainsFunc(c.Compilers, func(entry Compiler) bool {
-		return entry.Family == compiler.Clang && slices.Contains(plugins.Majors(), entry.LLVM)
+		return entry.Family == compiler.Clang && slices.Contains(whyopt.LLVMVersions(), entry.LLVM)
 	}) {
-		c.advise(fmt.Sprintf("for exact ties in C and C++, install clang-%d and llvm-%[1]d-dev", plugins.Majors()[0]))
+		c.advise(fmt.Sprintf("for exact ties in C and C++, install clang-%d and llvm-%[1]d-dev", whyopt.LLVMVersions()[0]))
 	}
 }
 
@@ -124,7 +125,7 @@ func (c *Checkup) examine(found compiler.Compiler, progress func(string)) Compil
 	plugin, err := plugins.For(found, true, progress)
 	if err != nil {
 		entry.Problem = err.Error()
-		if slices.Contains(plugins.Majors(), found.LLVM) {
+		if slices.Contains(whyopt.LLVMVersions(), found.LLVM) {
 			c.advise(entry.Problem)
 		}
 		return entry

@@ -30,10 +30,19 @@ const (
 	retryAfter = 10 * time.Minute
 )
 
-// Majors returns the LLVM versions that have a plugin, newest first.
-func Majors() []int { return []int{22, 19} }
+// buildTag marks the code that needs LLVM.
+const buildTag = "llvm"
 
-func tag(major int) string { return "llvm" + strconv.Itoa(major) }
+// listed names versions in words, oldest first.
+func listed(majors []int) string {
+	var names []string
+	for _, major := range slices.Backward(majors) {
+		names = append(names, strconv.Itoa(major))
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+func folderOf(major int) string { return "llvm" + strconv.Itoa(major) }
 
 // A Request asks for the plugin of one LLVM version.
 type Request struct {
@@ -49,14 +58,14 @@ type Request struct {
 // Path returns the plugin's absolute path. It takes the one that was installed with the command,
 // or else the one in the cache, which it builds if need be. An error is one line that says what to do.
 func (r Request) Path() (string, error) {
-	if !slices.Contains(Majors(), r.Major) {
-		return "", fmt.Errorf("there is no plugin for LLVM %d, only for 19 and 22", r.Major)
+	if !slices.Contains(whyopt.LLVMVersions(), r.Major) {
+		return "", fmt.Errorf("there is no plugin for LLVM %d, only for %s", r.Major, listed(whyopt.LLVMVersions()))
 	}
-	sources, err := neededSources(whyopt.PluginSources(), r.Major)
+	sources, err := neededSources(whyopt.PluginSources())
 	if err != nil {
 		return "", err
 	}
-	folder := tag(r.Major) + "-" + sources.hash()
+	folder := folderOf(r.Major) + "-" + sources.hash()
 	if self, err := os.Executable(); err == nil {
 		if installed := filepath.Join(self, "../../lib/whyopt", folder, fileName); exists(installed) {
 			return installed, nil
@@ -81,7 +90,7 @@ func (r Request) build(sources sourceSet, plugin string) error {
 	if err != nil {
 		return err
 	}
-	work, err := cache.Dir("build", tag(r.Major))
+	work, err := cache.Dir("build", folderOf(r.Major))
 	if err != nil {
 		return err
 	}
@@ -132,7 +141,7 @@ func (r Request) buildCommand() (*exec.Cmd, error) {
 	if ccErr != nil || cxxErr != nil {
 		return nil, errors.New("building the plugin needs a C++ compiler; install g++")
 	}
-	command := exec.Command(goTool, "build", "-trimpath", "-buildmode=c-shared", "-tags="+tag(r.Major), "-o", fileName, "./plugin")
+	command := exec.Command(goTool, "build", "-trimpath", "-buildmode=c-shared", "-tags="+buildTag, "-o", fileName, "./plugin")
 	command.Env = append(os.Environ(),
 		"GOENV=off", "GOFLAGS=-buildvcs=false", "GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH=", "GOAMD64=", "GOEXPERIMENT=",
 		"CGO_ENABLED=1", "CC="+cc, "CXX="+cxx, "CGO_CFLAGS=-O1 -g0", "CGO_CXXFLAGS="+cxxFlags, "CGO_LDFLAGS="+linkFlags,

@@ -19,23 +19,21 @@ import (
 
 // The go command is the oracle: it lists what the plugin is built from in the checkout.
 func TestEmbeddedSourcesCoverThePlugin(t *testing.T) {
-	for _, major := range Majors() {
-		set, err := neededSources(whyopt.PluginSources(), major)
-		if err != nil {
-			t.Fatal(err)
-		}
-		format := "{{if not .Standard}}"
-		for _, kind := range []string{"Go", "Cgo", "C", "CXX", "H", "Embed"} {
-			format += "{{range ." + kind + "Files}}{{$.ImportPath}}/{{.}} {{end}}"
-		}
-		listed := strings.Fields(testenv.Run(t, testenv.Path(t), "env", "CGO_ENABLED=1", "go", "list", "-deps", "-tags="+tag(major), "-f", format+"{{end}}", "./plugin"))
-		if len(listed) == 0 {
-			t.Fatal("go list names no files")
-		}
-		for _, file := range listed {
-			if _, ok := set[strings.TrimPrefix(file, module+"/")]; !ok {
-				t.Errorf("LLVM %d: the plugin needs %s, which sources.go does not embed", major, file)
-			}
+	set, err := neededSources(whyopt.PluginSources())
+	if err != nil {
+		t.Fatal(err)
+	}
+	format := "{{if not .Standard}}"
+	for _, kind := range []string{"Go", "Cgo", "C", "CXX", "H", "Embed"} {
+		format += "{{range ." + kind + "Files}}{{$.ImportPath}}/{{.}} {{end}}"
+	}
+	listed := strings.Fields(testenv.Run(t, testenv.Path(t), "env", "CGO_ENABLED=1", "go", "list", "-deps", "-tags="+buildTag, "-f", format+"{{end}}", "./plugin"))
+	if len(listed) == 0 {
+		t.Fatal("go list names no files")
+	}
+	for _, file := range listed {
+		if _, ok := set[strings.TrimPrefix(file, module+"/")]; !ok {
+			t.Errorf("the plugin needs %s, which sources.go does not embed", file)
 		}
 	}
 }
@@ -44,13 +42,13 @@ func TestOnlyWhatIsBuiltIsHashed(t *testing.T) {
 	tree := fstest.MapFS{}
 	for name, text := range map[string]string{
 		"plugin/main.go": "package main\nimport _ \"" + module + "/used\"", "plugin/main_test.go": "package main",
-		"plugin/old.go": "//go:build llvm19\npackage main", "plugin/testdata/x.h": "", "plugin/include/x.h": "",
+		"plugin/old.go": "//go:build !llvm\npackage main", "plugin/testdata/x.h": "", "plugin/include/x.h": "",
 		"used/a.go": "package used\nimport _ \"embed\"\n//go:embed data\nvar s string", "used/data/x": "", "used/notes.td": "",
 		"unused/a.go": "package unused",
 	} {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	set, err := neededSources(tree, 22)
+	set, err := neededSources(tree)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,10 +68,10 @@ func withGo(t *testing.T, code string) (Request, func() int) {
 	if err := os.Chmod(testenv.WriteFile(t, dir, "go", "#!/bin/sh\necho >>"+dir+"/runs\n"+code+"\n"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	testenv.WriteFile(t, dir, "include/llvm/Config/llvm-config.h", "#define LLVM_VERSION_MAJOR "+strconv.Itoa(Majors()[0])+"\n")
+	testenv.WriteFile(t, dir, "include/llvm/Config/llvm-config.h", "#define LLVM_VERSION_MAJOR "+strconv.Itoa(whyopt.LLVMVersions()[0])+"\n")
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	t.Setenv("WHYOPT_CACHE", filepath.Join(dir, "cache"))
-	return Request{Major: Majors()[0], Prefix: dir, Progress: func(string) {}}, func() int {
+	return Request{Major: whyopt.LLVMVersions()[0], Prefix: dir, Progress: func(string) {}}, func() int {
 		runs, _ := os.ReadFile(dir + "/runs")
 		return len(runs)
 	}

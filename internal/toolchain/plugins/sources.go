@@ -26,10 +26,10 @@ const (
 type sourceSet map[string][]byte
 
 // neededSources returns the files of the package plugin and of all that it imports from the module.
-func neededSources(tree fs.FS, major int) (sourceSet, error) {
+func neededSources(tree fs.FS) (sourceSet, error) {
 	context := build.Context{
 		GOOS: "linux", GOARCH: runtime.GOARCH, Compiler: "gc", CgoEnabled: true,
-		BuildTags: []string{tag(major)}, ReleaseTags: build.Default.ReleaseTags,
+		BuildTags: []string{buildTag}, ReleaseTags: build.Default.ReleaseTags,
 		IsDir:    func(dir string) bool { info, err := fs.Stat(tree, dir); return err == nil && info.IsDir() },
 		OpenFile: func(name string) (io.ReadCloser, error) { return tree.Open(name) },
 		ReadDir:  func(dir string) ([]fs.FileInfo, error) { return listWithoutTests(tree, dir) },

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/whyopt/whyopt/internal/buildflags"
+	"github.com/whyopt/whyopt/internal/format/input"
 	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
-	"github.com/whyopt/whyopt/internal/input"
+	"github.com/whyopt/whyopt/internal/program/buildflags"
 	"github.com/whyopt/whyopt/remark"
 )
 

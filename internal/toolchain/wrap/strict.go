@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/whyopt/whyopt/internal/buildflags/survey"
+	"github.com/whyopt/whyopt/internal/program/buildflags/survey"
 )
 
 // StrictVariable is set in the environment of a build whose calls are to have StrictFlags.

@@ -1,0 +1,132 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// NoFunction is the bucket for samples that are in a program, but in none of its functions.
+const NoFunction = "[no symbol]"
+
+// Heat holds a program's samples by the address at which an instruction starts.
+type Heat struct {
+	// Own counts the samples at an instruction.
+	Own map[remark.Address]int64
+	// Library counts, at a call, the samples in the libraries and the kernel beneath it. Go's standard
+	// library and Rust's allocator are libraries too, although they are linked in.
+	Library map[remark.Address]int64
+	// Callee counts, at a call, the own samples of the program's function that it reached. Not
+	// every profile tells.
+	Callee map[remark.Address]int64
+}
+
+// Distribute gives each program its Heat. It returns the samples whose instruction is in no
+// program's own function, by the name of their module or bucket.
+func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64, err error) {
+	d := distributor{modules: map[int]placedModule{}}
+	for _, program := range programs {
+		binary, err := profile.Identify(program.Binary.Path)
+		if err != nil {
+			return nil, err
+		}
+		modules, err := p.ModulesOf(binary)
+		if err != nil {
+			return nil, err
+		}
+		placed := placedModule{program, binary, newSupport(program)}
+		for _, module := range modules {
+			d.modules[module] = placed
+		}
+		program.Heat = &Heat{map[remark.Address]int64{}, map[remark.Address]int64{}, map[remark.Address]int64{}}
+	}
+	other = map[string]int64{}
+	for _, sample := range p.Samples {
+		switch leaf, ok := d.site(sample.Stack[0]); {
+		case ok && leaf.bucket == "":
+			d.own(leaf, sample)
+		case ok:
+			if !d.charge(sample) && d.isCollecting(sample) {
+				leaf.bucket = GoCollector
+			}
+			other[leaf.bucket] += sample.Count
+		case d.modules[sample.Stack[0].Module].program != nil:
+			other[NoFunction] += sample.Count
+		default:
+			other[p.Modules[sample.Stack[0].Module].Name()] += sample.Count
+			d.charge(sample)
+		}
+	}
+	return other, nil
+}
+
+type placedModule struct {
+	program *Program
+	layout  *profile.Binary
+	support *support
+}
+
+type distributor struct{ modules map[int]placedModule }
+
+// A site is an instruction of a program.
+type site struct {
+	heat        *Heat
+	function    *code.Function
+	instruction *code.Instruction
+	// bucket is empty in the program's own code.
+	bucket string
+}
+
+func (d *distributor) site(frame profile.Frame) (site, bool) {
+	module := d.modules[frame.Module]
+	if module.program == nil {
+		return site{}, false
+	}
+	address, ok := frame.Address(module.layout.Address)
+	if !ok {
+		return site{}, false
+	}
+	function := module.program.Binary.FunctionAt(remark.Address(address))
+	if function == nil {
+		return site{}, false
+	}
+	instruction := module.program.Binary.Disassemble(function).InstructionAt(remark.Address(address))
+	return site{module.program.Heat, function, instruction, module.support.bucketOf(function)}, instruction != nil
+}
+
+// own counts a sample whose instruction is in a program's own code.
+func (d *distributor) own(leaf site, sample profile.Sample) {
+	if len(sample.Stack) > 1 {
+		if caller, ok := d.site(sample.Stack[1]); ok && caller.instruction.IsCall() {
+			if leaf.function.IsStub() { // the jump through the PLT is part of making the call
+				leaf = caller
+			} else {
+				caller.heat.Callee[caller.instruction.Address] += sample.Count
+			}
+		}
+	}
+	leaf.heat.Own[leaf.instruction.Address] += sample.Count
+}
+
+// charge lays a sample in a library at the door of the program's call that led there, and reports
+// whether there is one.
+func (d *distributor) charge(sample profile.Sample) bool {
+	for _, frame := range sample.Stack[1:] {
+		if caller, ok := d.site(frame); ok && caller.bucket == "" {
+			if caller.instruction.IsCall() {
+				caller.heat.Library[caller.instruction.Address] += sample.Count
+			}
+			return caller.instruction.IsCall()
+		}
+	}
+	return false
+}
+
+func (d *distributor) isCollecting(sample profile.Sample) bool {
+	return slices.ContainsFunc(sample.Stack, func(frame profile.Frame) bool {
+		at, ok := d.site(frame)
+		return ok && isGoCollector(at.function)
+	})
+}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/analysis/pattern"
+	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Query selects hotspots and findings. The zero Query selects all.
+type Query struct {
+	// Skip and Top page through the selected hotspots. Top 0 means no limit.
+	Skip, Top int
+	// MinShare leaves out hotspots below that part of all samples.
+	MinShare float64
+	// Function selects the hotspots whose symbol, short name or frame holds this text.
+	Function string
+	// At selects the hotspots that have code of that line, or were inlined there. Its file may be
+	// the end of a path, and its line 0 for the whole file.
+	At remark.Location
+	// The rest select findings, and with them the hotspots that have one. Within a list any
+	// member will do; Text is sought, in any case, in messages, names and locations.
+	Kinds, Tags, Passes []string
+	Outcomes            []remark.Outcome
+	Text                string
+}
+
+func (q *Query) filtersFindings() bool {
+	return len(q.Kinds)+len(q.Tags)+len(q.Passes)+len(q.Outcomes) > 0 || q.Text != ""
+}
+
+func (q *Query) selects(h *result.Hotspot, f *result.Finding) bool {
+	text := strings.Join([]string{f.Message, f.Kind, f.Location.String(), h.Location.String(), h.Display, h.Frame}, "\n")
+	isKind := len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(want string) bool { return pattern.IsKind(want, f.Kind) })
+	return isKind && anyOf(q.Tags, f.Tags...) && anyOf(q.Passes, f.Passes...) &&
+		anyOf(q.Outcomes, f.Outcome) && strings.Contains(strings.ToLower(text), strings.ToLower(q.Text))
+}
+
+// anyOf reports whether nothing is wanted, or one of the values is.
+func anyOf[T comparable](wanted []T, values ...T) bool {
+	return len(wanted) == 0 || slices.ContainsFunc(values, func(v T) bool { return slices.Contains(wanted, v) })
+}
+
+func (q *Query) isAt(location remark.Location) bool { return pattern.IsAt(q.At, location) }

@@ -1,0 +1,179 @@
+package remedy
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/symname"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+)
+
+// A Hunch is a change that no suggestion asks for, which is worth a trial and no more.
+type Hunch struct {
+	*Change
+	// Promise is a guess at the part of its hotspot's time that the change may save.
+	Promise float64
+	// Answers is set if it is another way to deal with the hotspot's first finding.
+	Answers bool
+}
+
+type hunches []Hunch
+
+// at returns a function that adds a change with that promise, if there is a change.
+func (all *hunches) at(promise float64, answers bool) func(*Change, error) {
+	return func(change *Change, err error) {
+		for c := change; c != nil; c = c.Fallback {
+			c.Blind = true
+		}
+		if err == nil {
+			*all = append(*all, Hunch{change, promise, answers})
+		}
+	}
+}
+
+// Hunches returns the changes that suit the spot's source. They find the causes that GCC and a
+// clang without the plugin leave unsaid, and stand in for patches to a library.
+func (s Spot) Hunches() []Hunch {
+	var all hunches
+	if !s.isC() {
+		return nil
+	}
+	if s.Loop && !IsVectorized(s.Hotspot) {
+		all.at(0.4, true)(s.localize(nil, nil, s.site(s.Location)))
+		all.at(0.3, true)(s.editLoop("move-statement", (*rewrite.Draft).Reorder))
+		all.at(0.3, true)(s.editLoop("load-early", (*rewrite.Draft).LoadEarly))
+		all.at(0.2, true)(s.editLoop("split-loop", (*rewrite.Draft).Split))
+		all.at(0.1, true)(s.restrict(nil))
+		all.at(0.04, false)(s.loopPragma("unroll_count(4)"))
+	} else if s.Loop {
+		all.at(0.04, false)(s.loopPragma("interleave_count(4)"))
+	}
+	for i, f := range s.Findings {
+		for _, name := range arguments(&f, result.Promote) {
+			all.at(0.12, i == 0)(s.editLoop("copy "+name, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+				return d.CopyLocal(site, name)
+			}))
+		}
+		if slices.Contains(f.Tags, "copy") || f.Kind == "whyopt/LibraryTime" {
+			at := s.site(f.Location)
+			all.at(0.4, i == 0)(editAt("const-ref", at, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
+				return d.ByReference(site, true, "")
+			}), nil)
+			all.at(0.3, i == 0)(editAt("const-ref-local", at, (*rewrite.Draft).ReferLocal), nil)
+		}
+		if i == 0 && !f.Minor && slices.ContainsFunc(f.Suggestions, func(s result.Suggestion) bool { return s.Action.Verb == result.AlwaysInline }) {
+			all.at(0.6, true)(s.inlineLimit(&f), nil)
+		}
+	}
+	return all
+}
+
+// inlineLimit lets the whole program inline functions that cost as much as a finding's callee.
+func (s Spot) inlineLimit(f *result.Finding) *Change {
+	const step = 1000
+	limit := step
+	for _, suggestion := range f.Suggestions {
+		for _, subject := range suggestion.Subjects {
+			argument, _ := subject.Arg("Cost")
+			if cost, err := strconv.Atoi(argument.Value); err == nil {
+				limit = max(limit, (cost/step+1)*step)
+			}
+		}
+	}
+	change := flags(fmt.Sprint("-mllvm=-inline-threshold=", limit))
+	if s.family == compiler.GCC {
+		change = flags(fmt.Sprint("-finline-limit=", limit))
+	}
+	change.Group, change.Assumes = "inline limit", "larger code is acceptable"
+	return change
+}
+
+// WithoutPatch returns flags that do what a suggestion's edit would, for source that cannot be
+// patched, or nil.
+func (s Spot) WithoutPatch(suggestion *result.Suggestion) *Change {
+	if s.family != compiler.Clang || len(suggestion.Subjects) == 0 {
+		return nil
+	}
+	var change *Change
+	switch suggestion.Action {
+	case result.Action{Verb: result.AlwaysInline}:
+		callee, _ := suggestion.Subjects[0].Arg("Callee")
+		if subject := suggestion.Subjects[0]; callee.Value == "" || strings.HasPrefix(subject.Name, "whyopt/") {
+			return nil // such a record names the function as the source does
+		}
+		change = flags("-mllvm=-force-attribute=" + callee.Value + ":alwaysinline")
+		change.Message = "force the inlining of " + symname.Short(callee.Value) + " with a flag"
+		change.Assumes = suggestion.Assumes
+	case result.Action{Verb: result.LoopPragma, Argument: "vectorize(disable)"}:
+		change = flags("-fno-vectorize")
+	case result.Action{Verb: result.LoopPragma, Argument: "interleave_count(1)"}:
+		change = flags("-mllvm=-force-vector-interleave=1")
+	}
+	return change
+}
+
+// Settings returns the flags that may pay for the whole of a program, given its hotspots. Their
+// Promise is a part of all its time.
+func (p *Planner) Settings(hotspots []result.Hotspot) []Hunch {
+	if len(hotspots) == 0 {
+		return nil
+	}
+	var looping, asserting, calling, rooting float64
+	for i := range hotspots {
+		h := &hotspots[i]
+		callees := p.callees(h)
+		weigh := func(total *float64, holds bool) {
+			if holds {
+				*total += h.Share
+			}
+		}
+		weigh(&looping, h.Loop)
+		weigh(&asserting, slices.Contains(callees, "__assert_fail"))
+		weigh(&rooting, slices.Contains(callees, "sqrt") || slices.Contains(callees, "sqrtf"))
+		weigh(&calling, len(callees) > 0 || !h.Loop)
+	}
+	var all hunches
+	spot := p.Spot(&hotspots[0])
+	if spot.family == "" || spot.family == compiler.Go {
+		return nil
+	}
+	all.at(0.02+0.25*looping, false)(spot.featureLevel())
+	if spot.family == compiler.Rustc {
+		all.at(0.05, false)(flags("-Copt-level=3", "-Ccodegen-units=1"), nil)
+		return all
+	}
+	all.at(0.05+0.1*looping, false)(flags("-O3"), nil)
+	if len(p.project.Units) > 1 && calling > 0 {
+		all.at(0.3*calling, false)(spot.linkTime())
+	}
+	if change := flags("-DNDEBUG"); asserting > 0 {
+		change.Assumes = "the assertions hold, and have no side effects"
+		all.at(0.2*asserting, false)(change, nil)
+	}
+	if change := flags("-fno-math-errno"); rooting > 0 {
+		change.Assumes = "the program does not read errno after a math function"
+		all.at(0.3*rooting, false)(change, nil)
+	}
+	return all
+}
+
+// callees returns the symbols that a hotspot's function calls.
+func (p *Planner) callees(h *result.Hotspot) (symbols []string) {
+	var function *code.Function
+	binary := p.binaryOf(h)
+	if binary != nil {
+		function = binary.FunctionAt(h.Ranges[0].Start())
+	}
+	if function == nil {
+		return nil
+	}
+	for _, in := range binary.Disassemble(function).Instructions {
+		symbols = appendNew(symbols, in.Callee)
+	}
+	return symbols
+}

@@ -1,0 +1,87 @@
+package remedy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Spot is a hotspot, with how it was compiled.
+type Spot struct {
+	*result.Hotspot
+	family compiler.Family
+	cxx    bool
+	// origin maps the hotspot's locations to the user's own source.
+	origin func(remark.Location) remark.Location
+}
+
+// Spot returns the spot of a hotspot of the planner's session.
+func (p *Planner) Spot(h *result.Hotspot) Spot {
+	spot := Spot{Hotspot: h, origin: func(location remark.Location) remark.Location { return location }}
+	unit := &code.Unit{}
+	if binary := p.binaryOf(h); binary != nil && binary.UnitAt(h.Ranges[0].Start()) != nil {
+		unit = binary.UnitAt(h.Ranges[0].Start())
+	}
+	switch {
+	case strings.Contains(unit.Producer, "rustc"):
+		spot.family = compiler.Rustc
+	case strings.HasPrefix(unit.Producer, "Go "):
+		spot.family = compiler.Go
+	case strings.HasPrefix(unit.Producer, "GNU "):
+		spot.family = compiler.GCC
+	case strings.Contains(unit.Producer, "clang"):
+		spot.family = compiler.Clang
+	}
+	spot.cxx = strings.HasPrefix(h.Function, "_Z") || compiler.LanguageOfFile(unit.Name) == compiler.CXX || compiler.LanguageOfFile(h.Location.File) == compiler.CXX
+	return spot
+}
+
+func (p *Planner) binaryOf(h *result.Hotspot) *code.Binary {
+	for _, program := range p.session.Programs() {
+		if program.Binary.Path == h.Binary && len(h.Ranges) > 0 {
+			return program.Binary
+		}
+	}
+	return nil
+}
+
+// After returns the spot as it is in the report on a draft.
+func (s Spot) After(draft *rewrite.Draft, h *result.Hotspot) Spot {
+	s.Hotspot, s.origin = h, draft.Origin
+	return s
+}
+
+func (s Spot) site(location remark.Location) rewrite.Site {
+	return rewrite.Site{Location: s.origin(location), CXX: s.cxx}
+}
+
+func (s Spot) isC() bool { return s.family == compiler.Clang || s.family == compiler.GCC }
+
+// place names the line of the hotspot.
+func (s Spot) place() string {
+	location := s.origin(s.Location)
+	return fmt.Sprint(location.File, ":", location.Line)
+}
+
+// loop returns the site of the hotspot's loop.
+func (s Spot) loop() (rewrite.Site, error) {
+	switch {
+	case !s.Loop:
+		return rewrite.Site{}, errors.New("the hot code is not a loop")
+	case s.Origin != nil:
+		return rewrite.Site{}, errors.New("the loop is in the standard library")
+	}
+	return s.site(s.Location), nil
+}
+
+// IsVectorized reports whether a hotspot has a vector body.
+func IsVectorized(h *result.Hotspot) bool {
+	return slices.ContainsFunc(h.Parts, func(part result.Part) bool { return part.Role == remark.RoleVector })
+}

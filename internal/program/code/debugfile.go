@@ -1,0 +1,153 @@
+package code
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+
+	"github.com/whyopt/whyopt/internal/program/code/debuginfo"
+	"github.com/whyopt/whyopt/remark"
+)
+
+const systemDebugFolder = "/usr/lib/debug"
+
+// findDebugFile opens the file that is named, or else seeks one where GDB would. It returns nil
+// if none is needed or found.
+func findDebugFile(program *elfFile, named string) (*elfFile, error) {
+	if named != "" {
+		return openDebugFile(program, named)
+	}
+	if program.has(".debug_info") && program.has(".symtab") {
+		return nil, nil
+	}
+	var stale error
+	for _, path := range debugFileCandidates(program) {
+		debug, err := openDebugFile(program, path)
+		if err == nil {
+			return debug, nil
+		}
+		if errors.Is(err, ErrMismatch) && !program.has(".symtab") {
+			stale = err
+		}
+	}
+	return nil, stale
+}
+
+func debugFileCandidates(program *elfFile) []string {
+	var paths []string
+	if id := program.buildID(); len(id) > 2 {
+		paths = append(paths, filepath.Join(systemDebugFolder, ".build-id", id[:2], id[2:]+".debug"))
+	}
+	name, _, linked := program.debugLink()
+	real, err := filepath.EvalSymlinks(program.path)
+	if err == nil {
+		real, err = filepath.Abs(real)
+	}
+	if linked && err == nil {
+		folder := filepath.Dir(real)
+		for _, candidate := range []string{folder, filepath.Join(folder, ".debug"), filepath.Join(systemDebugFolder, folder)} {
+			if path := filepath.Join(candidate, filepath.Base(name)); path != real {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+func (f *elfFile) debugLink() (name string, checksum uint32, ok bool) {
+	if !f.has(".gnu_debuglink") {
+		return "", 0, false
+	}
+	link := f.raw(f.Section(".gnu_debuglink"))
+	before, after, _ := bytes.Cut(link, []byte{0})
+	if len(after) < 4 {
+		return "", 0, false
+	}
+	return string(before), binary.LittleEndian.Uint32(link[len(link)-4:]), true
+}
+
+func openDebugFile(program *elfFile, path string) (*elfFile, error) {
+	debug, err := openELF(path)
+	if err != nil {
+		return nil, err
+	}
+	if difference := differenceFrom(program, debug); difference != "" {
+		debug.close()
+		return nil, fmt.Errorf("debug file %s is %w than %s (%s): use the one that was made with it", path, ErrMismatch, program.path, difference)
+	}
+	return debug, nil
+}
+
+// differenceFrom says how a debug file shows not to be the program's, by the best evidence there is.
+func differenceFrom(program, debug *elfFile) string {
+	if want, got := program.buildID(), debug.buildID(); want != got {
+		return fmt.Sprintf("build id %s, not %s", cmp.Or(got, "none"), cmp.Or(want, "none"))
+	} else if want != "" {
+		return ""
+	}
+	if _, checksum, linked := program.debugLink(); linked && crc32.ChecksumIEEE(debug.data) != checksum {
+		return "its checksum differs"
+	}
+	if want, got := program.Section(".text"), debug.Section(".text"); want != nil && (got == nil || got.Addr != want.Addr || got.Size != want.Size) {
+		return "its code has another size"
+	}
+	return ""
+}
+
+func (b *Binary) readDebugInfo() *debuginfo.Data {
+	code := b.CodeRanges()
+	program := debuginfo.Program{
+		IsCode:     func(address uint64) bool { return Contains(code, remark.Address(address)) },
+		SplitFiles: b.splitFiles,
+	}
+	if f := b.fileWith(".debug_info"); f != nil {
+		program.Sections = f.debugSections("")
+	}
+	return debuginfo.New(program)
+}
+
+// debugSections leaves out a damaged section, which costs only what it held.
+func (f *elfFile) debugSections(suffix string) debuginfo.Sections {
+	get := func(name string) []byte {
+		data, _ := f.contents(".debug_" + name)
+		return data
+	}
+	return debuginfo.Sections{
+		Info: get("info" + suffix), Abbrev: get("abbrev" + suffix), Str: get("str" + suffix),
+		StrOffsets: get("str_offsets" + suffix), RangeLists: get("rnglists" + suffix),
+		Addr: get("addr"), Ranges: get("ranges"), Line: get("line"), LineStr: get("line_str"), UnitIndex: get("cu_index"),
+	}
+}
+
+// splitFiles looks for a package beside the binary, then where the compiler wrote the unit, then
+// for the unit beside the binary.
+func (b *Binary) splitFiles(directory, name string) []debuginfo.Sections {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(directory, name)
+	}
+	var found []debuginfo.Sections
+	for _, path := range []string{b.Path + ".dwp", name, filepath.Join(filepath.Dir(b.Path), filepath.Base(name))} {
+		if split := b.splitDebug.get(path, openSplitFile); split.file != nil {
+			found = append(found, split.sections)
+		}
+	}
+	return found
+}
+
+// A splitFile is a .dwo or .dwp file. It is zero if there is none to be read.
+type splitFile struct {
+	file     *elfFile
+	sections debuginfo.Sections
+}
+
+func openSplitFile(path string) splitFile {
+	f, err := openELF(path)
+	if err != nil {
+		return splitFile{}
+	}
+	return splitFile{f, f.debugSections(".dwo")}
+}
