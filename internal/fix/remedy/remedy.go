@@ -68,6 +68,8 @@ func appendNew(list []string, values ...string) []string {
 type Planner struct {
 	session *report.Session
 	project *rewrite.Project
+	// units are the absolute paths of the program's main source files.
+	units []string
 }
 
 // NewPlanner returns a planner that edits the user's own sources, if the session may read them and
@@ -101,7 +103,7 @@ func NewPlanner(session *report.Session, includeDirs ...string) *Planner {
 			}
 		}
 	}
-	return &Planner{session, project}
+	return &Planner{session, project, project.Units}
 }
 
 // A Plan is the change for one suggestion, or the reason that there is none.
