@@ -23,6 +23,14 @@ type Profile struct {
 	Modules []Module
 	// Samples holds each distinct stack once, in a fixed order.
 	Samples []Sample
+	// Precise is set if a sample is at the instruction that took the time. Otherwise it has skid: it
+	// is at the instruction after that, or a few later.
+	Precise bool
+	// Bursts and Misses are the program's behaviour, if that was recorded. Bursts are in order of time.
+	Bursts []Burst
+	Misses []Misses
+	// Caches are in order of level. Only whyopt's own profiles have them.
+	Caches []Cache
 	// Warnings say, one sentence each, what a user should know before trusting the profile.
 	Warnings []string
 }

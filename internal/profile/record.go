@@ -45,6 +45,8 @@ type RecordOptions struct {
 	// Frequency is the number of samples for each second of CPU time.
 	Frequency int
 	Method    Method
+	// Deep also records the program's behaviour, which adds up to two seconds to the run.
+	Deep bool
 }
 
 // The default frequencies keep the overhead low, and are prime so as not to beat with a program's timers.

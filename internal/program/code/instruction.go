@@ -60,6 +60,8 @@ const (
 	StringOp                        // such as rep movs
 	Atomic
 	Nop
+	SquareRoot // with FloatDivide: it has no divisor
+	Select     // picks one of two values by a condition, without a branch
 )
 
 // Has reports whether c has all of the traits.
