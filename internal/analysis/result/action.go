@@ -33,6 +33,21 @@ const (
 	ConstRefResult Verb = "const-ref-result"
 	CaptureRef     Verb = "capture-ref"
 	StaticConst    Verb = "static-const"
+
+	Select           Verb = "select"            // at a branch: choose a value instead of jumping
+	InvariantDivisor Verb = "invariant-divisor" // at a division: prepare its divisor before the loop
+	WidenIndex       Verb = "widen-index"       // at a loop: count in a type as wide as an address
+	Reserve          Verb = "reserve"           // at a call that appends: make room before its loop
+	Prefetch         Verb = "prefetch"          // at a load: ask for its address some iterations early
+)
+
+// The verbs for Go and Rust, which also have Reserve; Rust has AlwaysInline and Reassociate too.
+const (
+	RangeIndex    Verb = "range-index"    // at a range loop: index instead of copying each element
+	Preallocate   Verb = "preallocate"    // at an append: as Reserve
+	Reslice       Verb = "reslice"        // at an index in a loop: check the bounds once, before it
+	StringBuilder Verb = "string-builder" // at a concatenation in a loop
+	OutlineCold   Verb = "outline-cold"   // at a function: move its failing path into another
 )
 
 // ParseAction reads an action as the catalog spells it.
