@@ -154,6 +154,8 @@ func FuzzInstruction(f *testing.F) {
 			b := binaryOf(machine, data)
 			size := 0
 			for _, in := range b.Disassemble(&Function{Range: remark.Range{0, remark.Address(len(data))}}).Instructions {
+				effects := in.Effects()
+				effects.DataAddress(&testRegisters)
 				if size += int(in.Size); in.Text() == "" {
 					t.Errorf("%s: no text at %v", machine, in.Address)
 				}

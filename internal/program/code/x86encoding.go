@@ -15,6 +15,8 @@ type x86Encoding struct {
 	operand16, address32 bool
 	wide, locked         bool
 	vectorBytes          uint8
+	// segment is the last segment prefix, and mask is EVEX's write mask, or 0.
+	segment, mask byte
 
 	// reg and rm are the ModRM byte's registers, numbered from rax as 0. rm is valid unless memory.
 	reg, rm      int8
@@ -23,6 +25,10 @@ type x86Encoding struct {
 	scale        uint8
 	displacement int64
 	immediate    int64
+	// shortDisplacement is set if the displacement has one byte, which under EVEX counts operands.
+	shortDisplacement bool
+	// vectorIndex is the index of a gather or a scatter.
+	vectorIndex uint8
 }
 
 // Registers by number, and two values for base and index that are none.
@@ -107,6 +113,7 @@ func (e *x86Encoding) readPrefixes(r *x86Reader) (rex byte) {
 		case 0xf2, 0xf3:
 			e.repeat = prefix
 		case 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65:
+			e.segment = prefix
 		default:
 			if prefix&0xf0 != 0x40 {
 				return rex
@@ -138,7 +145,9 @@ func (e *x86Encoding) readOpcode(r *x86Reader, rex byte) byte {
 		rex, e.vectorBytes = ^first>>5|last>>4&8, 16<<(last>>2&1)
 	case e.opcode == escapeEVEX:
 		e.table, last = r.byte()&7, r.byte()
-		rex, e.vectorBytes = ^first>>5|last>>4&8, 16<<min(r.byte()>>5&3, 2)
+		options := r.byte()
+		rex, e.vectorBytes = ^first>>5|last>>4&8, 16<<min(options>>5&3, 2)
+		e.mask, e.vectorIndex = options&7, ^options&8<<1
 	default:
 		return rex
 	}
@@ -201,7 +210,7 @@ func (e *x86Encoding) readModRM(r *x86Reader, rex byte) {
 	if modRM&7 == 4 {
 		sib := r.byte()
 		e.base, e.index, e.scale = int8(sib&7|rex&1<<3), int8(sib>>3&7|rex&2<<2), 1<<(sib>>6)
-		if e.index == x86RSP {
+		if e.vectorIndex |= uint8(e.index); e.index == x86RSP {
 			e.index = x86None
 		}
 		if mode == 0 && sib&7 == 5 {
@@ -210,7 +219,7 @@ func (e *x86Encoding) readModRM(r *x86Reader, rex byte) {
 	} else if mode == 0 && modRM&7 == 5 {
 		e.base, displacementSize = x86RIP, 4
 	}
-	e.displacement = r.signed(displacementSize)
+	e.displacement, e.shortDisplacement = r.signed(displacementSize), displacementSize == 1
 }
 
 // extension is the ModRM byte's middle field, where it is part of the opcode.
