@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/whyopt/whyopt/internal/program/object"
 )
 
 // A Binary is what it takes to find an ELF file, and places in it, in a profile.
@@ -29,18 +31,18 @@ func Identify(path string) (*Binary, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := elf.Open(path)
+	file, err := object.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: a profile needs an ELF executable or shared library: %w", path, err)
+		return nil, fmt.Errorf("a profile needs an ELF executable or shared library: %w", err)
 	}
 	defer file.Close()
-	b := &Binary{Module: Module{Path: path, BuildID: buildID(file)}, modified: info.ModTime(), code: codeSegments(file)}
+	b := &Binary{Module: Module{Path: path, BuildID: file.BuildID()}, modified: info.ModTime(), code: codeSegments(file.File)}
 	if len(b.code) > 0 {
 		first := b.code[0]
 		b.CodeStart = FileOffset(first.Off - first.Off%max(first.Align, 1))
 	}
 	if b.BuildID == "" {
-		if b.Digest, err = digest(file); err != nil {
+		if b.Digest, err = digest(file.File); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -59,19 +61,6 @@ func codeSegments(file *elf.File) []elf.ProgHeader {
 		}
 	}
 	return code
-}
-
-func buildID(file *elf.File) string {
-	const noteHeader, gnuBuildID, longest = 16, 3, 1 << 10
-	section := file.Section(".note.gnu.build-id")
-	if section == nil {
-		return ""
-	}
-	note, _ := io.ReadAll(io.LimitReader(section.Open(), longest))
-	if len(note) <= noteHeader || file.ByteOrder.Uint32(note[8:]) != gnuBuildID {
-		return ""
-	}
-	return hex.EncodeToString(note[noteHeader:min(len(note), noteHeader+int(file.ByteOrder.Uint32(note[4:])))])
 }
 
 // digest hashes the code and its place. It leaves out the ELF header, which stripping rewrites.

@@ -1,12 +1,12 @@
 package profile
 
 import (
-	"bytes"
-	"debug/elf"
 	"slices"
 	"sort"
 
 	"github.com/whyopt/whyopt/internal/profile/unwind"
+	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/program/object"
 )
 
 // A collector follows the address spaces of processes, and turns their samples into stacks.
@@ -31,7 +31,7 @@ type image struct {
 	module int
 	bucket bool
 	// open returns the module's ELF file. It is nil if the file at hand may be another.
-	open   func() (*elf.File, error)
+	open   func() (*object.File, error)
 	layout Binary
 	table  *unwind.Table
 	// linksRuntime is set for Go and Rust, where a caller in the executable may not be the user's yet.
@@ -88,7 +88,7 @@ func (c *collector) bucketImage(name string) *image {
 func (c *collector) fileImage(m Module, onDisk bool) *image {
 	img := &image{module: c.module(m)}
 	if onDisk {
-		img.open = func() (*elf.File, error) { return elf.Open(m.Path) }
+		img.open = func() (*object.File, error) { return object.Open(m.Path) }
 	}
 	return img
 }
@@ -146,20 +146,11 @@ func (img *image) load() {
 		return
 	}
 	if file, err := img.open(); err == nil {
-		img.layout.code, img.table = codeSegments(file), unwind.Load(file)
-		img.linksRuntime = unwind.IsGo(file) || isRust(file)
+		img.layout.code, img.table = codeSegments(file.File), unwind.Load(file.File)
+		img.linksRuntime = unwind.IsGo(file.File) || isRust(file)
 		file.Close()
 	}
 	img.open = nil
-}
-
-func isRust(file *elf.File) bool {
-	section := file.Section(".comment")
-	if section == nil {
-		return false
-	}
-	compilers, err := section.Data()
-	return err == nil && bytes.Contains(compilers, []byte("rustc version"))
 }
 
 // step moves the snapshot from the frame at offset to its caller's.
@@ -204,4 +195,9 @@ func (c *collector) observe(o observation, count int64) {
 		}
 	}
 	c.add(count, c.stack...)
+}
+
+func isRust(file *object.File) bool {
+	compilers, _ := file.Contents(".comment")
+	return language.OfUnit(string(compilers), "").Compiler == language.Rustc
 }

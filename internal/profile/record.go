@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/whyopt/whyopt/internal/program/object"
 )
 
 // A Method is a way of sampling.
@@ -207,7 +208,7 @@ func (s *session) describeLive(file mappedFile) *image {
 }
 
 // openVDSO reads this process's vdso, which is the same as the program's.
-func openVDSO() (*elf.File, error) {
+func openVDSO() (*object.File, error) {
 	maps, err := os.ReadFile("/proc/self/maps")
 	if err != nil {
 		return nil, err
@@ -215,7 +216,8 @@ func openVDSO() (*elf.File, error) {
 	for m, file := range executableMaps(maps) {
 		if file.path == VDSO {
 			code := make([]byte, m.end-m.start)
-			return elf.NewFile(bytes.NewReader(readMemory(os.Getpid(), m.start, code)))
+			file, err := object.Read(bytes.NewReader(readMemory(os.Getpid(), m.start, code)))
+			return &object.File{File: file}, err
 		}
 	}
 	return nil, os.ErrNotExist

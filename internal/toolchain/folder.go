@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/source"
 )
 
@@ -56,4 +57,4 @@ func (r *Recipe) nameGoFolder() error {
 	return err
 }
 
-func namesGoSources(arg string) bool { return filepath.Ext(arg) == ".go" || isFolder(arg) }
+func namesGoSources(arg string) bool { return language.OfFile(arg) == language.Go || isFolder(arg) }

@@ -10,19 +10,9 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
-)
-
-// A Language is what a recipe's sources are written in.
-type Language string
-
-// The languages.
-const (
-	C    Language = "c"
-	CXX  Language = "c++"
-	Rust Language = "rust"
-	Go   Language = "go"
 )
 
 // A Recipe says how to build one program.
@@ -31,7 +21,7 @@ type Recipe struct {
 	Compiler []string
 	// Args are the compiler's flags and inputs, with folders listed. Build adds the output.
 	Args     []string
-	Language Language
+	Language language.Language
 	// Sources are the source files, spelt as in Args.
 	Sources []string
 	// Unoptimized is set if the flags leave the optimizer off.
@@ -80,11 +70,11 @@ func ParseRecipe(words []string) (*Recipe, error) {
 		}
 	}
 	switch {
-	case r.Language == Go:
+	case r.Language == language.Go:
 		r.Unoptimized = slices.ContainsFunc(r.Args, func(arg string) bool {
 			return slices.Contains(strings.FieldsFunc(arg, func(c rune) bool { return c == '=' || c == ' ' }), "-N")
 		})
-	case r.Language == Rust:
+	case r.Language == language.Rust:
 		r.Unoptimized = !r.isCargo() && !compiler.ParseRust(r.Args, "").Optimizes()
 	default:
 		call := compiler.ParseC(r.Args, "")
@@ -103,7 +93,7 @@ func (r *Recipe) tool() string {
 	return filepath.Base(r.Compiler[len(r.Compiler)-1])
 }
 
-func (r *Recipe) isCargo() bool { return r.Language == Rust && r.folder != "" }
+func (r *Recipe) isCargo() bool { return r.Language == language.Rust && r.folder != "" }
 
 // readSources finds the sources among Args, and their language.
 func (r *Recipe) readSources() error {
@@ -125,19 +115,19 @@ func (r *Recipe) readSources() error {
 		for _, in := range compiler.ParseC(r.Args, "").Inputs {
 			inputs = append(inputs, in.Path)
 			if in.IsSource() {
-				r.addSource(in.Path, map[bool]Language{false: C, true: CXX}[in.Language == compiler.CXX])
+				r.addSource(in.Path, map[bool]language.Language{false: language.C, true: language.CXX}[in.Language == language.CXX])
 			}
 		}
 	}
 	for _, input := range inputs {
-		language := languageOf(input)
-		if _, err := os.Stat(input); err != nil && language != "" {
+		written := languageOf(input)
+		if _, err := os.Stat(input); err != nil && written != "" {
 			return fmt.Errorf("%s: no such source file", input)
 		}
 		if isFolder(input) {
 			r.readFolder(input)
-		} else if language == Rust || language == Go {
-			r.addSource(input, language)
+		} else if written == language.Rust || written == language.Go {
+			r.addSource(input, written)
 		}
 	}
 	if len(r.Sources) == 0 {
@@ -146,10 +136,10 @@ func (r *Recipe) readSources() error {
 	return nil
 }
 
-func (r *Recipe) addSource(path string, language Language) {
+func (r *Recipe) addSource(path string, written language.Language) {
 	r.Sources = append(r.Sources, path)
-	if r.Language == "" || r.Language == C {
-		r.Language = language
+	if r.Language == "" || r.Language == language.C {
+		r.Language = written
 	}
 }
 
@@ -163,14 +153,14 @@ func (r *Recipe) readFolder(folder string) {
 	entries, _ := os.ReadDir(listed)
 	for _, entry := range entries {
 		path := filepath.Join(listed, entry.Name())
-		language := languageOf(path)
-		if language == "" || strings.HasSuffix(path, "_test.go") {
+		written := languageOf(path)
+		if written == "" || strings.HasSuffix(path, "_test.go") {
 			continue
 		}
-		r.addSource(path, language)
-		if language == Go {
+		r.addSource(path, written)
+		if written == language.Go {
 			r.folder = folder
-		} else if language != Rust || entry.Name() == "main.rs" || len(entries) == 1 {
+		} else if written != language.Rust || entry.Name() == "main.rs" || len(entries) == 1 {
 			files = append(files, path)
 		}
 	}
@@ -180,20 +170,6 @@ func (r *Recipe) readFolder(folder string) {
 	if i := slices.Index(r.Args, folder); i >= 0 {
 		r.Args = slices.Replace(r.Args, i, i+1, files...)
 	}
-}
-
-func languageOf(path string) Language {
-	switch language := compiler.LanguageOfFile(path); {
-	case language == compiler.C:
-		return C
-	case language == compiler.CXX:
-		return CXX
-	case filepath.Ext(path) == ".rs":
-		return Rust
-	case filepath.Ext(path) == ".go":
-		return Go
-	}
-	return ""
 }
 
 func isFolder(path string) bool {
@@ -206,9 +182,9 @@ func (r *Recipe) chooseCompiler() error {
 	switch {
 	case r.isCargo():
 		names = []string{"cargo"}
-	case r.Language == Go:
+	case r.Language == language.Go:
 		names = []string{"go"}
-	case r.Language == Rust:
+	case r.Language == language.Rust:
 		names = []string{"rustc"}
 		call := compiler.ParseRust(r.Args, "")
 		if !call.Has("-Copt-level") {
@@ -234,9 +210,9 @@ func (r *Recipe) chooseCompiler() error {
 }
 
 // cCompilers returns the names to try for C or C++, best first.
-func cCompilers(language Language) []string {
+func cCompilers(written language.Language) []string {
 	clang, others := "clang", []string{"gcc", "cc"}
-	if language == CXX {
+	if written == language.CXX {
 		clang, others = "clang++", []string{"g++", "c++"}
 	}
 	var names []string
@@ -256,7 +232,7 @@ func (r *Recipe) Build(ctx context.Context, output string, options Options) erro
 	switch {
 	case r.isCargo():
 		return r.buildWithCargo(ctx, output, options)
-	case r.Language == Go:
+	case r.Language == language.Go:
 		return r.run(ctx, slices.Concat([]string{"build", "-o", output}, r.Args), options)
 	}
 	return r.run(ctx, slices.Concat(r.Args, []string{"-o", output}), options)
@@ -268,4 +244,12 @@ func (r *Recipe) run(ctx context.Context, args []string, options Options) error 
 		return &BuildError{r.tool(), outcome.Status}
 	}
 	return err
+}
+
+// languageOf returns the language of a file that a recipe can build, and otherwise None.
+func languageOf(path string) language.Language {
+	if written := language.OfFile(path); written.IsC() || written == language.Rust || written == language.Go {
+		return written
+	}
+	return language.None
 }

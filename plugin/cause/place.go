@@ -5,21 +5,15 @@ package cause
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/csource"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/remark"
 )
 
 // maxSourceBytes keeps the plugin from lexing huge generated files.
 const maxSourceBytes = 32 << 20
-
-var cExtensions = []string{
-	"", ".c", ".h", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++",
-	".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def", ".cu", ".cuh", ".m", ".mm",
-}
 
 // sources holds each C or C++ file by its DIFile. One that cannot be read is empty.
 type sources map[llvm.Metadata]*csource.File
@@ -32,7 +26,7 @@ func (s sources) file(node llvm.Metadata) *csource.File {
 }
 
 func readSource(name, directory string) []byte {
-	if !slices.Contains(cExtensions, strings.ToLower(filepath.Ext(name))) {
+	if !language.HasCTokens(name) {
 		return nil
 	}
 	// -fdebug-prefix-map may have changed the directory, and then the working one is right.
@@ -44,12 +38,6 @@ func readSource(name, directory string) []byte {
 		}
 	}
 	return nil
-}
-
-func isStandardLibrary(file string) bool {
-	return strings.Contains(file, "/include/c++/") || strings.Contains(file, "/lib/clang/") ||
-		strings.Contains(file, "-linux-gnu/c++/") || strings.HasPrefix(file, "/rustc/") ||
-		strings.HasPrefix(file, "/usr/include/") && strings.Contains(file, "/bits/")
 }
 
 // A place is a debug location that a user would recognize.
@@ -119,3 +107,5 @@ func (s sources) definition(subprogram llvm.Metadata) (*csource.File, csource.Fu
 	}
 	return file, found, err == nil
 }
+
+func isStandardLibrary(file string) bool { return language.OwnerOf(file) == language.Standard }

@@ -46,7 +46,7 @@ func TestPluginImportsOnlyThisModule(t *testing.T) {
 
 func importGraph(t *testing.T, pattern string) []*packages.Package {
 	config := &packages.Config{
-		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 		Env:  append(os.Environ(), "CGO_ENABLED=1"), BuildFlags: []string{"-tags=llvm"},
 	}
 	loaded, err := packages.Load(config, pattern)

@@ -13,6 +13,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/analysis/verdict"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -148,7 +149,7 @@ func (c *checker) files() ([]string, error) {
 	files := map[string]bool{}
 	for file := range named {
 		// Compilers name what they make up without an extension, as in <built-in>.
-		if found := c.session.Sources().Resolve(file); path.Ext(file) != "" && source.OwnerOf(found) == source.User {
+		if found := c.session.Sources().Resolve(file); path.Ext(file) != "" && language.OwnerOf(found) == language.User {
 			files[found] = true
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/verdict"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -54,7 +54,7 @@ func (m *matcher) keys() []func(*verdict.Site) (key, bool) {
 				written = s.Frames[0]
 			}
 			written = written[strings.LastIndexByte(written, ':')+1:] // line tables have no scopes
-			return key{function: written, column: s.Location.Column}, s.Topic == verdict.Loop && source.OwnerOf(s.Location.File) == source.User
+			return key{function: written, column: s.Location.Column}, s.Topic == verdict.Loop && language.OwnerOf(s.Location.File) == language.User
 		},
 		// The code has moved into a helper, or out of one.
 		func(s *verdict.Site) (key, bool) { return key{function: m.name(s.Function)}, s.Topic != verdict.Call },

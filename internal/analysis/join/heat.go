@@ -5,6 +5,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -127,6 +128,6 @@ func (d *distributor) charge(sample profile.Sample) bool {
 func (d *distributor) isCollecting(sample profile.Sample) bool {
 	return slices.ContainsFunc(sample.Stack, func(frame profile.Frame) bool {
 		at, ok := d.site(frame)
-		return ok && isGoCollector(at.function)
+		return ok && routine.JobOf(at.function.Symbol) == routine.Collect
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -50,9 +50,9 @@ func (f Frame) Outer() Frame { return Frame{f.Instance.Parent, f.Instance.CallSi
 
 // Nearest returns the innermost of f and the frames around it whose code is owner's or nearer to
 // the user than that.
-func (f Frame) Nearest(owner source.Owner) (Frame, bool) {
+func (f Frame) Nearest(owner language.Owner) (Frame, bool) {
 	for ; f.Instance != nil; f = f.Outer() {
-		if !f.Location.IsZero() && source.OwnerOf(f.Location.File) <= owner {
+		if !f.Location.IsZero() && language.OwnerOf(f.Location.File) <= owner {
 			return f, true
 		}
 	}
@@ -152,7 +152,7 @@ func Hotspots(programs []*Program) ([]*Hotspot, error) {
 	}
 	foreign := make(map[*Hotspot]int, len(hotspots))
 	for _, h := range hotspots {
-		if _, ok := h.Frame.Nearest(source.User); !ok {
+		if _, ok := h.Frame.Nearest(language.User); !ok {
 			foreign[h] = 1
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -68,7 +68,7 @@ func (d *partition) add(origin Frame) *Hotspot {
 
 func (h *Hotspot) place(origin Frame) {
 	h.Origin, h.Frame = origin, origin
-	if frame, ok := origin.Nearest(source.Library); ok {
+	if frame, ok := origin.Nearest(language.Library); ok {
 		h.Frame = frame
 	}
 }
@@ -114,7 +114,7 @@ func (d *partition) claimFrames() {
 		if d.owners[i] != nil {
 			continue
 		}
-		if near, ok := frame.Nearest(source.Library); ok {
+		if near, ok := frame.Nearest(language.Library); ok {
 			instances[i] = near.Instance
 		} else {
 			instances[i] = d.Binary.InstanceOf(d.body.Function)

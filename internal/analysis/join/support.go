@@ -2,11 +2,10 @@ package join
 
 import (
 	"debug/buildinfo"
-	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/symname"
+	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/program/language/routine"
 )
 
 // The buckets for code that is linked into a program, and does for it what libc does for C.
@@ -47,7 +46,7 @@ func (s *support) bucketOf(function *code.Function) string {
 }
 
 func (s *support) classify(function *code.Function) string {
-	if IsRustAllocator(function.Symbol) {
+	if routine.RustAllocator(function.Symbol) != 0 {
 		return RustAllocator
 	}
 	if s.goModules == nil {
@@ -55,42 +54,15 @@ func (s *support) classify(function *code.Function) string {
 	}
 	binary := s.program.Binary
 	unit := binary.UnitAt(function.Range.Start())
-	if unit == nil || !strings.HasPrefix(unit.Producer, "Go cmd/compile") || !s.isStandardGo(unit.Name) {
+	if unit == nil || language.OfUnit(unit.Producer, unit.Name).Language != language.Go || !language.IsStandardGo(unit.Name, s.goModules) {
 		return ""
 	}
 	// Whoever has the remarks of a standard package wants it explained. An error shows when they are read again.
 	if records, err := s.program.Records.InFunction(binary.Disassemble(function)); err != nil || len(records) > 0 {
 		return ""
 	}
-	if unit.Name == "runtime" || strings.HasPrefix(unit.Name, "internal/runtime/") {
+	if language.IsGoRuntime(unit.Name) {
 		return GoRuntime
 	}
 	return GoLibrary
-}
-
-// isStandardGo judges a package by its path, since -trimpath hides where its files were.
-func (s *support) isStandardGo(path string) bool {
-	first, _, _ := strings.Cut(path, "/")
-	return path != "main" && !strings.Contains(first, ".") && !slices.ContainsFunc(s.goModules, func(module string) bool {
-		return strings.HasPrefix(strings.TrimSuffix(path, "_test")+"/", module+"/")
-	})
-}
-
-// isGoCollector knows the functions from which the collector marks, sweeps and returns memory.
-func isGoCollector(function *code.Function) bool {
-	return hasAnyPrefix(function.Symbol, "runtime.gcBgMarkWorker", "runtime.gcDrain", "runtime.gcAssistAlloc", "runtime.gcStart",
-		"runtime.gcMark", "runtime.bgsweep", "runtime.bgscavenge")
-}
-
-// IsRustAllocator reports whether a symbol is Rust's way to the allocator, or grows a collection's buffer.
-func IsRustAllocator(symbol string) bool {
-	if !strings.Contains(symbol, "raw_vec") && !strings.Contains(symbol, "__r") {
-		return false // demangling is slow
-	}
-	name := strings.TrimPrefix(strings.TrimPrefix(symname.Qualified(symbol), "<"), "__rustc::")
-	return hasAnyPrefix(name, "alloc::raw_vec::", "__rust_alloc", "__rust_dealloc", "__rust_realloc", "__rust_no_alloc_shim", "__rdl_")
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

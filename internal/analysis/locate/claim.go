@@ -7,6 +7,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -54,7 +55,7 @@ func (x *Index) claims(whole *code.Function) ([]*claim, error) {
 	if unit == nil {
 		return nil, nil
 	}
-	t := &tying{index: x, function: whole, source: baseName(unit.Name), producer: producerOf(unit), root: x.binary.InstanceOf(whole), groups: map[string]*group{}}
+	t := &tying{index: x, function: whole, source: baseName(unit.Name), producer: language.OfUnit(unit.Producer, unit.Name).Compiler.Producer(), root: x.binary.InstanceOf(whole), groups: map[string]*group{}}
 	t.nameInstances()
 	var claims []*claim
 	for _, g := range t.groups {

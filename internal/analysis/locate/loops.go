@@ -2,10 +2,10 @@ package locate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -58,7 +58,7 @@ func (t *tying) shapesOf(loop *code.Loop) []*loopShape {
 	// Rust, though, a loop's branch is in an iterator's next, and that is where records point.
 	holdsMost := func(in *code.Instance) bool { return 3*held[in] >= 2*total }
 	return slices.DeleteFunc(shapes, func(s *loopShape) bool {
-		if len(s.branches) > 0 && strings.HasSuffix(s.branches[0].File, ".rs") {
+		if len(s.branches) > 0 && language.OfFile(s.branches[0].File) == language.Rust {
 			return false
 		}
 		// GCC puts a vector loop's counters on the line of the call, but leaves it all its branches.
@@ -99,7 +99,7 @@ func (t *tying) fitOf(l remark.Location, shape *loopShape, loose bool) fit {
 	switch branch, statement := firstLine(shape.branches), firstLine(shape.statements); {
 	case statement == 0:
 		return noFit
-	case slices.ContainsFunc(shape.branches, isAt) && (branch == l.Line || strings.HasSuffix(l.File, ".rs")) && !loose:
+	case slices.ContainsFunc(shape.branches, isAt) && (branch == l.Line || language.OfFile(l.File) == language.Rust) && !loose:
 		return fitsExactly
 	case branch == l.Line:
 		return fitsLine

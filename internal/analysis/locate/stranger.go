@@ -2,25 +2,10 @@ package locate
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
-
-// producerOf returns the compiler that a unit's debug information names, or "" for an unknown one.
-func producerOf(unit *code.Unit) remark.Producer {
-	switch {
-	case strings.HasPrefix(unit.Producer, "GNU "):
-		return remark.GCC
-	case strings.HasPrefix(unit.Producer, "Go cmd/compile"):
-		return remark.Go
-	case strings.Contains(unit.Producer, "clang"): // rustc names it too
-		return remark.LLVM
-	}
-	return ""
-}
 
 // isOfAnotherCompiler reports whether a record cannot be about the function, wherever it points.
 func (t *tying) isOfAnotherCompiler(r *remark.Record) bool {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -53,10 +53,10 @@ func (s *Session) unoptimized() (warnings []string) {
 			}
 		}
 	}
-	if slices.ContainsFunc(files, source.IsRustModule) {
+	if slices.ContainsFunc(files, language.IsRustModule) {
 		warnings = append(warnings, "the optimizer was off for Rust code, so it has nothing to explain there: build with cargo's --release, or rustc's -O")
 	}
-	if files = slices.DeleteFunc(files, source.IsRustModule); len(files) > 0 {
+	if files = slices.DeleteFunc(files, language.IsRustModule); len(files) > 0 {
 		warnings = append(warnings, "the optimizer was off (-O0) for "+some(files)+", so it has nothing to explain there: build with -O2")
 	}
 	return warnings
@@ -109,7 +109,7 @@ func (s *Session) describe(h *join.Hotspot) (result.Hotspot, error) {
 	if h.Origin != h.Frame {
 		described.Origin = place(h.Origin)
 	}
-	if user, ok := h.Frame.Nearest(source.User); ok && user != h.Frame {
+	if user, ok := h.Frame.Nearest(language.User); ok && user != h.Frame {
 		described.UserLine = place(user)
 	}
 	if described.Loop {

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"debug/elf"
 	"errors"
 	"fmt"
 	"iter"
@@ -19,6 +18,7 @@ import (
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/buildflags/survey"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -205,7 +205,7 @@ func (s *Session) addLibraries(p *profile.Profile) {
 }
 
 func carriesRemarks(path string) bool {
-	file, err := elf.Open(path)
+	file, err := object.Open(path)
 	if err != nil {
 		return false
 	}

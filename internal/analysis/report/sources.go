@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/source"
 )
 
@@ -59,7 +60,7 @@ func (s *Session) newFinder() *source.Finder {
 			// Without a hash, only a file that is still in its place can be judged by its time.
 			inPlace, err := os.Stat(built)
 			return err == nil && os.SameFile(inPlace, info) && !linked.IsZero() && info.ModTime().After(linked) &&
-				source.OwnerOf(built) == source.User
+				language.OwnerOf(built) == language.User
 		},
 	})
 }
@@ -73,7 +74,7 @@ func (s *Session) sourceWarnings() (warnings []string) {
 		case errors.Is(err, source.ErrChanged):
 			changed = append(changed, file)
 		case errors.Is(err, fs.ErrNotExist):
-			if source.OwnerOf(file) != source.Standard {
+			if language.OwnerOf(file) != language.Standard {
 				missing = append(missing, file)
 			}
 		case !errors.Is(err, source.ErrOutside):

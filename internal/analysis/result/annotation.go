@@ -62,6 +62,8 @@ type AnnotatedInstruction struct {
 	Loop   int    `json:"loop,omitempty"`
 	// Role is set in an innermost loop, and in the "checks" and "setup" code that serves one.
 	Role remark.Role `json:"role,omitempty"`
+	// Behaviour says what the instruction did while it was stepped, such as "taken 48%, mispredicted 45%".
+	Behaviour string `json:"behaviour,omitempty"`
 	// Remarks are the IDs of those about this instruction, or about code that starts with it.
 	Remarks []int `json:"remarks,omitempty"`
 }

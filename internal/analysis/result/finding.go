@@ -19,6 +19,9 @@ type Finding struct {
 	Records     []remark.ID  `json:"records"`
 	Notes       []Note       `json:"notes"`
 	Suggestions []Suggestion `json:"suggestions"`
+	// Saves is the most that mending the finding could save, as a part of the hotspot's time.
+	Saves    float64  `json:"saves"`
+	Evidence Evidence `json:"evidence"`
 	// Repeats counts further records that say the same at other places in the hotspot.
 	Repeats int `json:"repeats,omitempty"`
 	// Minor marks a symptom or a success, which a short view may leave out.

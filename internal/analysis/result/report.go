@@ -85,6 +85,10 @@ type Hotspot struct {
 	// Loop is false for straight-line code. LoopDepth counts the loops around the code, its own too.
 	Loop      bool `json:"loop"`
 	LoopDepth int  `json:"loop_depth"`
+	// Bound is what the hotspot waits for.
+	Bound Bound `json:"bound"`
+	// Footprint estimates the bytes over which the accesses that wait for memory range.
+	Footprint uint64 `json:"footprint,omitempty"`
 	// Parts split a loop by role, hottest first.
 	Parts    []Part    `json:"parts,omitempty"`
 	Findings []Finding `json:"findings"`

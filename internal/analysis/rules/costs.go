@@ -8,7 +8,7 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -64,7 +64,7 @@ func (s *study) payers(costs []*item) func(*code.Instruction) bool {
 	places := map[join.Frame]bool{}
 	statements := map[join.Frame]bool{}
 	statementOf := func(frame join.Frame) (statement join.Frame, inLibrary bool) {
-		statement, ok := frame.Nearest(source.Library)
+		statement, ok := frame.Nearest(language.Library)
 		inLibrary = ok && statement != frame
 		statement.Location.Column = 0
 		return statement, inLibrary

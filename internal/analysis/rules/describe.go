@@ -6,7 +6,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/result"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -43,8 +43,8 @@ func (a *Advisor) describe(record *remark.Record) result.Finding {
 	if callee.Value != "" && callee.Value == record.Function { // no attribute gets a function inlined into itself
 		f.Suggestions = slices.DeleteFunc(f.Suggestions, editsCallee)
 	}
-	isStandard := callee.Value != "" && source.OwnerOf(callee.Location.File) == source.Standard
-	if strings.HasSuffix(location.File, ".rs") {
+	isStandard := callee.Value != "" && language.OwnerOf(callee.Location.File) == language.Standard
+	if language.OfFile(location.File) == language.Rust {
 		if isStandard {
 			f.Suggestions = slices.DeleteFunc(f.Suggestions, editsCallee)
 		}
@@ -59,11 +59,11 @@ func (a *Advisor) describe(record *remark.Record) result.Finding {
 // userLocation returns a record's location, or if that is in the standard library, the call that
 // leads there.
 func userLocation(record *remark.Record) remark.Location {
-	if !record.Location.IsZero() && source.OwnerOf(record.Location.File) != source.Standard {
+	if !record.Location.IsZero() && language.OwnerOf(record.Location.File) != language.Standard {
 		return record.Location
 	}
 	for _, site := range record.InlinedAt {
-		if !site.IsZero() && source.OwnerOf(site.File) != source.Standard {
+		if !site.IsZero() && language.OwnerOf(site.File) != language.Standard {
 			return site
 		}
 	}
@@ -132,7 +132,7 @@ func suggestInto(f *result.Finding, s result.Suggestion) {
 // change the library. A sum in a function that the user passes to it is the user's own.
 func editsLibraryLoop(s result.Suggestion) bool {
 	if s.Action.Verb == result.FloatPragma {
-		return !slices.ContainsFunc(s.Subjects[0].InlinedAt, func(call remark.Location) bool { return source.OwnerOf(call.File) == source.Standard })
+		return !slices.ContainsFunc(s.Subjects[0].InlinedAt, func(call remark.Location) bool { return language.OwnerOf(call.File) == language.Standard })
 	}
 	return s.Action.Verb == result.LoopPragma || s.Action.Verb == result.Reassociate
 }

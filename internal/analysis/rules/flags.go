@@ -10,6 +10,7 @@ import (
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/buildflags"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -24,7 +25,7 @@ func (s *study) buildFlags() {
 		return
 	}
 	function, source := catalog.IRValue{Name: h.Body.Function.Symbol}, filepath.Base(settings[0].Source)
-	if file := h.Frame.Location.File; strings.HasSuffix(file, ".rs") {
+	if file := h.Frame.Location.File; language.OfFile(file) == language.Rust {
 		source = filepath.Base(file) // rustc's modules are named by hashes
 	}
 	add := func(record remark.Record, impact float64) {

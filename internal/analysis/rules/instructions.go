@@ -8,7 +8,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -74,7 +74,7 @@ func (s *study) hottest(selected func(*code.Instruction) bool) (best *code.Instr
 // lineOf returns an instruction's location outside the standard library.
 func (s *study) lineOf(in *code.Instruction) remark.Location {
 	frame := s.hotspot.FrameOf(in)
-	if near, ok := frame.Nearest(source.Library); ok {
+	if near, ok := frame.Nearest(language.Library); ok {
 		return near.Location
 	}
 	return frame.Location

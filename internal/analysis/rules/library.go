@@ -1,29 +1,12 @@
 package rules
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/remark"
 )
-
-// allocatorPrefixes start the mangled names of operator new and operator delete, and the names of
-// the functions that Go's compiler calls to put a value on the heap.
-var allocatorPrefixes = []string{
-	"_Znw", "_Zna", "_Zdl", "_Zda",
-	"runtime.newobject", "runtime.mallocgc", "runtime.makeslice", "runtime.growslice", "runtime.makemap", "runtime.makechan",
-	"runtime.convT", "runtime.concatstring", "runtime.slicebytetostring", "runtime.stringtoslice",
-}
-
-func isAllocator(symbol string) bool {
-	return slices.Contains([]string{"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"}, symbol) ||
-		slices.ContainsFunc(allocatorPrefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) ||
-		join.IsRustAllocator(symbol)
-}
 
 // libraryCalls names the library function that takes most of the hotspot's time, if any does. The
 // allocator's functions count as one.
@@ -72,3 +55,5 @@ func (s *study) libraryCalls() {
 	}
 	s.candidates = append(s.candidates, c)
 }
+
+func isAllocator(symbol string) bool { return routine.JobOf(symbol).UsesHeap() }

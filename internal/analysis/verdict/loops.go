@@ -8,7 +8,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -155,7 +155,7 @@ func (s *surveyor) addAllocations(h *join.Hotspot) {
 				continue
 			}
 			site := s.siteAt(Cost, h, h.FrameOf(in))
-			if line := lineOf(site); !s.copies[line] && !seen[line] && source.OwnerOf(line.File) == source.User {
+			if line := lineOf(site); !s.copies[line] && !seen[line] && language.OwnerOf(line.File) == language.User {
 				site.Refusal, _ = Observe(s.kinds, in)
 				site.Refusal.Location, site.Subject, site.Share = site.Location, "allocation", s.heat.share([]remark.Range{in.Range()})
 				seen[line], s.Sites = true, append(s.Sites, site)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/program/language"
 )
 
 // The limits on a project that is copied whole.
@@ -131,9 +131,9 @@ func (p *Project) Copy(ctx context.Context, top string) (*Tree, error) {
 }
 
 func (p *Project) copyFile(t *Tree, e entry, now time.Time) error {
-	language := compiler.LanguageOfFile(e.path)
-	isSource := language == compiler.C || language == compiler.CXX || filepath.Ext(e.path) == ".rs"
-	if isSource || language == compiler.Header || e.info.Size() > buildFileBytes {
+	written := language.OfFile(e.path)
+	isSource := written.IsC() || written == language.Rust
+	if isSource || written == language.Header || e.info.Size() > buildFileBytes {
 		if err := t.Restore(e.path); err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-	"github.com/whyopt/whyopt/internal/program/source"
+	"github.com/whyopt/whyopt/internal/program/language"
 )
 
 // A Change is one step towards a faster program.
@@ -77,7 +77,7 @@ type Planner struct {
 func NewPlanner(session *report.Session, includeDirs ...string) *Planner {
 	sources := session.Sources()
 	project := &rewrite.Project{IncludeDirs: slices.Clone(includeDirs), Read: func(path string) ([]byte, error) {
-		if source.OwnerOf(path) != source.User {
+		if language.OwnerOf(path) != language.User {
 			return nil, fmt.Errorf("%s is a system or library header", filepath.Base(path))
 		}
 		// The finder would warn of each place where a header was sought in vain.

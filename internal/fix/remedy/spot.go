@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -29,17 +29,8 @@ func (p *Planner) Spot(h *result.Hotspot) Spot {
 	if binary := p.binaryOf(h); binary != nil && binary.UnitAt(h.Ranges[0].Start()) != nil {
 		unit = binary.UnitAt(h.Ranges[0].Start())
 	}
-	switch {
-	case strings.Contains(unit.Producer, "rustc"):
-		spot.family = compiler.Rustc
-	case strings.HasPrefix(unit.Producer, "Go "):
-		spot.family = compiler.Go
-	case strings.HasPrefix(unit.Producer, "GNU "):
-		spot.family = compiler.GCC
-	case strings.Contains(unit.Producer, "clang"):
-		spot.family = compiler.Clang
-	}
-	spot.cxx = strings.HasPrefix(h.Function, "_Z") || compiler.LanguageOfFile(unit.Name) == compiler.CXX || compiler.LanguageOfFile(h.Location.File) == compiler.CXX
+	dialect := language.OfUnit(unit.Producer, unit.Name).In(h.Function)
+	spot.family, spot.cxx = dialect.Compiler, dialect.Language == language.CXX || language.OfFile(h.Location.File) == language.CXX
 	return spot
 }
 

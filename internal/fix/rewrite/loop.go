@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/whyopt/whyopt/internal/program/csource"
+	"github.com/whyopt/whyopt/internal/program/language"
 )
 
 // A loop is a for, while or do statement in its function.
@@ -186,7 +187,7 @@ func (d *Draft) Restrict(site Site, names []string) (Summary, error) {
 		return Summary{}, err
 	}
 	keyword := "__restrict "
-	if strings.HasSuffix(l.path, ".c") && !site.CXX {
+	if language.OfFile(l.path) == language.C && !site.CXX {
 		keyword = "restrict "
 	}
 	var edits []udiff.Edit

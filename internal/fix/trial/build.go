@@ -17,6 +17,8 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/mirror"
+	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
@@ -107,11 +109,11 @@ func (w *workshop) build(ctx context.Context, flags []string, files map[string]s
 	// An interrupted driver's children may still write their temporary files.
 	options := toolchain.Options{Dir: p.sources.Path(w.Dir), Env: []string{"TMPDIR=" + p.home}, Flags: flags, Stdout: log, Stderr: log}
 	switch recipe.Language {
-	case toolchain.Go: // it only reads its sources, and will not have them as links
+	case language.Go: // it only reads its sources, and will not have them as links
 		recipe, options.Dir = w.Recipe, w.Dir
-	case toolchain.C, toolchain.CXX:
+	case language.C, language.CXX:
 		options.Flags = append(slices.Clone(flags), "-fmacro-prefix-map="+p.sources.Top+"=")
-	case toolchain.Rust:
+	case language.Rust:
 		if _, err := p.sources.Adopt(filepath.Join(w.Recipe.Sources[0], "../../Cargo.lock"), w.Dir); err != nil {
 			return nil, err
 		}
@@ -160,7 +162,7 @@ func (p *program) executable(dir string) string {
 func (p *program) fingerprint(binaries []string) (string, error) {
 	hash := sha256.New()
 	for _, name := range binaries {
-		file, err := elf.Open(filepath.Join(p.home, name))
+		file, err := object.Open(filepath.Join(p.home, name))
 		if err != nil {
 			return "", err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/format/section/elfsection"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -89,9 +90,9 @@ func moduleRecords(data *io.SectionReader) (records, error) {
 }
 
 func elfRecords(data *io.SectionReader) (records, error) {
-	file, err := elf.NewFile(data)
+	file, err := object.Read(data)
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w): build it again", code.ErrDamaged, err)
+		return nil, err
 	}
 	found, err := elfsection.Open(file)
 	if errors.Is(err, elfsection.ErrAbsent) {
@@ -123,12 +124,12 @@ func (r *Reader) binaryRecords(data *io.SectionReader) (records, error) {
 	if binary.DebugFile() == "" {
 		return nil, absent
 	}
-	debug, err := elf.Open(binary.DebugFile())
+	debug, err := object.Open(binary.DebugFile())
 	if err != nil {
 		return nil, err
 	}
 	defer debug.Close()
-	found, err := elfsection.Open(debug)
+	found, err := elfsection.Open(debug.File)
 	if errors.Is(err, elfsection.ErrAbsent) {
 		return nil, errNotBuiltWithWhyopt
 	}

@@ -11,13 +11,12 @@ import (
 	"sync"
 
 	"github.com/whyopt/whyopt/internal/program/code/debuginfo"
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/remark"
 )
 
 // The causes for which a binary is refused. Errors wrap them with the path and the remedy.
 var (
-	ErrNotELF      = errors.New("not an ELF file")
-	ErrDamaged     = errors.New("damaged ELF file")
 	ErrUnsupported = errors.New("unsupported machine")
 	ErrNotLinked   = errors.New("not a linked program")
 	ErrStripped    = errors.New("stripped")
@@ -49,8 +48,8 @@ type Binary struct {
 	Path    string
 	Machine Machine
 
-	program *elfFile
-	debug   *elfFile // nil if there is no separate one
+	program *object.File
+	debug   *object.File // nil if there is no separate one
 
 	symbols     func() *symbolTable
 	relocations func() map[remark.Address]relocation
@@ -64,7 +63,7 @@ type Binary struct {
 
 // Open maps a binary into memory.
 func Open(path string, options Options) (*Binary, error) {
-	program, err := openELF(path)
+	program, err := object.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -103,36 +102,36 @@ func (b *Binary) check(options Options) error {
 
 // Close unmaps the files. Nothing that came from the binary may be used afterwards, except strings.
 func (b *Binary) Close() error {
-	err := errors.Join(b.program.close(), b.debug.close())
+	err := errors.Join(b.program.Close(), b.debug.Close())
 	for _, split := range b.splitDebug.values {
-		err = errors.Join(err, split().file.close())
+		err = errors.Join(err, split().file.Close())
 	}
 	return err
 }
 
 // BuildID returns the GNU build id in hexadecimal, or "" if there is none.
-func (b *Binary) BuildID() string { return b.program.buildID() }
+func (b *Binary) BuildID() string { return b.program.BuildID() }
 
 // DebugFile returns the path of the separate debug file, or "" if none is in use.
 func (b *Binary) DebugFile() string {
 	if b.debug == nil {
 		return ""
 	}
-	return b.debug.path
+	return b.debug.Path
 }
 
 // Section returns the decompressed contents of a section of the binary or else its debug file, or
 // nil if neither has it. The bytes are read-only.
 func (b *Binary) Section(name string) ([]byte, error) {
 	if f := b.fileWith(name); f != nil {
-		return f.contents(name)
+		return f.Contents(name)
 	}
 	return nil, nil
 }
 
-func (b *Binary) fileWith(section string) *elfFile {
-	for _, f := range []*elfFile{b.program, b.debug} {
-		if f != nil && f.has(section) {
+func (b *Binary) fileWith(section string) *object.File {
+	for _, f := range []*object.File{b.program, b.debug} {
+		if f != nil && f.Has(section) {
 			return f
 		}
 	}
@@ -153,7 +152,7 @@ func (b *Binary) AddressOf(fileOffset uint64) (remark.Address, bool) {
 func (b *Binary) bytesAt(address remark.Address) []byte {
 	for _, p := range b.program.Progs {
 		if offset := uint64(address) - p.Vaddr; p.Type == elf.PT_LOAD && offset < p.Filesz {
-			return b.program.slice(p.Off+offset, p.Filesz-offset)
+			return b.program.Slice(p.Off+offset, p.Filesz-offset)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -39,14 +40,14 @@ func TestRefusalsAndDebugFiles(t *testing.T) {
 		{"stripped", "", ErrStripped},
 		{"lineless", "", ErrNoLines},
 		{"stale", "", ErrMismatch},
-		{"stripped", "tiny.c", ErrNotELF},
+		{"stripped", "tiny.c", object.ErrNotELF},
 		{"stale", "app.debug", ErrMismatch},
 		{"app.debug", "", ErrNoCode},
-		{"tiny.c", "", ErrNotELF},
-		{".", "", ErrNotELF},
+		{"tiny.c", "", object.ErrNotELF},
+		{".", "", object.ErrNotELF},
 		{"tiny.o", "", ErrNotLinked},
 		{"narrow.o", "", ErrUnsupported},
-		{"cut", "", ErrDamaged},
+		{"cut", "", object.ErrDamaged},
 		{"absent", "", os.ErrNotExist},
 	} {
 		var options Options

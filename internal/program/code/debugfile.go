@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/whyopt/whyopt/internal/program/code/debuginfo"
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -17,11 +18,11 @@ const systemDebugFolder = "/usr/lib/debug"
 
 // findDebugFile opens the file that is named, or else seeks one where GDB would. It returns nil
 // if none is needed or found.
-func findDebugFile(program *elfFile, named string) (*elfFile, error) {
+func findDebugFile(program *object.File, named string) (*object.File, error) {
 	if named != "" {
 		return openDebugFile(program, named)
 	}
-	if program.has(".debug_info") && program.has(".symtab") {
+	if program.Has(".debug_info") && program.Has(".symtab") {
 		return nil, nil
 	}
 	var stale error
@@ -30,20 +31,20 @@ func findDebugFile(program *elfFile, named string) (*elfFile, error) {
 		if err == nil {
 			return debug, nil
 		}
-		if errors.Is(err, ErrMismatch) && !program.has(".symtab") {
+		if errors.Is(err, ErrMismatch) && !program.Has(".symtab") {
 			stale = err
 		}
 	}
 	return nil, stale
 }
 
-func debugFileCandidates(program *elfFile) []string {
+func debugFileCandidates(program *object.File) []string {
 	var paths []string
-	if id := program.buildID(); len(id) > 2 {
+	if id := program.BuildID(); len(id) > 2 {
 		paths = append(paths, filepath.Join(systemDebugFolder, ".build-id", id[:2], id[2:]+".debug"))
 	}
-	name, _, linked := program.debugLink()
-	real, err := filepath.EvalSymlinks(program.path)
+	name, _, linked := debugLink(program)
+	real, err := filepath.EvalSymlinks(program.Path)
 	if err == nil {
 		real, err = filepath.Abs(real)
 	}
@@ -58,11 +59,11 @@ func debugFileCandidates(program *elfFile) []string {
 	return paths
 }
 
-func (f *elfFile) debugLink() (name string, checksum uint32, ok bool) {
-	if !f.has(".gnu_debuglink") {
+func debugLink(f *object.File) (name string, checksum uint32, ok bool) {
+	if !f.Has(".gnu_debuglink") {
 		return "", 0, false
 	}
-	link := f.raw(f.Section(".gnu_debuglink"))
+	link := f.Raw(f.Section(".gnu_debuglink"))
 	before, after, _ := bytes.Cut(link, []byte{0})
 	if len(after) < 4 {
 		return "", 0, false
@@ -70,26 +71,26 @@ func (f *elfFile) debugLink() (name string, checksum uint32, ok bool) {
 	return string(before), binary.LittleEndian.Uint32(link[len(link)-4:]), true
 }
 
-func openDebugFile(program *elfFile, path string) (*elfFile, error) {
-	debug, err := openELF(path)
+func openDebugFile(program *object.File, path string) (*object.File, error) {
+	debug, err := object.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	if difference := differenceFrom(program, debug); difference != "" {
-		debug.close()
-		return nil, fmt.Errorf("debug file %s is %w than %s (%s): use the one that was made with it", path, ErrMismatch, program.path, difference)
+		debug.Close()
+		return nil, fmt.Errorf("debug file %s is %w than %s (%s): use the one that was made with it", path, ErrMismatch, program.Path, difference)
 	}
 	return debug, nil
 }
 
 // differenceFrom says how a debug file shows not to be the program's, by the best evidence there is.
-func differenceFrom(program, debug *elfFile) string {
-	if want, got := program.buildID(), debug.buildID(); want != got {
+func differenceFrom(program, debug *object.File) string {
+	if want, got := program.BuildID(), debug.BuildID(); want != got {
 		return fmt.Sprintf("build id %s, not %s", cmp.Or(got, "none"), cmp.Or(want, "none"))
 	} else if want != "" {
 		return ""
 	}
-	if _, checksum, linked := program.debugLink(); linked && crc32.ChecksumIEEE(debug.data) != checksum {
+	if _, checksum, linked := debugLink(program); linked && crc32.ChecksumIEEE(debug.Image) != checksum {
 		return "its checksum differs"
 	}
 	if want, got := program.Section(".text"), debug.Section(".text"); want != nil && (got == nil || got.Addr != want.Addr || got.Size != want.Size) {
@@ -105,15 +106,15 @@ func (b *Binary) readDebugInfo() *debuginfo.Data {
 		SplitFiles: b.splitFiles,
 	}
 	if f := b.fileWith(".debug_info"); f != nil {
-		program.Sections = f.debugSections("")
+		program.Sections = debugSections(f, "")
 	}
 	return debuginfo.New(program)
 }
 
 // debugSections leaves out a damaged section, which costs only what it held.
-func (f *elfFile) debugSections(suffix string) debuginfo.Sections {
+func debugSections(f *object.File, suffix string) debuginfo.Sections {
 	get := func(name string) []byte {
-		data, _ := f.contents(".debug_" + name)
+		data, _ := f.Contents(".debug_" + name)
 		return data
 	}
 	return debuginfo.Sections{
@@ -140,14 +141,14 @@ func (b *Binary) splitFiles(directory, name string) []debuginfo.Sections {
 
 // A splitFile is a .dwo or .dwp file. It is zero if there is none to be read.
 type splitFile struct {
-	file     *elfFile
+	file     *object.File
 	sections debuginfo.Sections
 }
 
 func openSplitFile(path string) splitFile {
-	f, err := openELF(path)
+	f, err := object.Open(path)
 	if err != nil {
 		return splitFile{}
 	}
-	return splitFile{f, f.debugSections(".dwo")}
+	return splitFile{f, debugSections(f, ".dwo")}
 }

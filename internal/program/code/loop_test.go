@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -18,7 +19,7 @@ import (
 // binaryOf returns a binary that has only code, at address 0.
 func binaryOf(machine Machine, code []byte) *Binary {
 	segment := &elf.Prog{ProgHeader: elf.ProgHeader{Type: elf.PT_LOAD, Filesz: uint64(len(code))}}
-	b := &Binary{Machine: machine, program: &elfFile{File: &elf.File{Progs: []*elf.Prog{segment}}, data: code}}
+	b := &Binary{Machine: machine, program: &object.File{File: &elf.File{Progs: []*elf.Prog{segment}}, Image: code}}
 	b.symbols = func() *symbolTable { return &symbolTable{} }
 	b.relocations = func() map[remark.Address]relocation { return nil }
 	return b

@@ -24,7 +24,7 @@ func (b *Binary) readRelocations() map[remark.Address]relocation {
 		if s.Type != elf.SHT_RELA || s.Flags&elf.SHF_ALLOC == 0 {
 			continue
 		}
-		for entries := b.program.raw(s); len(entries) >= entrySize; entries = entries[entrySize:] {
+		for entries := b.program.Raw(s); len(entries) >= entrySize; entries = entries[entrySize:] {
 			word := func(i int) uint64 { return binary.LittleEndian.Uint64(entries[8*i:]) }
 			r := relocation{target: remark.Address(word(2))}
 			if index := int(elf.R_SYM64(word(1))); index > 0 && index <= len(symbols) {

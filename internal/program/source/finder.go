@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -101,7 +102,7 @@ func (f *Finder) search(file string) string {
 		}
 	}
 	candidates = append(candidates, clean(file))
-	if path.Ext(file) == ".go" && !path.IsAbs(file) { // -trimpath puts the module's path in place of its folder
+	if language.OfFile(file) == language.Go && !path.IsAbs(file) { // -trimpath puts the module's path in place of its folder
 		for _, dir := range f.options.Dirs {
 			if inModule, ok := InGoModule(dir, clean(file)); ok {
 				candidates = append(candidates, inModule)

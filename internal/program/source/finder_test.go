@@ -77,16 +77,3 @@ func TestFilesThatAreNotQuoted(t *testing.T) {
 		t.Error("a folder was read")
 	}
 }
-
-func TestOwnerOf(t *testing.T) {
-	for file, want := range map[string]Owner{
-		"main.c": User, "/srv/app/include/vector.h": User, "/srv/app/bits/pack.h": User,
-		"/usr/include/stb/stb_image.h": Library, "/srv/.cargo/registry/src/x/lib.rs": Library,
-		"/usr/bin/../lib/gcc/x86_64-linux-gnu/12/../../../../include/c++/12/vector": Standard,
-		"/usr/include/ctype.h": Standard, "library/core/src/hint.rs": Standard,
-	} {
-		if got := OwnerOf(file); got != want {
-			t.Errorf("%s: got %d, want %d", file, got, want)
-		}
-	}
-}

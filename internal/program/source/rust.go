@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -11,8 +12,6 @@ import (
 const maxQuoteBytes = 60
 
 var (
-	// rustModule is a crate's root, or a codegen unit: numbered, or in an incremental build hashed.
-	rustModule = regexp.MustCompile(`\.rs$|-cgu\.\d+$|^[0-9a-z]{12,}$`)
 	// rustDescription is what the plugin, which reads only C and C++, says in place of Rust's text.
 	rustDescription = regexp.MustCompile(`^<(\w+)(?: of \S+)? at .*\.rs:\d+>$`)
 	// rustOperand finds, in a skeleton, each name or group with its fields, subscripts and calls.
@@ -23,15 +22,12 @@ var (
 	rustLiteral = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)')`)
 )
 
-// IsRustModule reports whether rustc made the module with a name, which is then seldom a file's.
-func IsRustModule(name string) bool { return rustModule.MatchString(name) }
-
 // Quote returns the Rust text for which a description such as "<load at a.rs:7>" stands, given
 // where rustc put that instruction. Any other text, and a description whose text cannot be found,
 // comes back as it is.
 func (f *Finder) Quote(description string, at remark.Location) string {
 	match := rustDescription.FindStringSubmatch(description)
-	if match == nil || OwnerOf(at.File) == Standard {
+	if match == nil || language.OwnerOf(at.File) == language.Standard {
 		return description
 	}
 	line, column := f.Excerpt(at), int(at.Column)-1

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
 )
 
@@ -19,28 +20,15 @@ const (
 	AtLink
 )
 
-// A Language is the kind of an input file.
-type Language int
-
-// The languages.
-const (
-	Linkable Language = iota // an object, a library or anything else that goes to the linker
-	C
-	CXX
-	OtherSource // Objective-C, CUDA, Fortran, LLVM IR
-	Header
-	Assembly
-)
-
 // An Input is a file named on a command line.
 type Input struct {
 	Path     string
-	Language Language
+	Language language.Language
 }
 
 // IsSource reports whether the input goes through the optimizer.
 func (in Input) IsSource() bool {
-	return in.Language == C || in.Language == CXX || in.Language == OtherSource
+	return in.Language == language.C || in.Language == language.CXX || in.Language == language.Other
 }
 
 // A CCall is the command line of clang or gcc, with its response files read.
@@ -83,7 +71,7 @@ func ParseC(args []string, dir string) CCall {
 	}
 	if len(call.Inputs) == 0 {
 		call.Stop = AtQuery
-	} else if !slices.ContainsFunc(call.Inputs, func(in Input) bool { return in.Language != Header }) {
+	} else if !slices.ContainsFunc(call.Inputs, func(in Input) bool { return in.Language != language.Header }) {
 		call.Stop = min(call.Stop, AtObject)
 	}
 	return call
@@ -129,37 +117,23 @@ func stopOf(flag string) Stop {
 }
 
 // languageOf returns the language of a file, given the last -x before it.
-func languageOf(path, forced string) Language {
+func languageOf(path, forced string) language.Language {
 	switch {
 	case forced == "none":
-		return LanguageOfFile(path)
+		if written := language.OfFile(path); written != language.Rust && written != language.Go {
+			return written
+		}
+		return language.None
 	case strings.HasSuffix(forced, "-header"):
-		return Header
+		return language.Header
 	case strings.HasPrefix(forced, "assembler"):
-		return Assembly
+		return language.Assembly
 	case strings.HasPrefix(forced, "c++"):
-		return CXX
+		return language.CXX
 	case forced == "c" || forced == "cpp-output":
-		return C
+		return language.C
 	}
-	return OtherSource
-}
-
-// LanguageOfFile returns the language that a C compiler takes a file to be in, from its name.
-func LanguageOfFile(path string) Language {
-	switch filepath.Ext(path) {
-	case ".c", ".i":
-		return C
-	case ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".ii", ".cppm", ".ixx", ".pcm":
-		return CXX
-	case ".m", ".mm", ".cu", ".hip", ".cl", ".ll", ".bc", ".f", ".F", ".f90", ".F90":
-		return OtherSource
-	case ".h", ".hh", ".hpp", ".hxx", ".h++", ".H":
-		return Header
-	case ".s", ".S", ".sx", ".asm":
-		return Assembly
-	}
-	return Linkable
+	return language.Other
 }
 
 // Sources returns the paths of the inputs that go through the optimizer.
@@ -174,8 +148,8 @@ func (c CCall) Sources() []string {
 }
 
 // HasInput reports whether an input is in the language.
-func (c CCall) HasInput(language Language) bool {
-	return slices.ContainsFunc(c.Inputs, func(in Input) bool { return in.Language == language })
+func (c CCall) HasInput(written language.Language) bool {
+	return slices.ContainsFunc(c.Inputs, func(in Input) bool { return in.Language == written })
 }
 
 // Last returns the last flag that starts with one of the prefixes, or "".

@@ -11,18 +11,19 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 )
 
 // A Family is a kind of compiler.
-type Family string
+type Family = language.Compiler
 
 // The families.
 const (
-	Clang Family = "clang"
-	GCC   Family = "gcc"
-	Rustc Family = "rustc"
-	Go    Family = "go"
+	Clang = language.Clang
+	GCC   = language.GCC
+	Rustc = language.Rustc
+	Go    = language.GoCompiler
 )
 
 // A Compiler is an installed compiler.

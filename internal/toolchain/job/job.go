@@ -3,7 +3,6 @@ package job
 
 import (
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/toolchain"
 )
 
@@ -73,7 +73,7 @@ func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
 
 // isProgram tells an executable from a shared library, which has no entry point, and from an archive.
 func isProgram(path string) bool {
-	file, err := elf.Open(path)
+	file, err := object.Open(path)
 	if err != nil {
 		return false
 	}

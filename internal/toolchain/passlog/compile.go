@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
@@ -33,7 +34,7 @@ func Open(words []string) (*Call, error) {
 	for len(words) > 0 && compiler.IsLauncher(words[0]) {
 		words = words[1:]
 	}
-	if len(words) == 0 || strings.HasPrefix(words[0], "-") || compiler.LanguageOfFile(words[0]) != compiler.Linkable {
+	if len(words) == 0 || strings.HasPrefix(words[0], "-") || language.OfFile(words[0]) != language.None {
 		return nil, errors.New("name the compiler, then its flags and the source, as in: clang -O2 app.c")
 	}
 	path, err := compiler.FindReal(words[0])

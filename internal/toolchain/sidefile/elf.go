@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/whyopt/whyopt/internal/program/object"
 )
 
 // A layout gives the offsets of the ELF fields that differ between 32 and 64 bits.
@@ -27,7 +29,7 @@ func layoutOf(class elf.Class) layout {
 // ends with data. The section and the tables that describe it are written anew past the end of
 // the image, so no byte that a loader or a relocation refers to moves.
 func extendSection(image []byte, name string, data []byte) ([]byte, error) {
-	file, err := elf.NewFile(bytes.NewReader(image))
+	file, err := object.Read(bytes.NewReader(image))
 	if err != nil {
 		return nil, fmt.Errorf("the output is not ELF: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
 )
@@ -16,7 +17,7 @@ import (
 func (j *job) planC() (plan, error) {
 	call := compiler.ParseC(j.args, j.Dir)
 	compiles, links := len(call.Sources()) > 0, call.Stop == compiler.AtLink
-	if call.Stop == compiler.AtQuery || !compiles && !links && !call.HasInput(compiler.Header) {
+	if call.Stop == compiler.AtQuery || !compiles && !links && !call.HasInput(language.Header) {
 		return plan{}, nil
 	}
 	if j.isProbe(call) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
@@ -101,7 +102,7 @@ func (j *job) clangLineTables(call compiler.CCall) []string {
 func (j *job) collectFlags(call compiler.CCall, p *plan) {
 	var objects []string
 	for _, in := range call.Inputs {
-		if in.Language == compiler.Linkable {
+		if in.Language == language.None {
 			objects = append(objects, compiler.Absolute(in.Path, j.Dir))
 		}
 	}

@@ -1,12 +1,13 @@
 package wrap
 
 import (
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 
 func (j *job) planGCC(call compiler.CCall, p *plan) error {
 	// A precompiled header is refused unless it was made with debug information too.
-	if !call.HasDebugInfo() && (p.makesCode || call.HasInput(compiler.Header)) {
+	if !call.HasDebugInfo() && (p.makesCode || call.HasInput(language.Header)) {
 		level := "-g1"
 		if call.Last("-gbtf", "-gctf") != "" {
 			level = "-g" // these take their types from the debug information

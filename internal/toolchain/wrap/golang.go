@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
 )
@@ -113,7 +114,7 @@ func keepLog(command []string, log string, observer Observer) error {
 	pkg := wordAfter(command, "-p")
 	files := filesFrom(filepath.Join(log, url.PathEscape(pkg)) + "/")
 	for _, source := range command {
-		if filepath.Ext(source) == ".go" && overwritten(source, files) {
+		if language.OfFile(source) == language.Go && overwritten(source, files) {
 			observer.Notice(fmt.Sprintf("Go's log loses the remarks of one of two files named %s in package %s; rename yours", filepath.Base(source), pkg))
 		}
 	}
@@ -131,7 +132,7 @@ func keepLog(command []string, log string, observer Observer) error {
 // overwritten reports whether the log named after a source is about another file: one with the
 // same base name that lent the package generic code.
 func overwritten(source string, logs []string) bool {
-	name := strings.TrimSuffix(filepath.Base(source), ".go") + ".json"
+	name := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)) + ".json"
 	i := slices.IndexFunc(logs, func(log string) bool { return filepath.Base(log) == name })
 	if i < 0 {
 		return false

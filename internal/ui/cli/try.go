@@ -16,8 +16,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/whyopt/whyopt/internal/fix/trial"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/ui/terminal"
 )
 
@@ -123,7 +123,7 @@ func (f *tryFlags) parse(cmd *cobra.Command, words, args []string) (o trial.Opti
 func checkPatchFile(path string) error {
 	writable := filepath.Dir(path)
 	if info, err := os.Stat(path); err == nil {
-		if writable = path; info.IsDir() || compiler.LanguageOfFile(path) != compiler.Linkable {
+		if writable = path; info.IsDir() || language.OfFile(path) != language.None {
 			return fmt.Errorf("--patch %s: that is a folder or a source file; name the file to write the patch to", path)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/whyopt/whyopt/internal/format/section/elfsection"
 	"github.com/whyopt/whyopt/internal/program/buildflags"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/object"
 )
 
 // ErrNoFlags is the error for a file that records none.
@@ -54,9 +55,9 @@ func openELF(data io.ReaderAt) (*elf.File, *section.Section, error) {
 	if !bytes.HasPrefix(headOf(data), []byte(elf.ELFMAG)) {
 		return nil, nil, errOtherFormat
 	}
-	file, err := elf.NewFile(data)
+	file, err := object.Read(data)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w (%w): build it again", code.ErrDamaged, err)
+		return nil, nil, err
 	}
 	carried, err := elfsection.Open(file)
 	if errors.Is(err, elfsection.ErrAbsent) {

@@ -1,4 +1,4 @@
-package source
+package language
 
 import (
 	"path"
@@ -42,4 +42,18 @@ func OwnerOf(file string) Owner {
 // isCHeader knows the headers of the C library that define inline functions.
 func isCHeader(name string) bool {
 	return name == "ctype.h" || name == "math.h" || name == "stdio.h" || name == "stdlib.h" || name == "string.h" || name == "wchar.h"
+}
+
+// IsStandardGo judges a Go package by its path and the program's modules, since -trimpath hides
+// where its files were.
+func IsStandardGo(importPath string, modules []string) bool {
+	first, _, _ := strings.Cut(importPath, "/")
+	return importPath != "main" && !strings.Contains(first, ".") && !slices.ContainsFunc(modules, func(module string) bool {
+		return strings.HasPrefix(strings.TrimSuffix(importPath, "_test")+"/", module+"/")
+	})
+}
+
+// IsGoRuntime reports whether a package of Go's standard library is part of its runtime.
+func IsGoRuntime(importPath string) bool {
+	return importPath == "runtime" || strings.HasPrefix(importPath, "internal/runtime/")
 }

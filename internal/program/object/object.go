@@ -1,10 +1,12 @@
-package code
+// Package object opens ELF files: executables, libraries, objects and debug files.
+package object
 
 import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,14 +16,31 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// An elfFile is an ELF file mapped into memory.
-type elfFile struct {
+// The causes for which a file is refused. Errors wrap them with the path and the remedy.
+var (
+	ErrNotELF  = errors.New("not an ELF file")
+	ErrDamaged = errors.New("damaged ELF file")
+)
+
+// A File is an ELF file mapped into memory. What its methods return is valid until Close.
+type File struct {
 	*elf.File
-	path string
-	data []byte
+	Path string
+	// Image is the whole file.
+	Image []byte
 }
 
-func openELF(path string) (*elfFile, error) {
+// Read parses an ELF file that is part of another, or in memory.
+func Read(data io.ReaderAt) (*elf.File, error) {
+	file, err := elf.NewFile(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w): build it again", ErrDamaged, err)
+	}
+	return file, nil
+}
+
+// Open maps a file.
+func Open(path string) (*File, error) {
 	// Paths also come from debug information, and opening a FIFO would wait for ever.
 	info, err := os.Stat(path)
 	if err != nil {
@@ -36,40 +55,43 @@ func openELF(path string) (*elfFile, error) {
 		return nil, err
 	}
 	defer file.Close()
-	f := &elfFile{path: path}
-	if f.data, err = unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE); err != nil {
+	f := &File{Path: path}
+	if f.Image, err = unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE); err != nil {
 		return nil, fmt.Errorf("mapping %s: %w", path, err)
 	}
-	if !bytes.HasPrefix(f.data, []byte(elf.ELFMAG)) {
-		f.close()
+	if !bytes.HasPrefix(f.Image, []byte(elf.ELFMAG)) {
+		f.Close()
 		return nil, notELF
 	}
-	if f.File, err = elf.NewFile(bytes.NewReader(f.data)); err != nil {
-		f.close()
+	if f.File, err = elf.NewFile(bytes.NewReader(f.Image)); err != nil {
+		f.Close()
 		return nil, fmt.Errorf("%s is a %w (%w): build or copy it again", path, ErrDamaged, err)
 	}
 	return f, nil
 }
 
-func (f *elfFile) close() error {
-	if f == nil || f.data == nil {
+// Close unmaps the file, which may be nil.
+func (f *File) Close() error {
+	if f == nil || f.Image == nil {
 		return nil
 	}
-	data := f.data
-	f.data = nil
+	data := f.Image
+	f.Image = nil
 	return unix.Munmap(data)
 }
 
-// slice returns as much of a part of the file as there is.
-func (f *elfFile) slice(offset, size uint64) []byte {
-	rest := f.data[min(offset, uint64(len(f.data))):]
+// Slice returns as much of a part of the file as there is.
+func (f *File) Slice(offset, size uint64) []byte {
+	rest := f.Image[min(offset, uint64(len(f.Image))):]
 	size = min(size, uint64(len(rest)))
 	return rest[:size:size]
 }
 
-func (f *elfFile) raw(s *elf.Section) []byte { return f.slice(s.Offset, s.FileSize) }
+// Raw returns a section's bytes as they are stored.
+func (f *File) Raw(s *elf.Section) []byte { return f.Slice(s.Offset, s.FileSize) }
 
-func (f *elfFile) has(section string) bool {
+// Has reports whether the file holds the bytes of a section.
+func (f *File) Has(section string) bool {
 	s := f.Section(section)
 	return s != nil && s.Type != elf.SHT_NOBITS
 }
@@ -81,13 +103,13 @@ const (
 	maxSectionSize = 16 << 30
 )
 
-// contents returns a section's decompressed bytes, or nil if there is no such section.
-func (f *elfFile) contents(name string) ([]byte, error) {
-	if !f.has(name) {
+// Contents returns a section's decompressed bytes, or nil if there is no such section.
+func (f *File) Contents(name string) ([]byte, error) {
+	if !f.Has(name) {
 		return nil, nil
 	}
 	s := f.Section(name)
-	data, err := f.raw(s), error(nil)
+	data, err := f.Raw(s), error(nil)
 	switch {
 	case uint64(len(data)) < s.FileSize:
 		err = io.ErrUnexpectedEOF
@@ -95,7 +117,7 @@ func (f *elfFile) contents(name string) ([]byte, error) {
 		data, err = decompress(data, s.Size)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is a %w (section %s: %w): build or copy it again", f.path, ErrDamaged, name, err)
+		return nil, fmt.Errorf("%s is a %w (section %s: %w): build or copy it again", f.Path, ErrDamaged, name, err)
 	}
 	return data, nil
 }
@@ -127,13 +149,14 @@ func decompress(section []byte, size uint64) ([]byte, error) {
 	return data, err
 }
 
-func (f *elfFile) buildID() string {
+// BuildID returns the linker's id in hexadecimal, or "".
+func (f *File) BuildID() string {
 	const headerSize, typeBuildID = 12, 3
 	for _, s := range f.Sections {
 		if s.Type != elf.SHT_NOTE {
 			continue
 		}
-		for notes := f.raw(s); len(notes) >= headerSize; {
+		for notes := f.Raw(s); len(notes) >= headerSize; {
 			word := func(i int) int { return int(binary.LittleEndian.Uint32(notes[4*i:])) }
 			start := headerSize + align4(word(0))
 			end := start + word(1)
