@@ -131,7 +131,7 @@ func (u *Unit) anchorInstruction(r *remark.Record, rule *rule, block llvm.Block)
 		u.anchoring.packed = append(u.anchoring.packed, lateRecord{ref, rule.Anchor, block, r.Location.Line, r.Location.Column})
 		u.Session.AwaitPassEnd()
 	case len(candidates) == 1:
-		if rule.Anchor == catalog.AnchorCall && candidates[0].Site() == 0 {
+		if rule.Anchor == catalog.AnchorCall && candidates[0].Lineage() == 0 {
 			u.adoptRebuilt(&candidates[0])
 		}
 		u.addTo(&candidates[0], ref, ledger.Manner{})
@@ -242,7 +242,7 @@ func (u *Unit) choose(ref ledger.Ref, rule *rule, candidates []llvm.Instruction)
 	u.anchoring.choices[key] = choice
 	for position := range candidates {
 		i := &candidates[position]
-		u.Session.SetSite(i.Value(), llvm.Site(u.books.AddCandidate(ledger.Site(i.Site()), choice, position)))
+		u.Session.SetLineage(i.Value(), llvm.Lineage(u.books.AddCandidate(ledger.Lineage(i.Lineage()), choice, position)))
 	}
 }
 

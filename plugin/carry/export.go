@@ -51,10 +51,10 @@ func (u *Unit) export() {
 
 func (u *Unit) gather(f llvm.Function) exported {
 	e := exported{function: f}
-	add := func(site ledger.Site, line exportedLine) {
-		for _, line.Entry = range u.books.Entries(site) {
+	add := func(lineage ledger.Lineage, line exportedLine) {
+		for _, line.Entry = range u.books.Entries(lineage) {
 			if line.onLoop {
-				line.Role = u.books.Role(site)
+				line.Role = u.books.Role(lineage)
 			}
 			u.books.Place(line.Entry)
 			e.lines = append(e.lines, line)
@@ -63,24 +63,24 @@ func (u *Unit) gather(f llvm.Function) exported {
 	add(u.functions[f.Name()], exportedLine{})
 	instances := u.Session.Instances(f)
 	for i, key := range instanceKeys(instances) {
-		add(u.siteOfInstance(instances[i]), exportedLine{instance: key})
+		add(u.lineageOfInstance(instances[i]), exportedLine{instance: key})
 	}
 
-	latches := map[llvm.Value]ledger.Site{}
+	latches := map[llvm.Value]ledger.Lineage{}
 	loops := u.Session.Loops(f)
 	for i := range loops {
-		if loop := &loops[i]; loop.Site() != 0 && len(loop.Latches()) > 0 {
-			latches[loop.Latches()[0]] = ledger.Site(loop.Site())
-			// A site is what brings the latch into the list below.
-			if latch := u.Session.Describe(loop.Latches()[0]); latch.Site() == 0 {
-				u.Session.SetSite(latch.Value(), llvm.Site(u.books.WithRole(0, ledger.NoRole)))
+		if loop := &loops[i]; loop.Lineage() != 0 && len(loop.Latches()) > 0 {
+			latches[loop.Latches()[0]] = ledger.Lineage(loop.Lineage())
+			// A lineage is what brings the latch into the list below.
+			if latch := u.Session.Describe(loop.Latches()[0]); latch.Lineage() == 0 {
+				u.Session.SetLineage(latch.Value(), llvm.Lineage(u.books.WithRole(0, ledger.NoRole)))
 			}
 		}
 	}
-	instructions := u.Session.WithSites(f)
+	instructions := u.Session.WithLineages(f)
 	for i := range instructions {
 		on := instructions[i].Value()
-		add(ledger.Site(instructions[i].Site()), exportedLine{on: on})
+		add(ledger.Lineage(instructions[i].Lineage()), exportedLine{on: on})
 		add(latches[on], exportedLine{on: on, onLoop: true})
 	}
 	return e
@@ -111,8 +111,8 @@ func (u *Unit) attach(e exported, id uint64) {
 		if len(list) == 0 && !line.on.IsNil() {
 			at = line.on.Location().Place()
 		}
-		verdict := u.books.Verdict(line.Entry)
-		lines[i] = ledger.Line{ID: verdict.ID, SupersededBy: verdict.SupersededBy, Entry: line.Entry, OnLoop: line.onLoop, Instance: line.instance}
+		mention := u.books.Mention(line.Entry)
+		lines[i] = ledger.Line{ID: mention.ID, SupersededBy: mention.SupersededBy, Entry: line.Entry, OnLoop: line.onLoop, Instance: line.instance}
 		sum.add(u.nodes[line.Record], at)
 		list = append(list, u.nodes[line.Record].metadata)
 		if i+1 < len(e.lines) && e.lines[i+1].on == line.on {

@@ -28,7 +28,7 @@ type arrival struct {
 	on llvm.Value
 }
 
-// importIR takes the remarks out of the IR. While passes run, only sites stand for them.
+// importIR takes the remarks out of the IR. While passes run, only lineages stand for them.
 func (u *Unit) importIR() {
 	m := u.Session.Module
 	u.earlier = earlier{refs: map[remark.ID]ledger.Ref{}, borne: map[string][]ledger.Ref{}}
@@ -103,7 +103,7 @@ func linesFor(arrivals []arrival, attachment irnode.Operand) ([]ledger.Line, boo
 	return roster.Lines, uint32(sum) == roster.Checksum
 }
 
-// An adoption gives one function's nodes their sites.
+// An adoption gives one function's nodes their lineages.
 type adoption struct {
 	*Unit
 	function llvm.Function
@@ -143,7 +143,7 @@ func (a *adoption) adopt(arrivals []arrival) {
 			name := strings.Clone(a.function.Name())
 			a.functions[name] = a.books.Add(a.functions[name], ref, ledger.Manner{})
 		} else if loop := a.subjectLoop(&r, n.on); loop != nil {
-			a.Session.SetLoopSite(loop, llvm.Site(a.books.Add(ledger.Site(loop.Site()), ref, ledger.Manner{})))
+			a.Session.SetLoopLineage(loop, llvm.Lineage(a.books.Add(ledger.Lineage(loop.Lineage()), ref, ledger.Manner{})))
 		} else {
 			described := a.Session.Describe(n.on)
 			a.addTo(&described, ref, ledger.Manner{})
@@ -181,18 +181,18 @@ func (a *adoption) resume(arrivals []arrival, lines []ledger.Line) {
 			entries = append(entries, a.resumeEntry(lines[end], arrivals[end].decodedNode))
 			a.earlier.borne[name] = append(a.earlier.borne[name], entries[len(entries)-1].Record)
 		}
-		switch site := a.books.List(entries); {
+		switch lineage := a.books.List(entries); {
 		case first.Instance != 0:
 			if instances == nil {
 				instances = a.instancesByKey()
 			}
-			a.inlining.add(instances[first.Instance], site)
+			a.inlining.add(instances[first.Instance], lineage)
 		case on.IsNil():
-			a.functions[name] = site
+			a.functions[name] = lineage
 		case !first.OnLoop:
-			a.Session.SetSite(on, llvm.Site(site))
+			a.Session.SetLineage(on, llvm.Lineage(lineage))
 		case a.loopOf(on) != nil:
-			a.Session.SetLoopSite(a.loopOf(on), llvm.Site(a.books.WithRole(site, first.Entry.Role)))
+			a.Session.SetLoopLineage(a.loopOf(on), llvm.Lineage(a.books.WithRole(lineage, first.Entry.Role)))
 		}
 	}
 }

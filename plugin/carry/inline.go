@@ -19,13 +19,13 @@ type inlining struct {
 	// byPath holds the last event with a path.
 	byPath map[uint64]int32
 	events []inlineEvent
-	// sites holds those of all inlined calls, with or without an instance.
-	sites []ledger.Site
-	seed  maphash.Seed
+	// lineages holds those of all inlined calls, with or without an instance.
+	lineages []ledger.Lineage
+	seed     maphash.Seed
 }
 
 type inlineEvent struct {
-	site ledger.Site
+	lineage ledger.Lineage
 	// twin is the event before this one with the same path, or 0.
 	twin int32
 }
@@ -38,15 +38,15 @@ func (u *Unit) anchorInlined(r *remark.Record, block llvm.Block) {
 	instance := u.Session.AdoptInlined(block, r.Location.Line, r.Location.Column)
 	u.own(calleeOf(r))
 	call := u.takeCall(r, instance)
-	site := u.books.Merge(0, call.site, ledger.Manner{Located: true})
+	lineage := u.books.Merge(0, call.lineage, ledger.Manner{Located: true})
 	if u.admits(r) {
 		at := call.location
 		if !instance.Call.IsNil() {
 			at = instance.Call
 		}
-		site = u.books.Add(site, u.enter(r, at.Location().InlinedAt()), ledger.Manner{})
+		lineage = u.books.Add(lineage, u.enter(r, at.Location().InlinedAt()), ledger.Manner{})
 	}
-	u.inlining.add(instance, site)
+	u.inlining.add(instance, lineage)
 }
 
 // takeCall takes the call that has just been inlined out of the deletions.
@@ -54,27 +54,27 @@ func (u *Unit) takeCall(r *remark.Record, instance llvm.Instance) (call deletion
 	recent, callee := u.takeDeletions(), hashCallee(calleeOf(r))
 	for i, d := range slices.Backward(recent) {
 		at := d.location.Location()
-		if place := at.Place(); place.Line == r.Location.Line && place.Column == r.Location.Column && u.books.Calls(d.site) == callee &&
+		if place := at.Place(); place.Line == r.Location.Line && place.Column == r.Location.Column && u.books.Calls(d.lineage) == callee &&
 			(instance.Call.IsNil() || instance.Call.Location().InlinedAt() == at.InlinedAt()) {
 			recent[i] = deletion{}
 			return d
 		}
 	}
-	return deletion{site: u.formerCall(instance.Call.Location(), calleeOf(r))}
+	return deletion{lineage: u.formerCall(instance.Call.Location(), calleeOf(r))}
 }
 
-func (n *inlining) add(instance llvm.Instance, site ledger.Site) {
-	if site == 0 {
+func (n *inlining) add(instance llvm.Instance, lineage ledger.Lineage) {
+	if lineage == 0 {
 		return
 	}
-	n.sites = append(n.sites, site)
+	n.lineages = append(n.lineages, lineage)
 	if instance.Call.IsNil() {
 		return
 	}
 	var path uint64
 	for _, path = range n.paths(instance) {
 	}
-	n.events = append(n.events, inlineEvent{site, n.byPath[path]})
+	n.events = append(n.events, inlineEvent{lineage, n.byPath[path]})
 	n.byNode[instance.Call], n.byPath[path] = int32(len(n.events)-1), int32(len(n.events)-1)
 }
 
@@ -99,11 +99,11 @@ func (n *inlining) paths(instance llvm.Instance) func(yield func(llvm.Metadata, 
 	}
 }
 
-// siteOfInstance returns the records of the inlining that made an instance.
-func (u *Unit) siteOfInstance(instance llvm.Instance) ledger.Site {
+// lineageOfInstance returns the records of the inlining that made an instance.
+func (u *Unit) lineageOfInstance(instance llvm.Instance) ledger.Lineage {
 	n := &u.inlining
 	if event, own := n.byNode[instance.Call]; own {
-		return n.events[event].site
+		return n.events[event].lineage
 	}
 	// The instance came along with the nearest one that was made here, and was made before that.
 	var found []int32
@@ -119,11 +119,11 @@ func (u *Unit) siteOfInstance(instance llvm.Instance) ledger.Site {
 	}
 	found = slices.DeleteFunc(found, func(event int32) bool { return event > arrival })
 	const maxTwins = 16
-	var site ledger.Site
+	var lineage ledger.Lineage
 	if len(found) <= maxTwins {
 		for _, event := range found {
-			site = u.books.Merge(site, n.events[event].site, ledger.Manner{Located: len(found) > 1})
+			lineage = u.books.Merge(lineage, n.events[event].lineage, ledger.Manner{Located: len(found) > 1})
 		}
 	}
-	return site
+	return lineage
 }

@@ -14,19 +14,19 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// cloning knows a function's loops as they were before a pass that copies them. Each is given a site
+// cloning knows a function's loops as they were before a pass that copies them. Each is given a lineage
 // of its own, by which its copies are found afterwards.
 type cloning struct {
 	vectorizing bool
 	loops       []*original
 	byHeader    map[llvm.Block]*original
-	byMarker    map[llvm.Site]*original
+	byMarker    map[llvm.Lineage]*original
 }
 
 type original struct {
 	header, preheader llvm.Block
 	start             llvm.Location
-	marker            ledger.Site
+	marker            ledger.Lineage
 	// records are the vectorizer's, which wait for its end.
 	records []ledger.Ref
 	// verdict is the record that says that the loop was rewritten, and role that of the main copy.
@@ -42,13 +42,13 @@ func (u *Unit) beginCloning(f llvm.Function, vectorizing bool) {
 	if len(loops) == 0 {
 		return
 	}
-	c := &cloning{vectorizing: vectorizing, byHeader: map[llvm.Block]*original{}, byMarker: map[llvm.Site]*original{}}
+	c := &cloning{vectorizing: vectorizing, byHeader: map[llvm.Block]*original{}, byMarker: map[llvm.Lineage]*original{}}
 	for i := range loops {
 		loop := &loops[i]
-		site := ledger.Site(loop.Site())
-		o := &original{header: loop.Header(), preheader: loop.Preheader(), start: loop.Start(), marker: u.books.WithRole(site, u.books.Role(site))}
-		u.Session.SetLoopSite(loop, llvm.Site(o.marker))
-		c.loops, c.byHeader[o.header], c.byMarker[llvm.Site(o.marker)] = append(c.loops, o), o, o
+		lineage := ledger.Lineage(loop.Lineage())
+		o := &original{header: loop.Header(), preheader: loop.Preheader(), start: loop.Start(), marker: u.books.WithRole(lineage, u.books.Role(lineage))}
+		u.Session.SetLoopLineage(loop, llvm.Lineage(o.marker))
+		c.loops, c.byHeader[o.header], c.byMarker[llvm.Lineage(o.marker)] = append(c.loops, o), o, o
 	}
 	u.cloning = c
 }
@@ -67,20 +67,20 @@ func (u *Unit) anchorLoop(r *remark.Record, block llvm.Block) {
 		return
 	}
 	if vectorizing {
-		if o := cmp.Or(c.byHeader[loop.Header()], c.byMarker[loop.Site()]); o != nil {
+		if o := cmp.Or(c.byHeader[loop.Header()], c.byMarker[loop.Lineage()]); o != nil {
 			u.holdForVectorizer(r, o, block)
 			return
 		}
 	}
 	ref := u.enterAt(r, loop.Start(), block)
-	site := u.books.Add(ledger.Site(loop.Site()), ref, ledger.Manner{})
+	lineage := u.books.Add(ledger.Lineage(loop.Lineage()), ref, ledger.Manner{})
 	if r.Name == "FullyUnrolled" {
-		u.dissolve(loop, site)
+		u.dissolve(loop, lineage)
 		return
 	}
-	u.Session.SetLoopSite(loop, llvm.Site(site))
+	u.Session.SetLoopLineage(loop, llvm.Lineage(lineage))
 	if r.Name == "PartialUnrolled" && c != nil {
-		u.adoptRemainder(block.Function(), site)
+		u.adoptRemainder(block.Function(), lineage)
 	}
 }
 
@@ -96,20 +96,20 @@ func (u *Unit) enterAt(r *remark.Record, start llvm.Location, block llvm.Block) 
 	return u.enter(r, commonInstance(u.Session.At(block, r.Location.Line, r.Location.Column)))
 }
 
-// dissolve hands the site of a loop that is about to become straight code to its instructions.
-func (u *Unit) dissolve(loop *llvm.Loop, site ledger.Site) {
-	u.unrolled = append(u.unrolled, site)
-	u.spread(loop.Blocks(), loop.Start(), site, ledger.Transformed)
-	u.Session.SetLoopSite(loop, 0)
+// dissolve hands the lineage of a loop that is about to become straight code to its instructions.
+func (u *Unit) dissolve(loop *llvm.Loop, lineage ledger.Lineage) {
+	u.unrolled = append(u.unrolled, lineage)
+	u.spread(loop.Blocks(), loop.Start(), lineage, ledger.Transformed)
+	u.Session.SetLoopLineage(loop, 0)
 }
 
 // spread makes the instructions of some blocks stand for a loop that starts at a location.
-func (u *Unit) spread(blocks []llvm.Block, start llvm.Location, loop ledger.Site, fate ledger.Fate) {
+func (u *Unit) spread(blocks []llvm.Block, start llvm.Location, loop ledger.Lineage, fate ledger.Fate) {
 	type key struct {
-		site      llvm.Site
+		lineage   llvm.Lineage
 		inlinedAt llvm.Metadata
 	}
-	made, loopDepth := map[key]llvm.Site{}, depthOf(start.InlinedAt())
+	made, loopDepth := map[key]llvm.Lineage{}, depthOf(start.InlinedAt())
 	for _, block := range blocks {
 		instructions := u.Session.InBlock(block)
 		for k := range instructions {
@@ -117,12 +117,12 @@ func (u *Unit) spread(blocks []llvm.Block, start llvm.Location, loop ledger.Site
 			if opcode := i.Opcode(); opcode == "phi" || opcode == "getelementptr" || opcode == "br" && fate == ledger.Transformed {
 				continue
 			}
-			at := key{i.Site(), i.Location().InlinedAt()}
+			at := key{i.Lineage(), i.Location().InlinedAt()}
 			if made[at] == 0 {
 				depth := min(max(depthOf(at.inlinedAt)-loopDepth, 0), math.MaxUint8)
-				made[at] = llvm.Site(u.books.AddPart(ledger.Site(at.site), loop, fate, uint8(depth)))
+				made[at] = llvm.Lineage(u.books.AddPart(ledger.Lineage(at.lineage), loop, fate, uint8(depth)))
 			}
-			u.Session.SetSite(i.Value(), made[at])
+			u.Session.SetLineage(i.Value(), made[at])
 		}
 	}
 }
@@ -135,14 +135,14 @@ func depthOf(inlinedAt llvm.Metadata) (depth int) {
 }
 
 // adoptRemainder finds the loop that the unroller makes just before it speaks. Its latch is new, so
-// it alone has no site.
-func (u *Unit) adoptRemainder(f llvm.Function, site ledger.Site) {
-	if u.books.Role(site) != ledger.Fallback {
-		site = u.books.WithRole(site, ledger.Remainder)
+// it alone has no lineage.
+func (u *Unit) adoptRemainder(f llvm.Function, lineage ledger.Lineage) {
+	if u.books.Role(lineage) != ledger.Fallback {
+		lineage = u.books.WithRole(lineage, ledger.Remainder)
 	}
 	loops := u.Session.Loops(f)
-	isNew := func(loop llvm.Loop) bool { return loop.Site() == 0 && u.cloning.byHeader[loop.Header()] == nil }
+	isNew := func(loop llvm.Loop) bool { return loop.Lineage() == 0 && u.cloning.byHeader[loop.Header()] == nil }
 	if i := slices.IndexFunc(loops, isNew); i >= 0 && !slices.ContainsFunc(loops[i+1:], isNew) {
-		u.Session.SetLoopSite(&loops[i], llvm.Site(site))
+		u.Session.SetLoopLineage(&loops[i], llvm.Lineage(lineage))
 	}
 }

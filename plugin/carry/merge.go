@@ -13,33 +13,33 @@ type merges struct {
 	last    merge
 	deleted []deletion
 	// calls holds the calls among the first indexed deletions.
-	calls   map[callKey]ledger.Site
+	calls   map[callKey]ledger.Lineage
 	indexed int
 }
 
 // A merge is remembered because GVN replaces a load first, and says so afterwards.
 type merge struct {
 	old, replacement llvm.Value
-	before           ledger.Site
+	before           ledger.Lineage
 	manner           ledger.Manner
 }
 
 type deletion struct {
 	location llvm.Metadata
-	site     ledger.Site
+	lineage  ledger.Lineage
 }
 
-// Replaced gives the replacement the union of both sites, if it does what the old instruction did.
-func (u *Unit) Replaced(old, replacement *llvm.Instruction) llvm.Site {
+// Replaced gives the replacement the union of both lineages, if it does what the old instruction did.
+func (u *Unit) Replaced(old, replacement *llvm.Instruction) llvm.Lineage {
 	manner, inherits := inheritance(old, replacement)
 	if !inherits {
-		return replacement.Site()
+		return replacement.Lineage()
 	}
 	if old.Opcode() == "load" && u.code == nil {
 		u.takeDeletions()
-		u.merges.last = merge{old.Value(), replacement.Value(), ledger.Site(replacement.Site()), manner}
+		u.merges.last = merge{old.Value(), replacement.Value(), ledger.Lineage(replacement.Lineage()), manner}
 	}
-	return llvm.Site(u.books.Merge(ledger.Site(replacement.Site()), ledger.Site(old.Site()), manner))
+	return llvm.Lineage(u.books.Merge(ledger.Lineage(replacement.Lineage()), ledger.Lineage(old.Lineage()), manner))
 }
 
 func inheritance(old, replacement *llvm.Instruction) (manner ledger.Manner, inherits bool) {
@@ -50,7 +50,7 @@ func inheritance(old, replacement *llvm.Instruction) (manner ledger.Manner, inhe
 		return manner, false
 	}
 	// A pass that rewrites an instruction makes a new one, which nothing uses yet.
-	rewritten := replacement.Site() == 0 && !replacement.Value().IsUsed() &&
+	rewritten := replacement.Lineage() == 0 && !replacement.Value().IsUsed() &&
 		(replacement.Location().Node() == old.Location().Node() || replacement.Location().Node().IsNil())
 	switch same := doesTheSame(old, replacement); {
 	case same && rewritten:
@@ -75,11 +75,11 @@ func doesTheSame(a, b *llvm.Instruction) bool {
 }
 
 func (u *Unit) addTo(i *llvm.Instruction, ref ledger.Ref, manner ledger.Manner) {
-	site := u.books.Add(ledger.Site(i.Site()), ref, manner)
-	u.Session.SetSite(i.Value(), llvm.Site(site))
-	// Both instructions have sites, so with no deletion since, both still exist.
+	lineage := u.books.Add(ledger.Lineage(i.Lineage()), ref, manner)
+	u.Session.SetLineage(i.Value(), llvm.Lineage(lineage))
+	// Both instructions have lineages, so with no deletion since, both still exist.
 	if last := u.merges.last; last.old == i.Value() && len(u.takeDeletions()) == 0 {
-		u.Session.SetSite(last.replacement, llvm.Site(u.books.Merge(last.before, site, last.manner)))
+		u.Session.SetLineage(last.replacement, llvm.Lineage(u.books.Merge(last.before, lineage, last.manner)))
 	}
 	u.merges.last = merge{}
 }
@@ -88,7 +88,7 @@ func (u *Unit) addTo(i *llvm.Instruction, ref ledger.Ref, manner ledger.Manner) 
 func (u *Unit) takeDeletions() []deletion {
 	known := len(u.merges.deleted)
 	for _, d := range u.Session.TakeDeletions() {
-		u.merges.deleted = append(u.merges.deleted, deletion{d.Location(), ledger.Site(d.Site())})
+		u.merges.deleted = append(u.merges.deleted, deletion{d.Location(), ledger.Lineage(d.Lineage())})
 		u.merges.last = merge{}
 	}
 	return u.merges.deleted[known:]
@@ -104,14 +104,14 @@ func keyOfCall(at llvm.Location, callee uint32) callKey {
 	return callKey{at.Subprogram(), at.InlinedAt(), at.Place().Line, at.Place().Column, callee}
 }
 
-// formerCall returns the site of a deleted call with a location and a callee. When a function loses
+// formerCall returns the lineage of a deleted call with a location and a callee. When a function loses
 // a parameter its calls are made anew, and an old one whose result is unused is not replaced.
-func (u *Unit) formerCall(at llvm.Location, callee string) ledger.Site {
+func (u *Unit) formerCall(at llvm.Location, callee string) ledger.Lineage {
 	u.takeDeletions()
 	m := &u.merges
 	for ; m.indexed < len(m.deleted); m.indexed++ {
-		if d := m.deleted[m.indexed]; u.books.Calls(d.site) != 0 {
-			m.calls[keyOfCall(d.location.Location(), u.books.Calls(d.site))] = d.site
+		if d := m.deleted[m.indexed]; u.books.Calls(d.lineage) != 0 {
+			m.calls[keyOfCall(d.location.Location(), u.books.Calls(d.lineage))] = d.lineage
 		}
 	}
 	if at.Place().Line == 0 {
@@ -120,10 +120,10 @@ func (u *Unit) formerCall(at llvm.Location, callee string) ledger.Site {
 	return m.calls[keyOfCall(at, hashCallee(callee))]
 }
 
-// adoptRebuilt gives a call that has no site that of its former self.
+// adoptRebuilt gives a call that has no lineage that of its former self.
 func (u *Unit) adoptRebuilt(call *llvm.Instruction) {
 	if former := u.formerCall(call.Location(), call.Callee()); former != 0 {
-		u.Session.SetSite(call.Value(), llvm.Site(u.books.Merge(0, former, ledger.Manner{Located: true})))
+		u.Session.SetLineage(call.Value(), llvm.Lineage(u.books.Merge(0, former, ledger.Manner{Located: true})))
 		*call = u.Session.Describe(call.Value())
 	}
 }
@@ -139,20 +139,20 @@ func (u *Unit) adoptRebuiltCalls() {
 
 func (u *Unit) endDeleted() {
 	u.takeDeletions()
-	ended := map[ledger.Site]bool{}
+	ended := map[ledger.Lineage]bool{}
 	for _, d := range u.merges.deleted {
-		if !ended[d.site] {
-			ended[d.site] = true
-			u.books.EndAll(d.site, section.EndingDeleted)
+		if !ended[d.lineage] {
+			ended[d.lineage] = true
+			u.books.EndAll(d.lineage, section.EndingDeleted)
 		}
 	}
-	for _, site := range u.inlining.sites {
-		u.books.EndAll(site, section.EndingTransformed)
+	for _, lineage := range u.inlining.lineages {
+		u.books.EndAll(lineage, section.EndingTransformed)
 	}
-	for _, site := range u.unrolled {
-		u.books.EndAll(site, section.EndingTransformed)
+	for _, lineage := range u.unrolled {
+		u.books.EndAll(lineage, section.EndingTransformed)
 	}
-	for _, site := range u.functions {
-		u.books.EndAll(site, section.EndingDeleted)
+	for _, lineage := range u.functions {
+		u.books.EndAll(lineage, section.EndingDeleted)
 	}
 }

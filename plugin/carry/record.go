@@ -82,8 +82,8 @@ func (u *Unit) frameOf(inlinedAt llvm.Metadata) section.Frame {
 	}
 	frame, known := u.frames[inlinedAt]
 	if !known {
-		site := inlinedAt.Location()
-		frame = u.builder.Frame(site.Place(), u.frameOf(site.InlinedAt()))
+		call := inlinedAt.Location()
+		frame = u.builder.Frame(call.Place(), u.frameOf(call.InlinedAt()))
 		u.frames[inlinedAt] = frame
 	}
 	return frame

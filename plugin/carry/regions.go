@@ -49,12 +49,12 @@ func (t *tying) tieInstances() {
 		previous = i + 1
 	}
 	for _, in := range all {
-		if site := t.siteOfInstance(in.Instance); site != 0 {
+		if lineage := t.lineageOfInstance(in.Instance); lineage != 0 {
 			c := copyOf{spans: in.spans, manner: ledger.Manner{Fate: ledger.Transformed}}
 			if in.outer != nil {
 				c.inlinedAt = in.outer.Call
 			}
-			t.add(c, t.books.Entries(site))
+			t.add(c, t.books.Entries(lineage))
 		}
 	}
 }
@@ -90,21 +90,21 @@ func (t *tying) tieLoops() {
 		}
 		previous = i
 	}
-	sites := make([]ledger.Site, len(loops))
+	lineages := make([]ledger.Lineage, len(loops))
 	for i := range loops {
-		sites[i] = ledger.Site(loops[i].Site())
+		lineages[i] = ledger.Lineage(loops[i].Lineage())
 	}
 	for _, late := range t.code.late[t.function] {
 		if around := holders[late.block]; late.anchor == catalog.AnchorLoop && len(around) > 0 {
 			i := around[len(around)-1]
-			sites[i] = t.books.Add(sites[i], late.record, ledger.Manner{Located: loops[i].Header() != late.block})
+			lineages[i] = t.books.Add(lineages[i], late.record, ledger.Manner{Located: loops[i].Header() != late.block})
 		}
 	}
-	for i, site := range sites {
+	for i, lineage := range lineages {
 		if len(spans[i]) == 0 {
-			t.books.EndAll(site, section.EndingDeleted)
+			t.books.EndAll(lineage, section.EndingDeleted)
 		}
-		t.add(copyOf{spans: spans[i], inlinedAt: loops[i].Start().InlinedAt(), role: cmp.Or(t.books.Role(site), ledger.Scalar)}, t.books.Entries(site))
+		t.add(copyOf{spans: spans[i], inlinedAt: loops[i].Start().InlinedAt(), role: cmp.Or(t.books.Role(lineage), ledger.Scalar)}, t.books.Entries(lineage))
 	}
 }
 

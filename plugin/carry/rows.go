@@ -122,7 +122,7 @@ func (t *tying) planPart(part span, split bool, properties []remark.Field) {
 			encoded.Group = t.code.groups + uint32(i) + 1
 		}
 		for _, e := range own.entries {
-			encoded.Records = append(encoded.Records, t.books.Verdict(e))
+			encoded.Records = append(encoded.Records, t.books.Mention(e))
 		}
 		r.rows.Add(&encoded)
 	}

@@ -65,7 +65,7 @@ func (t *tying) tieSubjects() {
 	for i := range t.subjects {
 		subject := &t.subjects[i]
 		in := subject.Instruction()
-		entries := slices.DeleteFunc(t.books.Entries(ledger.Site(in.Site())), func(e ledger.Entry) bool {
+		entries := slices.DeleteFunc(t.books.Entries(ledger.Lineage(in.Lineage())), func(e ledger.Entry) bool {
 			if e.Part {
 				gathered.add(e, in.Location(), s.byLocation[in.Location().Node()])
 			}

@@ -36,10 +36,10 @@ type Unit struct {
 	inlining  inlining
 	// cloning is set while the vectorizer or the unroller runs.
 	cloning *cloning
-	// unrolled holds the sites of the loops that became straight code.
-	unrolled []ledger.Site
-	// functions holds the sites of whole functions, by symbol.
-	functions map[string]ledger.Site
+	// unrolled holds the lineages of the loops that became straight code.
+	unrolled []ledger.Lineage
+	// functions holds the lineages of whole functions, by symbol.
+	functions map[string]ledger.Lineage
 	// code is set once code generation has begun.
 	code *generation
 }
@@ -47,8 +47,8 @@ type Unit struct {
 func newUnit(p *Plugin, session *llvm.Session) *Unit {
 	u := &Unit{
 		Session: session, plugin: p, books: ledger.New(), rules: map[string]*rule{},
-		frames: map[llvm.Metadata]section.Frame{}, functions: map[string]ledger.Site{},
-		inlining: newInlining(), merges: merges{calls: map[callKey]ledger.Site{}},
+		frames: map[llvm.Metadata]section.Frame{}, functions: map[string]ledger.Lineage{},
+		inlining: newInlining(), merges: merges{calls: map[callKey]ledger.Lineage{}},
 	}
 	u.importIR()
 	u.describeModule()
@@ -128,13 +128,13 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 	u.endDeleted()
 	var fates section.FatesBuilder
 	for _, fact := range u.books.Facts() {
-		verdict := section.Verdict{ID: fact.ID}
+		mention := section.Mention{ID: fact.ID}
 		// The tables of machine code tell this for each copy.
 		if !fact.Placed || u.code == nil {
-			verdict.SupersededBy = u.books.Fact(fact.SupersededBy).ID
+			mention.SupersededBy = u.books.Fact(fact.SupersededBy).ID
 		}
 		if ending := fact.FinalEnding(); ending != section.EndingUnknown {
-			fates.Add(verdict, ending)
+			fates.Add(mention, ending)
 		}
 	}
 	if u.code != nil {

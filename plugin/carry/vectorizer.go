@@ -32,7 +32,7 @@ func (u *Unit) endVectorizing(f llvm.Function) {
 	loops := u.Session.Loops(f)
 	for i := range loops {
 		loop := &loops[i]
-		o := c.byMarker[loop.Site()]
+		o := c.byMarker[loop.Lineage()]
 		if o == nil {
 			o = c.originOf(loop)
 		}
@@ -45,14 +45,14 @@ func (u *Unit) endVectorizing(f llvm.Function) {
 		}
 	}
 	for _, o := range c.loops {
-		site := o.marker
+		lineage := o.marker
 		for _, ref := range o.records {
-			site = u.books.Add(site, ref, ledger.Manner{})
+			lineage = u.books.Add(lineage, ref, ledger.Manner{})
 		}
 		if o.verdict != 0 {
-			u.assignRoles(f, o, site)
+			u.assignRoles(f, o, lineage)
 		} else if o.kept != nil {
-			u.Session.SetLoopSite(o.kept, llvm.Site(site))
+			u.Session.SetLoopLineage(o.kept, llvm.Lineage(lineage))
 		}
 	}
 }
@@ -77,7 +77,7 @@ func (c *cloning) originOf(loop *llvm.Loop) *original {
 	return nil
 }
 
-func (u *Unit) assignRoles(f llvm.Function, o *original, site ledger.Site) {
+func (u *Unit) assignRoles(f llvm.Function, o *original, lineage ledger.Lineage) {
 	u.books.Fact(o.verdict).Ending = section.EndingTransformed
 	if len(o.made) > 1 {
 		// The main loop is laid out before the vector loop for its remainder.
@@ -86,10 +86,10 @@ func (u *Unit) assignRoles(f llvm.Function, o *original, site ledger.Site) {
 	}
 	role := o.role
 	for _, loop := range o.made {
-		if copied := u.books.WithRole(site, role); slices.ContainsFunc(loop.Latches(), llvm.Value.BranchesOnConstant) {
+		if copied := u.books.WithRole(lineage, role); slices.ContainsFunc(loop.Latches(), llvm.Value.BranchesOnConstant) {
 			u.dissolve(loop, copied) // it runs once
 		} else {
-			u.Session.SetLoopSite(loop, llvm.Site(copied))
+			u.Session.SetLoopLineage(loop, llvm.Lineage(copied))
 		}
 		role = ledger.Remainder
 	}
@@ -101,7 +101,7 @@ func (u *Unit) assignRoles(f llvm.Function, o *original, site ledger.Site) {
 		role = ledger.Fallback
 		u.spread(checks, o.start, u.books.WithRole(u.books.Add(0, o.verdict, ledger.Manner{}), ledger.Checks), ledger.Kept)
 	}
-	u.Session.SetLoopSite(o.kept, llvm.Site(u.books.WithRole(site, role)))
+	u.Session.SetLoopLineage(o.kept, llvm.Lineage(u.books.WithRole(lineage, role)))
 }
 
 // checks returns the blocks that test at run time whether the vector loop may be used. They lie on

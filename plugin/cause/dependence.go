@@ -76,7 +76,7 @@ func (l *loop) forwardedFrom(variable *instruction) *access {
 
 // dependences reports the accesses to one array that keep the iterations in order. It returns the
 // ones at a known distance that it has reported.
-func (l *loop) dependences(memory memoryVerdict) (reported []dependence) {
+func (l *loop) dependences(memory memoryFacts) (reported []dependence) {
 	var known, blocking []dependence
 	for _, in := range l.instructions {
 		if l.isVariable(in) && !l.variables[in].Accepted {

@@ -93,7 +93,7 @@ func studyLoop(f *function, natural analysis.Loop) []reason {
 		l.orderedOperations()
 		l.pointerChases()
 		uncounted := l.exits()
-		memory := l.verdictOnMemory(uncounted)
+		memory := l.factsOfMemory(uncounted)
 		dependences := l.dependences(memory)
 		l.carriedVariables(dependences)
 		l.irregularAccesses(memory)

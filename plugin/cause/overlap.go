@@ -7,22 +7,22 @@ import (
 	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 )
 
-// A memoryVerdict is what the vectorizer's analysis says of the loads and stores.
-type memoryVerdict struct {
+// memoryFacts is what the vectorizer's analysis says of the loads and stores.
+type memoryFacts struct {
 	analysis.Accesses
 	// asked is false for a loop that the analysis would give up on at once.
 	asked bool
 }
 
-func (l *loop) verdictOnMemory(uncounted bool) memoryVerdict {
+func (l *loop) factsOfMemory(uncounted bool) memoryFacts {
 	if l.opaque || uncounted {
-		return memoryVerdict{}
+		return memoryFacts{}
 	}
-	return memoryVerdict{l.Accesses(), true}
+	return memoryFacts{l.Accesses(), true}
 }
 
 // runtimeChecks names the accesses that a vector loop must compare before it starts.
-func (l *loop) runtimeChecks(memory memoryVerdict) {
+func (l *loop) runtimeChecks(memory memoryFacts) {
 	for i, pair := range memory.Pairs {
 		store, other := l.accessOf(pair[0]), l.accessOf(pair[1])
 		if store == nil || other == nil {
@@ -44,7 +44,7 @@ func (l *loop) runtimeChecks(memory memoryVerdict) {
 
 // irregularAccesses reports the accesses that may overlap a store at addresses which cannot be known
 // before the loop.
-func (l *loop) irregularAccesses(memory memoryVerdict) {
+func (l *loop) irregularAccesses(memory memoryFacts) {
 	if memory.Safe || l.opaque {
 		return
 	}

@@ -42,7 +42,7 @@ func (f *Fact) FinalEnding() section.Ending {
 	return max(f.Ending, section.EndingLost)
 }
 
-// A Ledger holds the records and sites of one module.
+// A Ledger holds the records and lineages of one module.
 type Ledger struct {
 	facts    paged[Fact]
 	nodes    paged[node]
@@ -50,14 +50,14 @@ type Ledger struct {
 	lists    [][]Entry
 	families map[string]uint16
 
-	merged     map[Site][]Entry
+	merged     map[Lineage][]Entry
 	seen       []uint32 // by Ref: the last generation that met it
 	generation uint32
 }
 
 // New returns an empty ledger.
 func New() *Ledger {
-	l := &Ledger{families: map[string]uint16{"": 0}, merged: map[Site][]Entry{}}
+	l := &Ledger{families: map[string]uint16{"": 0}, merged: map[Lineage][]Entry{}}
 	l.facts.add(Fact{})
 	l.nodes.add(node{})
 	return l
@@ -91,9 +91,9 @@ func (l *Ledger) Facts() iter.Seq2[Ref, *Fact] {
 	}
 }
 
-// Verdict returns an entry as the section holds it.
-func (l *Ledger) Verdict(e Entry) section.Verdict {
-	return section.Verdict{ID: l.Fact(e.Record).ID, SupersededBy: l.Fact(e.SupersededBy).ID}
+// Mention returns an entry as the section holds it.
+func (l *Ledger) Mention(e Entry) section.Mention {
+	return section.Mention{ID: l.Fact(e.Record).ID, SupersededBy: l.Fact(e.SupersededBy).ID}
 }
 
 // Place notes that code which leaves the compiler bears an entry. The record counts as superseded
@@ -112,9 +112,9 @@ func (l *Ledger) End(e Entry, ending section.Ending) {
 	}
 }
 
-// EndAll is End for each record of a site. Code that was only a part of a subject ends nothing.
-func (l *Ledger) EndAll(site Site, ending section.Ending) {
-	for _, e := range l.Entries(site) {
+// EndAll is End for each record of a lineage. Code that was only a part of a subject ends nothing.
+func (l *Ledger) EndAll(lineage Lineage, ending section.Ending) {
+	for _, e := range l.Entries(lineage) {
 		if !e.Part {
 			l.End(e, ending)
 		}

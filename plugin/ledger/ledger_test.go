@@ -13,18 +13,18 @@ func (l *Ledger) record(family string, decides bool) Ref {
 	return l.Enter(Fact{Family: l.Family(family), Decides: decides})
 }
 
-func (l *Ledger) addAll(site Site, records ...Ref) Site {
+func (l *Ledger) addAll(lineage Lineage, records ...Ref) Lineage {
 	for _, record := range records {
-		site = l.Add(site, record, Manner{})
+		lineage = l.Add(lineage, record, Manner{})
 	}
-	return site
+	return lineage
 }
 
 // wantEntries compares with a list such as "1>3 2? 3": 1 is superseded by 3, and 2 is located.
-func wantEntries(t *testing.T, l *Ledger, site Site, want string) {
+func wantEntries(t *testing.T, l *Ledger, lineage Lineage, want string) {
 	t.Helper()
 	var got []string
-	for _, e := range l.Entries(site) {
+	for _, e := range l.Entries(lineage) {
 		text := fmt.Sprint(e.Record)
 		if e.Located {
 			text += "?"

@@ -20,11 +20,11 @@ type Row struct {
 	// Group, unless zero, joins the rows of one copy whose function is split into several chunks.
 	// It is unique in the unit that generated the code.
 	Group   uint32
-	Records []Verdict
+	Records []Mention
 }
 
-// A Verdict is a record on one copy. Unit 0 in an id stands for the unit that is being written.
-type Verdict struct{ ID, SupersededBy remark.ID }
+// A Mention names a record on one copy. Unit 0 in an id stands for the unit that is being written.
+type Mention struct{ ID, SupersededBy remark.ID }
 
 // The enumerations by their numbers in the format. New values go at the end.
 func ties() []remark.Tie { return []remark.Tie{remark.TieNone, remark.TieLocated, remark.TieExact} }
@@ -77,7 +77,7 @@ func (w *idWriter) append(dst []byte, id remark.ID, flag bool) []byte {
 	return appendUint(appendUint(dst, code|2), slices.Index(w.units, id.Unit)+1)
 }
 
-func (w *idWriter) appendVerdict(dst []byte, v Verdict) []byte {
+func (w *idWriter) appendMention(dst []byte, v Mention) []byte {
 	dst = w.append(dst, v.ID, !v.SupersededBy.IsZero())
 	if !v.SupersededBy.IsZero() {
 		dst = w.append(dst, v.SupersededBy, false)
@@ -120,7 +120,7 @@ func (r *idReader) read(c *cursor) (id remark.ID, flag bool) {
 	return r.last, code&1 != 0
 }
 
-func (r *idReader) verdict(c *cursor) (v Verdict) {
+func (r *idReader) mention(c *cursor) (v Mention) {
 	var superseded bool
 	if v.ID, superseded = r.read(c); superseded {
 		v.SupersededBy, _ = r.read(c)
@@ -150,8 +150,8 @@ func (b *CodeBuilder) Add(row *Row) {
 		dst, last = appendUint(dst, label-last), label
 	}
 	dst = appendUint(dst, len(row.Records))
-	for _, verdict := range row.Records {
-		dst = b.ids.appendVerdict(dst, verdict)
+	for _, mention := range row.Records {
+		dst = b.ids.appendMention(dst, mention)
 	}
 	b.rows = dst
 	b.count++
@@ -238,7 +238,7 @@ type decodedRow struct {
 	code, group uint32
 	frame       uint32
 	ranges      []remark.Range
-	records     []Verdict
+	records     []Mention
 }
 
 // eachRow decodes the rows in turn. It reuses the row's slices.
@@ -263,7 +263,7 @@ func (k *codeChunk) eachRow(visit func(*decodedRow)) error {
 			row.ranges = appendRange(row.ranges, remark.Range{labels[start], labels[label]})
 		}
 		for range c.count() {
-			row.records = append(row.records, ids.verdict(c))
+			row.records = append(row.records, ids.mention(c))
 		}
 		if c.failed {
 			break

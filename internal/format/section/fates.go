@@ -42,7 +42,7 @@ func (e Ending) copy() remark.Copy {
 type FatesBuilder struct {
 	ids     idWriter
 	encoded []byte
-	first   Verdict
+	first   Mention
 	ending  Ending
 	length  uint32
 }
@@ -50,7 +50,7 @@ type FatesBuilder struct {
 const endingBits = 4
 
 // Add notes the ending of a record. It is cheapest in the order of their ids.
-func (b *FatesBuilder) Add(v Verdict, ending Ending) {
+func (b *FatesBuilder) Add(v Mention, ending Ending) {
 	next := remark.ID{Unit: b.first.ID.Unit, Index: b.first.ID.Index + b.length}
 	if b.length == 0 || v.ID != next || ending != b.ending || v.SupersededBy != b.first.SupersededBy {
 		b.flush()
@@ -61,7 +61,7 @@ func (b *FatesBuilder) Add(v Verdict, ending Ending) {
 
 func (b *FatesBuilder) flush() {
 	if b.length > 0 {
-		b.encoded = appendUint(b.ids.appendVerdict(b.encoded, b.first), uint64(b.length)<<endingBits|uint64(b.ending))
+		b.encoded = appendUint(b.ids.appendMention(b.encoded, b.first), uint64(b.length)<<endingBits|uint64(b.ending))
 		b.length = 0
 	}
 }
@@ -86,7 +86,7 @@ func (u *unit) readEndings() (endings, error) {
 		ids := newIDReader(readUnits(c))
 		covered := uint64(0)
 		for len(c.data) > 0 {
-			first, run := ids.verdict(c), c.uint64()
+			first, run := ids.mention(c), c.uint64()
 			if first.ID.Unit != u.Unit {
 				continue
 			}

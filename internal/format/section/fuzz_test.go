@@ -20,9 +20,9 @@ func fuzzSeed() []byte {
 	})}
 	second := remark.ID{Index: b.Add(&remark.Record{Name: "my/Kind", Template: "%{N}", Function: "f", HasHotness: true, Hotness: 7, Parent: first})}
 	var code CodeBuilder
-	code.Add(&Row{Tie: remark.TieExact, Fate: remark.FateKept, Frame: b.Frame(at, 0), Labels: []uint32{0, 1}, Group: 1, Records: []Verdict{{first, second}}})
+	code.Add(&Row{Tie: remark.TieExact, Fate: remark.FateKept, Frame: b.Frame(at, 0), Labels: []uint32{0, 1}, Group: 1, Records: []Mention{{first, second}}})
 	var fates FatesBuilder
-	fates.Add(Verdict{ID: second}, EndingDeleted)
+	fates.Add(Mention{ID: second}, EndingDeleted)
 	data, unit := b.Finish(Module{Source: "a.c", Carried: true, Files: []SourceFile{{"a.c", 1}}})
 	payload := binary.LittleEndian.AppendUint64(append(code.Head(unit, []remark.Field{{Key: "k", Value: "v"}}), 8), 0x1000)
 	return append(AppendChunk(data, ChunkCode, append(payload, 4, 12)), fates.Finish(unit)...)

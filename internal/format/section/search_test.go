@@ -19,7 +19,7 @@ func TestAWideSearchFindsWhatAScanDoes(t *testing.T) {
 		var code CodeBuilder
 		for _, r := range slices.Backward(sampleRecords()) {
 			index := b.Add(&r)
-			code.Add(&Row{Tie: remark.TieExact, Fate: remark.FateKept, Labels: []uint32{index, index + 1}, Records: []Verdict{{ID: remark.ID{Index: index}}}})
+			code.Add(&Row{Tie: remark.TieExact, Fate: remark.FateKept, Labels: []uint32{index, index + 1}, Records: []Mention{{ID: remark.ID{Index: index}}}})
 		}
 		chunk, unit := b.Finish(Module{Source: fmt.Sprint(i, ".c"), Carried: true})
 		payload := binary.LittleEndian.AppendUint64(append(code.Head(unit, nil), 8), 0x1000*(i+1))

@@ -34,12 +34,12 @@ func sample(base uint64) (data []byte, unit uint64) {
 	var code CodeBuilder
 	code.Add(&Row{
 		Tie: remark.TieExact, Fate: remark.FateFolded, Role: remark.RoleChecks, Frame: b.Chain([]remark.Location{at(7)}), Labels: []uint32{1, 2},
-		Records: []Verdict{{remark.ID{Index: 1}, remark.ID{Index: 2}}},
+		Records: []Mention{{remark.ID{Index: 1}, remark.ID{Index: 2}}},
 	})
 	data, unit = b.Finish(Module{Source: "a.c", Carried: true})
 	var fates FatesBuilder
-	fates.Add(Verdict{ID: remark.ID{Index: 1}}, EndingDiscarded)
-	fates.Add(Verdict{ID: remark.ID{Index: 2}}, EndingTransformed)
+	fates.Add(Mention{ID: remark.ID{Index: 1}}, EndingDiscarded)
+	fates.Add(Mention{ID: remark.ID{Index: 2}}, EndingTransformed)
 	data = AppendChunk(append(append(data, fates.Finish(unit)...), 0, 0), 200, []byte("of a later release"))
 	payload := binary.LittleEndian.AppendUint64(append(code.Head(unit, nil), 8), base)
 	return AppendChunk(data, ChunkCode, append(payload, 4, 5, 7)), unit

@@ -18,7 +18,7 @@ func (f *MachineFunction) Instructions() []MachineInstruction {
 	return viewAs[MachineInstruction](f.c.instructions, f.c.instruction_count)
 }
 
-// Subjects returns the IR instructions that had a site when code generation began.
+// Subjects returns the IR instructions that had a lineage when code generation began.
 func (f *MachineFunction) Subjects() []Subject {
 	return viewAs[Subject](f.c.subjects, f.c.subject_count)
 }
@@ -67,7 +67,7 @@ func (i *MachineInstruction) Identity() MachineIdentity { return MachineIdentity
 // Traits returns what the instruction may do.
 func (i *MachineInstruction) Traits() Traits { return Traits(i.c.traits) }
 
-// A Subject is an IR instruction with a site. The node of its location is a stamp, which only the
+// A Subject is an IR instruction with a lineage. The node of its location is a stamp, which only the
 // instructions made from it share.
 type Subject struct{ c C.WhySubject }
 

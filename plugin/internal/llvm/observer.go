@@ -31,9 +31,9 @@ type ModulePass func(m Module, moduleAnalyses Analyses) (changed bool)
 // An Observer follows one module. Its calls never overlap, and their arguments end with them.
 type Observer interface {
 	Heard(*Remark)
-	// Replaced is told that an instruction with a site is giving way to another, and returns the site
+	// Replaced is told that an instruction with a lineage is giving way to another, and returns the lineage
 	// for that one. If the old one has no Value, it is gone and the merge is inferred.
-	Replaced(old, replacement *Instruction) Site
+	Replaced(old, replacement *Instruction) Lineage
 	// Reached has a function only at the points around a pass.
 	Reached(point Point, f Function, functionAnalyses Analyses)
 	Generated(*MachineFunction)
@@ -149,13 +149,13 @@ func whyoptHeard(handle C.uintptr_t, r *C.WhyRemark) {
 }
 
 //export whyoptReplaced
-func whyoptReplaced(handle C.uintptr_t, old, replacement *C.WhyInstruction) (site C.WhySite) {
-	site = replacement.site
+func whyoptReplaced(handle C.uintptr_t, old, replacement *C.WhyInstruction) (lineage C.WhyLineage) {
+	lineage = replacement.lineage
 	if g := guardAt(handle); g.observer != nil {
 		defer g.contain()
-		site = C.WhySite(g.observer.Replaced((*Instruction)(unsafe.Pointer(old)), (*Instruction)(unsafe.Pointer(replacement))))
+		lineage = C.WhyLineage(g.observer.Replaced((*Instruction)(unsafe.Pointer(old)), (*Instruction)(unsafe.Pointer(replacement))))
 	}
-	return site
+	return lineage
 }
 
 //export whyoptReached

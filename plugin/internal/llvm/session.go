@@ -5,7 +5,7 @@ package llvm
 /*
 #cgo noescape whyopt_at
 #cgo nocallback whyopt_at
-#cgo nocallback whyopt_set_site
+#cgo nocallback whyopt_set_lineage
 #cgo noescape whyopt_take_deletions
 #cgo nocallback whyopt_take_deletions
 #cgo noescape whyopt_adopt_inlined
@@ -16,7 +16,7 @@ import "C"
 
 import "unsafe"
 
-// A Session keeps sites on one module's instructions and loops while LLVM transforms it. The slices
+// A Session keeps lineages on one module's instructions and loops while LLVM transforms it. The slices
 // that it returns last until its next call that returns the same type.
 type Session struct {
 	Module Module
@@ -28,9 +28,9 @@ type Session struct {
 	ref *C.WhySession
 }
 
-// A Site is the observer's number for a set of records. Zero is the empty set. Clones of an
-// instruction or loop inherit its site.
-type Site uint32
+// A Lineage is the observer's number for a set of records. Zero is the empty set. Clones of an
+// instruction or loop inherit its lineage.
+type Lineage uint32
 
 // Traits are what an instruction may do.
 type Traits uint32
@@ -62,17 +62,17 @@ func (i *Instruction) Location() Location { return Location{i.c.location} }
 // Traits returns what the instruction may do.
 func (i *Instruction) Traits() Traits { return Traits(i.c.traits) }
 
-// Site returns the instruction's site.
-func (i *Instruction) Site() Site { return Site(i.c.site) }
+// Lineage returns the instruction's lineage.
+func (i *Instruction) Lineage() Lineage { return Lineage(i.c.lineage) }
 
 // Describe takes a snapshot of an instruction.
 func (s *Session) Describe(instruction Value) Instruction {
 	return Instruction{C.whyopt_describe(s.ref, instruction.ref)}
 }
 
-// SetSite gives an instruction a site, which is not zero.
-func (s *Session) SetSite(instruction Value, site Site) {
-	C.whyopt_set_site(s.ref, instruction.ref, C.WhySite(site))
+// SetLineage gives an instruction a lineage, which is not zero.
+func (s *Session) SetLineage(instruction Value, lineage Lineage) {
+	C.whyopt_set_lineage(s.ref, instruction.ref, C.WhyLineage(lineage))
 }
 
 // At returns a block's instructions at a line and column. At line 0 are those without a location.
@@ -101,14 +101,14 @@ func (s *Session) Hold(instructions []Value) {
 // are where they were.
 func (s *Session) Moved() Value { return Value{C.whyopt_moved(s.ref)} }
 
-// WithSites returns a function's instructions that have a site.
-func (s *Session) WithSites(f Function) []Instruction {
+// WithLineages returns a function's instructions that have a lineage.
+func (s *Session) WithLineages(f Function) []Instruction {
 	var count C.size_t
-	first := C.whyopt_with_sites(s.ref, f.ref, &count)
+	first := C.whyopt_with_lineages(s.ref, f.ref, &count)
 	return viewAs[Instruction](first, count)
 }
 
-// BareCalls returns a function's calls that have no site, less those of intrinsics.
+// BareCalls returns a function's calls that have no lineage, less those of intrinsics.
 func (s *Session) BareCalls(f Function) []Instruction {
 	var count C.size_t
 	first := C.whyopt_bare_calls(s.ref, f.ref, &count)
@@ -123,13 +123,13 @@ func (m Module) WithAttachment(name string) []Value {
 	return viewAs[Value](first, count)
 }
 
-// A Deletion is an instruction with a site that the optimizer has deleted.
+// A Deletion is an instruction with a lineage that the optimizer has deleted.
 type Deletion struct{ c C.WhyDeletion }
 
-// Site returns the site that it had.
-func (d Deletion) Site() Site { return Site(d.c.site) }
+// Lineage returns the lineage that it had.
+func (d Deletion) Lineage() Lineage { return Lineage(d.c.lineage) }
 
-// Location returns the DILocation that it had when it got that site, or null.
+// Location returns the DILocation that it had when it got that lineage, or null.
 func (d Deletion) Location() Metadata { return Metadata{d.c.location} }
 
 // TakeDeletions returns the deletions since the last call.
@@ -187,8 +187,8 @@ func (l *Loop) Start() Location { return Location{l.c.start} }
 // End returns where the loop ends in the source, if the front end said.
 func (l *Loop) End() Location { return Location{l.c.end} }
 
-// Site returns the loop's site.
-func (l *Loop) Site() Site { return Site(l.c.site) }
+// Lineage returns the loop's lineage.
+func (l *Loop) Lineage() Lineage { return Lineage(l.c.lineage) }
 
 // Loops returns a function's loops, the outer ones first.
 func (s *Session) Loops(f Function) []Loop {
@@ -202,8 +202,8 @@ func (s *Session) LoopOf(block Block) *Loop {
 	return (*Loop)(unsafe.Pointer(C.whyopt_loop_of(s.ref, block.ref)))
 }
 
-// SetLoopSite gives a loop a site.
-func (s *Session) SetLoopSite(loop *Loop, site Site) {
-	C.whyopt_set_loop_site(s.ref, loop.c.latches, loop.c.latch_count, C.WhySite(site))
-	loop.c.site = C.WhySite(site)
+// SetLoopLineage gives a loop a lineage.
+func (s *Session) SetLoopLineage(loop *Loop, lineage Lineage) {
+	C.whyopt_set_loop_lineage(s.ref, loop.c.latches, loop.c.latch_count, C.WhyLineage(lineage))
+	loop.c.lineage = C.WhyLineage(lineage)
 }

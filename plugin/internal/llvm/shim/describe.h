@@ -25,12 +25,12 @@ inline WhyLocation describe(const DILocation *L) {
           WhyPlace{describe(L->getFilename()), L->getLine(), L->getColumn()}};
 }
 
-inline WhyInstruction describe(const Instruction &I, WhySite Site) {
+inline WhyInstruction describe(const Instruction &I, WhyLineage Lineage) {
   WhyInstruction D = {};
   D.value = wrap(&I);
   D.opcode = describe(I.getOpcodeName());
   D.location = describe(I.getDebugLoc().get());
-  D.site = Site;
+  D.lineage = Lineage;
   D.traits = (I.mayReadFromMemory() ? WhyLoads : 0) | (I.mayWriteToMemory() ? WhyStores : 0);
   if (auto *Call = dyn_cast<CallBase>(&I)) {
     D.traits |= WhyCalls;

@@ -1,7 +1,8 @@
-// Keeps each loop's site through the optimizer.
+// Keeps each loop's lineage through the optimizer.
 //
-// The site is a property in the loop's ID, which passes take care to hand on to its copies. Giving
-// an ID to a loop that has none could change the code, so there the site is metadata on the latch.
+// The lineage is a property in the loop's ID, which passes take care to hand on to its copies.
+// Giving an ID to a loop that has none could change the code, so there the lineage is metadata on
+// the latch.
 #pragma once
 
 #include "tracker.h"
@@ -10,9 +11,9 @@
 
 namespace whyopt {
 
-class LoopSites {
+class LoopLineages {
   LLVMContext &Context;
-  SiteDigits &Digits;
+  LineageDigits &Digits;
   MDString *const Name;
   const unsigned Kind;
   bool Lending = false;
@@ -33,29 +34,29 @@ class LoopSites {
     return Node && Node->getNumOperands() == 2 && Node->getOperand(0) == Name;
   }
 
-  WhySite siteInID(const MDNode *ID) const {
+  WhyLineage lineageInID(const MDNode *ID) const {
     if (ID)
       for (const MDOperand &Property : drop_begin(ID->operands()))
         if (isOurs(Property))
-          return SiteDigits::read(cast<MDNode>(Property)->getOperand(1));
+          return LineageDigits::read(cast<MDNode>(Property)->getOperand(1));
     return 0;
   }
 
-  WhySite siteOn(const Instruction *Latch) const {
+  WhyLineage lineageOn(const Instruction *Latch) const {
     if (!Latch || !Latch->hasMetadataOtherThanDebugLoc())
       return 0;
-    WhySite Site = siteInID(Latch->getMetadata(LLVMContext::MD_loop));
-    return Site ? Site : SiteDigits::read(Latch->getMetadata(Kind));
+    WhyLineage Lineage = lineageInID(Latch->getMetadata(LLVMContext::MD_loop));
+    return Lineage ? Lineage : LineageDigits::read(Latch->getMetadata(Kind));
   }
 
-  MDNode *withSite(MDNode *ID, WhySite Site) const {
+  MDNode *withLineage(MDNode *ID, WhyLineage Lineage) const {
     SmallVector<Metadata *, 8> Properties = {nullptr};
     if (ID)
       for (const MDOperand &Property : drop_begin(ID->operands()))
         if (!isOurs(Property))
           Properties.push_back(Property);
-    if (Site)
-      Properties.push_back(MDNode::get(Context, {Name, Digits.node(Site)}));
+    if (Lineage)
+      Properties.push_back(MDNode::get(Context, {Name, Digits.node(Lineage)}));
     MDNode *New = MDNode::getDistinct(Context, Properties);
     New->replaceOperandWith(0, New);
     return New;
@@ -72,13 +73,13 @@ class LoopSites {
         continue;
       // Splitting the back edge leaves the metadata on the old latch.
       BasicBlock *Before = Latch->getSinglePredecessor();
-      if (!siteOn(Latch->getTerminator()) && Latch->getSingleSuccessor() && Before &&
+      if (!lineageOn(Latch->getTerminator()) && Latch->getSingleSuccessor() && Before &&
           Info.getLoopFor(Before) == &L && L.isLoopExiting(Before) &&
-          siteOn(Before->getTerminator()))
+          lineageOn(Before->getTerminator()))
         Latch = Before;
       Instruction *End = Latch->getTerminator();
       Ends.push_back(wrap(End));
-      D.site = D.site ? D.site : siteOn(End);
+      D.lineage = D.lineage ? D.lineage : lineageOn(End);
       if (MDNode *ID = End->getMetadata(LLVMContext::MD_loop); ID && !D.start.node)
         for (const MDOperand &Property : drop_begin(ID->operands()))
           if (auto *Bound = dyn_cast_or_null<DILocation>(Property))
@@ -94,7 +95,7 @@ class LoopSites {
   }
 
 public:
-  LoopSites(LLVMContext &C, SiteDigits &Digits)
+  LoopLineages(LLVMContext &C, LineageDigits &Digits)
       : Context(C), Digits(Digits), Name(MDString::get(C, "whyopt.loop")),
         Kind(C.getMDKindID("whyopt.loop")) {}
 
@@ -119,7 +120,7 @@ public:
   }
 
   // Latches that shared an ID still do afterwards.
-  void setSite(ArrayRef<Instruction *> Ends, WhySite Site) {
+  void setLineage(ArrayRef<Instruction *> Ends, WhyLineage Lineage) {
     bool Lend = Lending && none_of(Ends, [](Instruction *End) {
                   return End->getMetadata(LLVMContext::MD_loop);
                 });
@@ -127,17 +128,17 @@ public:
     for (Instruction *End : Ends) {
       MDNode *ID = End->getMetadata(LLVMContext::MD_loop);
       bool InID = ID || Lend;
-      End->setMetadata(Kind, Site && !InID ? Digits.node(Site) : nullptr);
-      if (!InID || Site == siteInID(ID))
+      End->setMetadata(Kind, Lineage && !InID ? Digits.node(Lineage) : nullptr);
+      if (!InID || Lineage == lineageInID(ID))
         continue;
       MDNode *&New = Replacements[ID];
       if (!New)
-        New = withSite(ID, Site);
+        New = withLineage(ID, Lineage);
       End->setMetadata(LLVMContext::MD_loop, New);
     }
   }
 
-  // While a pass clones loops, every loop that is given a site gets an ID to hold it.
+  // While a pass clones loops, every loop that is given a lineage gets an ID to hold it.
   void lendIDs() { Lending = true; }
 
   void takeBackIDs(Function &F) {
@@ -147,20 +148,20 @@ public:
       MDNode *ID = End->getMetadata(LLVMContext::MD_loop);
       if (ID && ID->getNumOperands() == 2 && isOurs(ID->getOperand(1))) {
         End->setMetadata(LLVMContext::MD_loop, nullptr);
-        setSite(End, siteInID(ID));
+        setLineage(End, lineageInID(ID));
       }
     }
   }
 
-  // Removes a function's sites until restore.
+  // Removes a function's lineages until restore.
   void lift(Function &F) {
     SmallVector<Instruction *> Ends;
     for (BasicBlock &B : F)
-      if (Instruction *End = B.getTerminator(); siteOn(End)) {
+      if (Instruction *End = B.getTerminator(); lineageOn(End)) {
         Away.push_back({End, End->getMetadata(LLVMContext::MD_loop), End->getMetadata(Kind)});
         Ends.push_back(End);
       }
-    setSite(Ends, 0);
+    setLineage(Ends, 0);
   }
 
   void strip(Function &F) {

@@ -29,9 +29,9 @@ struct WhySession final : llvm::CallbackVH {
   llvm::Module &Module;
   const std::string Identifier;
   uintptr_t Observer = 0;
-  whyopt::SiteDigits Digits;
+  whyopt::LineageDigits Digits;
   whyopt::Tracker Instructions;
-  whyopt::LoopSites Loops;
+  whyopt::LoopLineages Loops;
   whyopt::Emitter *Emitter = nullptr;
   std::vector<llvm::WeakVH> Held;
   const llvm::BasicBlock *HeldIn = nullptr;
@@ -42,12 +42,13 @@ struct WhySession final : llvm::CallbackVH {
   std::vector<WhyInstance> Instances;
 
   // The handle is on a constant, which dies with the context: a module may never be written out.
-  WhySession(llvm::Module &M, bool HadSites)
+  WhySession(llvm::Module &M, bool HadLineages)
       : CallbackVH(llvm::ConstantInt::getTrue(M.getContext())), Module(M),
         Identifier(M.getModuleIdentifier()), Digits(M.getContext()),
         Instructions(M.getContext(), Digits, Observer), Loops(M.getContext(), Digits) {
-    // A host may have saved the module in the middle of another session, whose sites mean nothing.
-    if (HadSites)
+    // A host may have saved the module in the middle of another session, whose lineages mean
+    // nothing.
+    if (HadLineages)
       for (llvm::Function &F : M) {
         Instructions.strip(F);
         Loops.strip(F);
@@ -71,7 +72,7 @@ struct WhySession final : llvm::CallbackVH {
       S = nullptr;
     }
     if (!S) {
-      S = new WhySession(M, whyopt::findKind(M, whyopt::SiteKind).has_value());
+      S = new WhySession(M, whyopt::findKind(M, whyopt::LineageKind).has_value());
       S->Observer = whyoptOpen(whyopt::plugin(), S, llvm::wrap(&M), Level, Linking);
       std::lock_guard Lock(registry().Mutex);
       registry().Open[&M] = S;

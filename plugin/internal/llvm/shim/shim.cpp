@@ -40,11 +40,11 @@ WhyLocation whyopt_location(LLVMMetadataRef Node) {
 
 WhyInstruction whyopt_describe(WhySession *S, LLVMValueRef Value) {
   Instruction &I = *unwrap<Instruction>(Value);
-  return describe(I, S->Instructions.site(I));
+  return describe(I, S->Instructions.lineage(I));
 }
 
-void whyopt_set_site(WhySession *S, LLVMValueRef I, WhySite Site) {
-  S->Instructions.setSite(*unwrap<Instruction>(I), Site);
+void whyopt_set_lineage(WhySession *S, LLVMValueRef I, WhyLineage Lineage) {
+  S->Instructions.setLineage(*unwrap<Instruction>(I), Lineage);
 }
 
 const WhyInstruction *whyopt_at(WhySession *S, LLVMBasicBlockRef Block, uint32_t Line,
@@ -53,7 +53,7 @@ const WhyInstruction *whyopt_at(WhySession *S, LLVMBasicBlockRef Block, uint32_t
   for (Instruction &I : *unwrap(Block)) {
     const DILocation *L = I.getDebugLoc().get();
     if (L ? L->getLine() == Line && L->getColumn() == Column : Line == 0 && Column == 0)
-      S->Described.push_back(describe(I, S->Instructions.site(I)));
+      S->Described.push_back(describe(I, S->Instructions.lineage(I)));
   }
   return handOut(S->Described, Count);
 }
@@ -61,7 +61,7 @@ const WhyInstruction *whyopt_at(WhySession *S, LLVMBasicBlockRef Block, uint32_t
 const WhyInstruction *whyopt_in_block(WhySession *S, LLVMBasicBlockRef Block, size_t *Count) {
   S->Described.clear();
   for (Instruction &I : *unwrap(Block))
-    S->Described.push_back(describe(I, S->Instructions.site(I)));
+    S->Described.push_back(describe(I, S->Instructions.lineage(I)));
   return handOut(S->Described, Count);
 }
 
@@ -84,18 +84,18 @@ LLVMValueRef whyopt_moved(WhySession *S) {
   return Moved.size() == 1 ? wrap(Moved[0]) : nullptr;
 }
 
-const WhyInstruction *whyopt_with_sites(WhySession *S, LLVMValueRef F, size_t *Count) {
+const WhyInstruction *whyopt_with_lineages(WhySession *S, LLVMValueRef F, size_t *Count) {
   S->Described.clear();
   for (Instruction &I : instructions(unwrap<Function>(F)))
-    if (WhySite Site = S->Instructions.site(I))
-      S->Described.push_back(describe(I, Site));
+    if (WhyLineage Lineage = S->Instructions.lineage(I))
+      S->Described.push_back(describe(I, Lineage));
   return handOut(S->Described, Count);
 }
 
 const WhyInstruction *whyopt_bare_calls(WhySession *S, LLVMValueRef F, size_t *Count) {
   S->Described.clear();
   for (Instruction &I : instructions(unwrap<Function>(F)))
-    if (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !S->Instructions.site(I))
+    if (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !S->Instructions.lineage(I))
       S->Described.push_back(describe(I, 0));
   return handOut(S->Described, Count);
 }
@@ -143,11 +143,12 @@ const WhyLoop *whyopt_loop_of(WhySession *S, LLVMBasicBlockRef Block) {
   return Found.empty() ? nullptr : Found.data();
 }
 
-void whyopt_set_loop_site(WhySession *S, const LLVMValueRef *Latches, size_t Count, WhySite Site) {
+void whyopt_set_loop_lineage(WhySession *S, const LLVMValueRef *Latches, size_t Count,
+                             WhyLineage Lineage) {
   SmallVector<Instruction *, 2> Ends;
   for (LLVMValueRef Latch : ArrayRef(Latches, Count))
     Ends.push_back(unwrap<Instruction>(Latch));
-  S->Loops.setSite(Ends, Site);
+  S->Loops.setLineage(Ends, Lineage);
 }
 
 WhyMetadata whyopt_read_metadata(LLVMMetadataRef Ref) {

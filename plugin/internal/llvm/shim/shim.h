@@ -15,8 +15,8 @@ extern "C" {
 // The shim's state for one module.
 typedef struct WhySession WhySession;
 
-// A site is Go's number for a set of records. Zero is the empty set.
-typedef uint32_t WhySite;
+// A lineage is Go's number for a set of records. Zero is the empty set.
+typedef uint32_t WhyLineage;
 
 typedef struct {
   const char *data;
@@ -43,7 +43,7 @@ typedef struct {
   WhyString opcode;
   WhyLocation location;
   uint32_t traits;
-  WhySite site;
+  WhyLineage lineage;
 } WhyInstruction;
 
 // At most one part is set. The C API wraps metadata in values, which takes memory and turns a tuple
@@ -84,10 +84,10 @@ typedef struct {
   WhyMachineIdentity marked;
 } WhyRemark;
 
-// An instruction with a site that the optimizer has deleted.
+// An instruction with a lineage that the optimizer has deleted.
 typedef struct {
   LLVMMetadataRef location;
-  WhySite site;
+  WhyLineage lineage;
 } WhyDeletion;
 
 typedef struct {
@@ -97,7 +97,7 @@ typedef struct {
   const LLVMValueRef *latches; // their terminators
   size_t latch_count;
   WhyLocation start, end;
-  WhySite site;
+  WhyLineage lineage;
 } WhyLoop;
 
 // An inlined instance: the node that its instructions' locations are inlined at.
@@ -115,8 +115,8 @@ typedef struct {
   uint32_t traits;
 } WhyMachineInstruction;
 
-// An instruction that had a site when code generation began. Its location is a stamp, a node that
-// it shares only with what is made from it. Its value is null if it has gone since.
+// An instruction that had a lineage when code generation began. Its location is a stamp, a node
+// that it shares only with what is made from it. Its value is null if it has gone since.
 typedef struct {
   WhyInstruction instruction;
   LLVMBasicBlockRef block;
@@ -154,14 +154,14 @@ enum {
 // Go calls these.
 WhyLocation whyopt_location(LLVMMetadataRef node);
 WhyInstruction whyopt_describe(WhySession *, LLVMValueRef instruction);
-void whyopt_set_site(WhySession *, LLVMValueRef instruction, WhySite);
+void whyopt_set_lineage(WhySession *, LLVMValueRef instruction, WhyLineage);
 const WhyInstruction *whyopt_at(WhySession *, LLVMBasicBlockRef, uint32_t line, uint32_t column,
                                 size_t *count);
 const WhyInstruction *whyopt_in_block(WhySession *, LLVMBasicBlockRef, size_t *count);
 void whyopt_await_pass_end(WhySession *);
 void whyopt_hold(WhySession *, const LLVMValueRef *instructions, size_t count);
 LLVMValueRef whyopt_moved(WhySession *);
-const WhyInstruction *whyopt_with_sites(WhySession *, LLVMValueRef function, size_t *count);
+const WhyInstruction *whyopt_with_lineages(WhySession *, LLVMValueRef function, size_t *count);
 const WhyInstruction *whyopt_bare_calls(WhySession *, LLVMValueRef function, size_t *count);
 const LLVMValueRef *whyopt_with_metadata(LLVMModuleRef, const char *name, size_t size,
                                          size_t *count);
@@ -171,7 +171,7 @@ LLVMMetadataRef whyopt_adopt_inlined(WhySession *, LLVMBasicBlockRef, uint32_t l
 const WhyInstance *whyopt_instances(WhySession *, LLVMValueRef function, size_t *count);
 const WhyLoop *whyopt_loops(WhySession *, LLVMValueRef function, size_t *count);
 const WhyLoop *whyopt_loop_of(WhySession *, LLVMBasicBlockRef);
-void whyopt_set_loop_site(WhySession *, const LLVMValueRef *latches, size_t count, WhySite);
+void whyopt_set_loop_lineage(WhySession *, const LLVMValueRef *latches, size_t count, WhyLineage);
 WhyMetadata whyopt_read_metadata(LLVMMetadataRef);
 LLVMMetadataRef whyopt_attachment(LLVMValueRef instruction, unsigned kind);
 void whyopt_attach(LLVMValueRef instruction, unsigned kind, LLVMMetadataRef node);
@@ -195,7 +195,7 @@ bool whyoptEnabled(uintptr_t plugin);
 uintptr_t whyoptOpen(uintptr_t plugin, WhySession *, LLVMModuleRef, char level, bool linking);
 void whyoptClose(uintptr_t observer);
 void whyoptHeard(uintptr_t observer, WhyRemark *);
-WhySite whyoptReplaced(uintptr_t observer, WhyInstruction *old, WhyInstruction *replacement);
+WhyLineage whyoptReplaced(uintptr_t observer, WhyInstruction *old, WhyInstruction *replacement);
 void whyoptReached(uintptr_t observer, int point, LLVMValueRef function, void *analyses);
 void whyoptGenerated(uintptr_t observer, WhyMachineFunction *);
 uintptr_t whyoptFindPass(uintptr_t plugin, char *name, size_t size);

@@ -1,5 +1,6 @@
-// Carries sites through instruction selection, which drops unknown metadata but keeps locations.
-// Each instruction with a site gets a stamp: a distinct copy of its location, known by its address.
+// Carries lineages through instruction selection, which drops unknown metadata but keeps locations.
+// Each instruction with a lineage gets a stamp: a distinct copy of its location, known by its
+// address.
 #pragma once
 
 #include "session.h"
@@ -18,7 +19,7 @@ class Stamps {
     DILocation *Node, *Original;
     const char *Opcode;
     uint32_t Traits;
-    WhySite Site;
+    WhyLineage Lineage;
   };
   DenseMap<const Function *, std::vector<Stamp>> ByFunction;
   DISubprogram *StandIn = nullptr;
@@ -67,12 +68,12 @@ class Stamps {
   }
 
 public:
-  void apply(Function &F, const Tracker &Sites) {
+  void apply(Function &F, const Tracker &Lineages) {
     for (Instruction &I : instructions(F))
-      if (WhySite Site = Sites.site(I)) {
+      if (WhyLineage Lineage = Lineages.lineage(I)) {
         DILocation *Node = stampFor(I);
         ByFunction[&F].push_back({Node, I.getDebugLoc().get(), I.getOpcodeName(),
-                                  whyopt::describe(I, Site).traits, Site});
+                                  whyopt::describe(I, Lineage).traits, Lineage});
         I.setDebugLoc(Node);
       }
   }
@@ -90,7 +91,7 @@ public:
       D.opcode = whyopt::describe(S.Opcode);
       D.location = whyopt::describe(S.Node);
       D.traits = S.Traits;
-      D.site = S.Site;
+      D.lineage = S.Lineage;
     }
     auto NumberOf = [&](const DebugLoc &L) {
       return L && L->isDistinct() ? Numbers.find(L.get()) : Numbers.end();
@@ -99,8 +100,8 @@ public:
       auto Found = NumberOf(I.getDebugLoc());
       if (Found == Numbers.end() || Own[Found->second].Opcode != I.getOpcodeName())
         continue;
-      Subjects[Found->second] = {whyopt::describe(I, Own[Found->second].Site), wrap(I.getParent()),
-                                 wrap(getLoadStorePointerOperand(&I))};
+      Subjects[Found->second] = {whyopt::describe(I, Own[Found->second].Lineage),
+                                 wrap(I.getParent()), wrap(getLoadStorePointerOperand(&I))};
     }
 
     Described.clear();

@@ -1,6 +1,6 @@
-// Keeps each instruction's site through the optimizer.
+// Keeps each instruction's lineage through the optimizer.
 //
-// A site lives in two places. A value handle holds the truth and sees merges and deletions.
+// A lineage lives in two places. A value handle holds the truth and sees merges and deletions.
 // Metadata is the vehicle by which clones inherit it; passes drop it freely, and sync puts it back.
 #pragma once
 
@@ -13,7 +13,7 @@
 
 namespace whyopt {
 
-constexpr const char *SiteKind = "whyopt.site";
+constexpr const char *LineageKind = "whyopt.site";
 
 // Unlike getMDKindID, this leaves no trace in the bitcode.
 inline std::optional<unsigned> findKind(const Module &M, StringRef Name) {
@@ -23,9 +23,9 @@ inline std::optional<unsigned> findKind(const Module &M, StringRef Name) {
   return Kind < Names.size() ? std::optional(Kind) : std::nullopt;
 }
 
-// Writes a site as metadata, in digits that all nodes share: a constant of its own for each site
-// would take four times the memory.
-class SiteDigits {
+// Writes a lineage as metadata, in digits that all nodes share: a constant of its own for each
+// lineage would take four times the memory.
+class LineageDigits {
   static constexpr unsigned Bits = 11, Base = 1 << Bits;
   LLVMContext &Context;
   MDString *Digits[Base] = {};
@@ -38,15 +38,15 @@ class SiteDigits {
   }
 
 public:
-  explicit SiteDigits(LLVMContext &C) : Context(C) {}
+  explicit LineageDigits(LLVMContext &C) : Context(C) {}
 
-  MDNode *node(WhySite Site) {
-    return MDNode::getDistinct(Context,
-                               {digit(Site >> 2 * Bits), digit(Site >> Bits), digit(Site)});
+  MDNode *node(WhyLineage Lineage) {
+    return MDNode::getDistinct(
+        Context, {digit(Lineage >> 2 * Bits), digit(Lineage >> Bits), digit(Lineage)});
   }
 
-  static WhySite read(const Metadata *Written) {
-    WhySite Site = 0;
+  static WhyLineage read(const Metadata *Written) {
+    WhyLineage Lineage = 0;
     if (auto *Node = dyn_cast_or_null<MDNode>(Written))
       for (const MDOperand &Operand : Node->operands()) {
         auto *Text = dyn_cast_or_null<MDString>(Operand);
@@ -54,9 +54,9 @@ public:
         if (!Text || Text->getLength() != sizeof Digit)
           return 0;
         memcpy(&Digit, Text->getString().data(), sizeof Digit);
-        Site = Site << Bits | Digit;
+        Lineage = Lineage << Bits | Digit;
       }
-    return Site;
+    return Lineage;
   }
 };
 
@@ -66,14 +66,14 @@ class Tracker {
     const DILocation *Location = nullptr; // kept here, since a dying instruction has lost its own
     const Value *Target = nullptr;
     MDNode *Node = nullptr;
-    WhySite Site = 0;
+    WhyLineage Lineage = 0;
 
     Instruction *instruction() const { return cast_or_null<Instruction>(getValPtr()); }
     void watch(Instruction *I) { setValPtr(I); }
     void deleted() override {
-      Owner->Deletions.push_back({wrap(Location), Site});
+      Owner->Deletions.push_back({wrap(Location), Lineage});
       if (Target)
-        Owner->Unexplained.push_back({Location, Target, Site});
+        Owner->Unexplained.push_back({Location, Target, Lineage});
       Owner->Watches.erase(getValPtr());
       Owner->Spare.push_back(this);
       setValPtr(nullptr);
@@ -85,10 +85,10 @@ class Tracker {
   struct Departure {
     const DILocation *Location;
     const Value *Target;
-    WhySite Site;
+    WhyLineage Lineage;
   };
 
-  SiteDigits &Digits;
+  LineageDigits &Digits;
   const uintptr_t &Observer;
   const unsigned Kind;
   DenseMap<const Value *, Watch *> Watches;
@@ -112,7 +112,7 @@ class Tracker {
     return isa<StoreInst>(I) ? I.getOperand(1) : nullptr;
   }
 
-  void watch(Instruction &I, WhySite Site, MDNode *Node) {
+  void watch(Instruction &I, WhyLineage Lineage, MDNode *Node) {
     Watch *&W = Watches[&I];
     if (!W) {
       if (Spare.empty())
@@ -122,7 +122,7 @@ class Tracker {
       W->Owner = this;
       W->watch(&I);
     }
-    W->Site = Site;
+    W->Lineage = Lineage;
     W->Node = Node;
     W->Target = targetOf(I);
     W->Location = I.getDebugLoc().get();
@@ -132,13 +132,13 @@ class Tracker {
     auto *New = dyn_cast<Instruction>(Replacement);
     Old.Target = nullptr;
     if (New)
-      merge(describe(*Old.instruction(), Old.Site), *New);
+      merge(describe(*Old.instruction(), Old.Lineage), *New);
   }
 
   void merge(WhyInstruction From, Instruction &Into) {
-    WhyInstruction To = describe(Into, site(Into));
-    if (WhySite Merged = whyoptReplaced(Observer, &From, &To); Merged != To.site)
-      setSite(Into, Merged);
+    WhyInstruction To = describe(Into, lineage(Into));
+    if (WhyLineage Merged = whyoptReplaced(Observer, &From, &To); Merged != To.lineage)
+      setLineage(Into, Merged);
   }
 
   // SimplifyCFG does not replace an unused instruction when it hoists its twin. What shows is that
@@ -147,10 +147,10 @@ class Tracker {
     auto *Own = const_cast<DILocation *>(W.Location);
     for (Departure &D : Unexplained) {
       auto *Other = const_cast<DILocation *>(D.Location);
-      if (D.Target != W.Target || D.Site == W.Site ||
+      if (D.Target != W.Target || D.Lineage == W.Lineage ||
           DILocation::getMergedLocation(Own, Other) != I.getDebugLoc().get())
         continue;
-      WhyInstruction From = describe(I, D.Site);
+      WhyInstruction From = describe(I, D.Lineage);
       From.value = nullptr;
       D.Target = &I;
       merge(From, I);
@@ -166,23 +166,23 @@ class Tracker {
         I.setMetadata(Kind, W->Node);
       W->Location = I.getDebugLoc().get();
     } else if (Node) {
-      watch(I, SiteDigits::read(Node), Node);
+      watch(I, LineageDigits::read(Node), Node);
     }
   }
 
 public:
-  Tracker(LLVMContext &C, SiteDigits &Digits, const uintptr_t &Observer)
-      : Digits(Digits), Observer(Observer), Kind(C.getMDKindID(SiteKind)) {}
+  Tracker(LLVMContext &C, LineageDigits &Digits, const uintptr_t &Observer)
+      : Digits(Digits), Observer(Observer), Kind(C.getMDKindID(LineageKind)) {}
 
-  WhySite site(const Instruction &I) const {
+  WhyLineage lineage(const Instruction &I) const {
     Watch *W = find(I);
-    return W ? W->Site : SiteDigits::read(attached(I));
+    return W ? W->Lineage : LineageDigits::read(attached(I));
   }
 
-  void setSite(Instruction &I, WhySite Site) {
-    MDNode *Node = Digits.node(Site);
+  void setLineage(Instruction &I, WhyLineage Lineage) {
+    MDNode *Node = Digits.node(Lineage);
     I.setMetadata(Kind, Node);
-    watch(I, Site, Node);
+    watch(I, Lineage, Node);
   }
 
   // Starts to watch a function's clones, and restores the metadata that passes have dropped.

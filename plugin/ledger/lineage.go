@@ -7,9 +7,9 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// A Site is the history of one piece of code. Sites never change: each step makes a new one that
-// points to the old, so clones share their past and have their own future. Zero is the empty site.
-type Site uint32
+// A Lineage is the history of one piece of code. Lineages never change: each step makes a new one that
+// points to the old, so clones share their past and have their own future. Zero is the empty lineage.
+type Lineage uint32
 
 // A Fate is a remark.Fate that code can have. Of two, the greater holds.
 type Fate uint8
@@ -81,7 +81,7 @@ const (
 )
 
 type node struct {
-	parent   Site
+	parent   Lineage
 	operand  uint32
 	callee   uint32
 	position uint16
@@ -91,47 +91,47 @@ type node struct {
 	depth    uint8
 }
 
-func (l *Ledger) extend(site Site, n node) Site {
-	if n.parent = site; n.step != stepRole {
-		n.role = l.node(site).role
+func (l *Ledger) extend(lineage Lineage, n node) Lineage {
+	if n.parent = lineage; n.step != stepRole {
+		n.role = l.node(lineage).role
 	}
-	n.callee = cmp.Or(n.callee, l.node(site).callee)
-	return Site(l.nodes.add(n))
+	n.callee = cmp.Or(n.callee, l.node(lineage).callee)
+	return Lineage(l.nodes.add(n))
 }
 
-func (l *Ledger) node(site Site) *node { return l.nodes.at(uint32(site)) }
+func (l *Ledger) node(lineage Lineage) *node { return l.nodes.at(uint32(lineage)) }
 
-// Role returns the role of a loop's site.
-func (l *Ledger) Role(site Site) Role { return l.node(site).role }
+// Role returns the role of a loop's lineage.
+func (l *Ledger) Role(lineage Lineage) Role { return l.node(lineage).role }
 
-// Calls returns the Callee of a site's latest record that has one, or zero.
-func (l *Ledger) Calls(site Site) uint32 { return l.node(site).callee }
+// Calls returns the Callee of a lineage's latest record that has one, or zero.
+func (l *Ledger) Calls(lineage Lineage) uint32 { return l.node(lineage).callee }
 
-// WithRole returns a new site, even if the role is the same.
-func (l *Ledger) WithRole(site Site, role Role) Site {
-	return l.extend(site, node{step: stepRole, role: role})
+// WithRole returns a new lineage, even if the role is the same.
+func (l *Ledger) WithRole(lineage Lineage, role Role) Lineage {
+	return l.extend(lineage, node{step: stepRole, role: role})
 }
 
-// Add returns the site with a further record.
-func (l *Ledger) Add(site Site, record Ref, manner Manner) Site {
-	return l.extend(site, node{step: stepAdd, operand: uint32(record), callee: l.Fact(record).Callee, manner: manner})
+// Add returns the lineage with a further record.
+func (l *Ledger) Add(lineage Lineage, record Ref, manner Manner) Lineage {
+	return l.extend(lineage, node{step: stepAdd, operand: uint32(record), callee: l.Fact(record).Callee, manner: manner})
 }
 
-// Merge returns the union of two sites. Neither's verdicts supersede the other's.
-func (l *Ledger) Merge(site, other Site, manner Manner) Site {
-	if other == 0 || other == site {
-		return site
+// Merge returns the union of two lineages. Neither's verdicts supersede the other's.
+func (l *Ledger) Merge(lineage, other Lineage, manner Manner) Lineage {
+	if other == 0 || other == lineage {
+		return lineage
 	}
-	return l.extend(site, node{step: stepMerge, operand: uint32(other), callee: l.Calls(other), manner: manner})
+	return l.extend(lineage, node{step: stepMerge, operand: uint32(other), callee: l.Calls(other), manner: manner})
 }
 
-// AddPart returns the site of an instruction that now also stands for a part of a loop.
-func (l *Ledger) AddPart(site, loop Site, fate Fate, depth uint8) Site {
-	return l.extend(site, node{step: stepPart, operand: uint32(loop), manner: Manner{Fate: fate}, depth: depth})
+// AddPart returns the lineage of an instruction that now also stands for a part of a loop.
+func (l *Ledger) AddPart(lineage, loop Lineage, fate Fate, depth uint8) Lineage {
+	return l.extend(lineage, node{step: stepPart, operand: uint32(loop), manner: Manner{Fate: fate}, depth: depth})
 }
 
-// List returns the site that has just these entries, which it keeps.
-func (l *Ledger) List(entries []Entry) Site {
+// List returns the lineage that has just these entries, which it keeps.
+func (l *Ledger) List(entries []Entry) Lineage {
 	l.lists = append(l.lists, entries)
 	list := node{step: stepList, operand: uint32(len(l.lists) - 1)}
 	for _, e := range entries {
@@ -157,9 +157,9 @@ func (l *Ledger) NewChoice(candidates int, first Ref) Choice {
 	return Choice(len(l.choices) - 1)
 }
 
-// AddCandidate returns the site for the instruction at a position of a choice.
-func (l *Ledger) AddCandidate(site Site, choice Choice, position int) Site {
-	return l.extend(site, node{step: stepChoice, operand: uint32(choice), callee: l.Fact(l.choices[choice][1]).Callee, position: uint16(position)})
+// AddCandidate returns the lineage for the instruction at a position of a choice.
+func (l *Ledger) AddCandidate(lineage Lineage, choice Choice, position int) Lineage {
+	return l.extend(lineage, node{step: stepChoice, operand: uint32(choice), callee: l.Fact(l.choices[choice][1]).Callee, position: uint16(position)})
 }
 
 // Choose adds a record to a choice.
@@ -167,18 +167,18 @@ func (l *Ledger) Choose(choice Choice, record Ref) {
 	l.choices[choice] = append(l.choices[choice], record)
 }
 
-// Entries returns a site's records in the order in which they came, in a slice of the caller's own.
+// Entries returns a lineage's records in the order in which they came, in a slice of the caller's own.
 // It is meant for when no choice is open any more.
-func (l *Ledger) Entries(site Site) []Entry {
-	var buffer [32]Site
+func (l *Ledger) Entries(lineage Lineage) []Entry {
+	var buffer [32]Lineage
 	path := buffer[:0]
-	for ; site != 0; site = l.node(site).parent {
-		path = append(path, site)
+	for ; lineage != 0; lineage = l.node(lineage).parent {
+		path = append(path, lineage)
 	}
 	for _, at := range path {
 		if n := l.node(at); n.step == stepMerge || n.step == stepPart {
-			if _, known := l.merged[Site(n.operand)]; !known {
-				l.merged[Site(n.operand)] = l.Entries(Site(n.operand))
+			if _, known := l.merged[Lineage(n.operand)]; !known {
+				l.merged[Lineage(n.operand)] = l.Entries(Lineage(n.operand))
 			}
 		}
 	}
@@ -208,12 +208,12 @@ func (l *Ledger) apply(entries []Entry, n node) []Entry {
 			entries = l.include(entries, Entry{Record: record, Manner: Manner{Located: true}, Settled: true})
 		}
 	case stepMerge, stepPart:
-		for _, e := range l.merged[Site(n.operand)] {
+		for _, e := range l.merged[Lineage(n.operand)] {
 			if e.Part {
 				continue
 			}
 			if e.Manner = e.And(n.manner); n.step == stepPart {
-				e.Part, e.Role, e.Depth = true, l.Role(Site(n.operand)), n.depth
+				e.Part, e.Role, e.Depth = true, l.Role(Lineage(n.operand)), n.depth
 			}
 			entries = l.include(entries, e)
 		}
