@@ -5,6 +5,7 @@
 # make dist   a tarball and a .deb in dist/
 
 LLVM_VERSIONS := $(shell cat plugin/versions)
+ENTRY := -E=github.com/whyopt/whyopt/internal/toolchain/startup.Entry
 TEST_FLAGS := -count=1 -timeout 60m
 
 .PHONY: demo build test sweep lint check-generated generate bench dist test-packages
@@ -13,8 +14,10 @@ demo: build
 	@scripts/install-packages.sh demo
 	bin/whyopt run clang-22 -O2 examples/histogram.c
 
+# An unchanged program keeps its time, by which ccache knows a shim.
 build:
-	CGO_ENABLED=0 go build -o bin/whyopt ./cmd/whyopt
+	CGO_ENABLED=0 go build -ldflags $(ENTRY) -o bin/.linked ./cmd/whyopt
+	@install --compare bin/.linked bin/whyopt
 
 test-packages:
 	@scripts/install-packages.sh test

@@ -10,7 +10,7 @@ trap 'rm -rf "$stage"' EXIT
 prefix=$stage/root/usr
 whyopt=$prefix/bin/whyopt
 
-declare -a link_flags=(-s -w)
+declare -a link_flags=(-s -w -E=github.com/whyopt/whyopt/internal/toolchain/startup.Entry)
 if tag=$(git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null); then
   link_flags+=(-X "github.com/whyopt/whyopt/internal/ui/cli.release=${tag#v}")
 fi

@@ -4,7 +4,11 @@ package main
 import (
 	"os"
 
+	"github.com/whyopt/whyopt/internal/toolchain/startup"
 	"github.com/whyopt/whyopt/internal/ui/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args)) }
+func main() {
+	startup.KeepIgnoredSignals()
+	os.Exit(cli.Main(os.Args))
+}

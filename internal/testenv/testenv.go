@@ -82,8 +82,8 @@ var buildCommand = sync.OnceValue(func() error {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", "-o", "bin/whyopt", "./cmd/whyopt")
-	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.Command("make", "build")
+	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}

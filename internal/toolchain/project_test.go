@@ -201,11 +201,7 @@ func eachFamily(t *testing.T, test func(t *testing.T, c cCompiler)) {
 // disguise installs a script named as the compiler in a new folder, and returns its path. The
 // script runs the shell code, then the compiler.
 func disguise(t *testing.T, compiler, code string) string {
-	path := testenv.WriteFile(t, t.TempDir(), compiler, "#!/bin/sh\nreal="+testenv.Tool(t, compiler)+"\n"+code+"\nexec $real \"$@\"\n")
-	if err := os.Chmod(path, 0o777); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return executable(t, compiler, "real="+testenv.Tool(t, compiler)+"\n"+code+"\nexec $real \"$@\"")
 }
 
 type reportOutline struct {

@@ -206,6 +206,9 @@ func TestCcache(t *testing.T) {
 				p.run(command...) // these objects, without remarks, must not be served
 				p.build(command...)
 				p.run(ccache, "--zero-stats")
+				if name != "untraced" { // where ccache takes whyopt for the compiler
+					p.run("touch", p.whyopt) // as go build does when it finds the program current
+				}
 				p.build(command...)
 				if stats := p.run(ccache, "--print-stats"); !strings.Contains(stats, "\ncache_miss\t0\n") || strings.Count(stats, "_cache_hit\t0\n") == 2 {
 					t.Errorf("the second build did not hit:\n%s", stats)

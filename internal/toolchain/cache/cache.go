@@ -55,10 +55,29 @@ func Stamp(path string) string {
 	return fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())
 }
 
-// SelfStamp returns the Stamp of the running program.
+// SelfStamp returns a text that stands for the code of the running program. The file's time would
+// not do: go build touches a program that it finds current.
 func SelfStamp() string {
-	self, _ := os.Executable()
-	return Stamp(self)
+	const headSize = 8192 // holds the build id, and the size of each segment
+	head := make([]byte, headSize)
+	if self, err := os.Open("/proc/self/exe"); err == nil {
+		self.Read(head)
+		self.Close()
+	}
+	return Key(string(head))
+}
+
+// Scratch makes a temporary folder and returns its absolute path. Compilers pass over a TMPDIR that
+// is missing, so then the folder is in the cache.
+func Scratch() (string, error) {
+	dir, err := os.MkdirTemp("", "whyopt-")
+	if err == nil {
+		return filepath.Abs(dir)
+	}
+	if parent, cacheErr := Dir("scratch"); cacheErr == nil {
+		return os.MkdirTemp(parent, "")
+	}
+	return "", fmt.Errorf("there is no place for temporary files (%w); set TMPDIR", err)
 }
 
 // Lookup returns the text that was stored under key.

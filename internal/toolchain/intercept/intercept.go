@@ -44,7 +44,9 @@ func Run(ctx context.Context, build wrap.Call) (int, error) {
 	}
 	journal, err := startJournal(build.Observer)
 	if err != nil {
-		return 0, err
+		build.Observer.Compiled()
+		build.Observer.Notice("compiled without remarks: " + err.Error())
+		return build.Setting.Run(ctx, command)
 	}
 	defer journal.close()
 	flags, err := json.Marshal(build.Flags)
@@ -59,15 +61,17 @@ func Run(ctx context.Context, build wrap.Call) (int, error) {
 	}
 	status, err := trace(ctx, setting, command, self)
 	if errors.Is(err, errNotTraced) {
-		return untraced(setting, journal).Run(ctx, command)
+		return untraced(ctx, setting, journal).Run(ctx, command)
 	}
 	return status, err
 }
 
 // untraced returns the setting for a build in which ccache may start without whyopt before it.
 // It then takes a shim for the compiler, and must learn of the real one and of the extra flags.
-func untraced(setting process.Setting, j *journal) process.Setting {
-	if os.Getenv("CCACHE_STATSLOG") == "" {
+func untraced(ctx context.Context, setting process.Setting, j *journal) process.Setting {
+	ccache := wrap.Ccache{Setting: setting}
+	ccache.Path, _ = compiler.Find("ccache", setting.Dir) // without one, all its settings are empty
+	if ccache.Take(ctx, "stats_log") == "" {
 		// A hit starts no compiler, so only ccache can tell the journal of it.
 		setting = setting.With("CCACHE_STATSLOG=" + j.file.Name())
 	}
@@ -77,7 +81,7 @@ func untraced(setting process.Setting, j *journal) process.Setting {
 		path, _ := compiler.FindBehind(name, setting.Dir)
 		stamps = append(stamps, cache.Stamp(path))
 	}
-	return setting.With(wrap.CcacheSettings(nil, stamps...)...)
+	return setting.With(ccache.Isolate(ctx, nil, stamps...)...)
 }
 
 // installShims returns a folder that has whyopt under the name of each compiler on PATH. It is

@@ -3,10 +3,11 @@ package intercept
 import (
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
@@ -51,8 +52,13 @@ type journal struct {
 }
 
 func startJournal(observer wrap.Observer) (*journal, error) {
-	file, err := os.CreateTemp(compiler.Absolute(os.TempDir(), ""), "whyopt-journal-")
+	dir, err := cache.Scratch()
 	if err != nil {
+		return nil, err
+	}
+	file, err := os.Create(filepath.Join(dir, "journal"))
+	if err != nil {
+		os.Remove(dir)
 		return nil, err
 	}
 	j := &journal{file: file, observer: observer, seen: map[string]bool{}, stop: make(chan struct{}), done: make(chan struct{})}
@@ -92,5 +98,5 @@ func (j *journal) close() {
 	close(j.stop)
 	<-j.done
 	j.file.Close()
-	os.Remove(j.file.Name())
+	os.RemoveAll(filepath.Dir(j.file.Name()))
 }

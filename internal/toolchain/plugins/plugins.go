@@ -112,7 +112,7 @@ func (r Request) build(sources sourceSet, plugin string) error {
 	if !waited {
 		r.Progress(progress)
 	}
-	command.Dir = filepath.Join(work, "src")
+	command.Dir, command.Env = filepath.Join(work, "src"), append(command.Env, "TMPDIR="+work)
 	if err := sources.extract(command.Dir); err != nil {
 		return err
 	}

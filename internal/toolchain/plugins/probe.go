@@ -20,7 +20,8 @@ func For(c compiler.Compiler, retry bool, progress func(message string)) (string
 	if c.LLVM == 0 {
 		return "", fmt.Errorf("%s is not built on LLVM, so it takes no plugin", c.Path)
 	}
-	key := cache.Key("plugin", cache.SelfStamp(), c.Stamp)
+	self, _ := os.Executable() // an installed plugin is beside it
+	key := cache.Key("plugin", self, cache.SelfStamp(), c.Stamp)
 	if plugin, known := cache.Lookup(key); known && exists(plugin) {
 		return plugin, nil
 	}
@@ -36,7 +37,7 @@ func For(c compiler.Compiler, retry bool, progress func(message string)) (string
 }
 
 func probe(c compiler.Compiler, plugin string) error {
-	dir, err := os.MkdirTemp("", "whyopt-")
+	dir, err := cache.Scratch()
 	if err != nil {
 		return err
 	}

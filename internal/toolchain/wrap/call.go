@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 )
@@ -41,8 +42,8 @@ type Observer interface {
 
 // IsCall reports whether a command is a compiler call, as opposed to a whole build.
 func IsCall(command []string) bool {
-	for _, word := range command {
-		if !compiler.IsLauncher(word) {
+	for i, word := range command {
+		if !compiler.IsLauncher(word) && (i == 0 || !isCcacheOption(word)) {
 			return compiler.IsCompiler(word)
 		}
 	}
@@ -54,7 +55,9 @@ type job struct {
 	Call
 	// launchers are the paths of the programs that come before the compiler.
 	launchers []string
-	compiler  compiler.Compiler
+	// ccache has a Path if it is one of them.
+	ccache   Ccache
+	compiler compiler.Compiler
 	// spelling is how to name the compiler to a launcher: as the user did, where that finds it.
 	spelling string
 	args     []string
@@ -112,10 +115,8 @@ func (c Call) Run(ctx context.Context) (int, error) {
 	switch {
 	case len(p.before)+len(p.after) == 0 && p.collect == nil && p.strictOutput == "":
 		return j.runPlain(ctx)
-	case p.collect != nil && len(j.launchers) > 0 && filepath.Base(j.launchers[0]) == "ccache":
+	case p.collect != nil && len(j.launchers) > 0 && isCcache(j.launchers[0]):
 		return j.runInsideCcache(ctx, p)
-	case j.launchedBy("ccache"):
-		p.env = append(p.env, CcacheSettings(p.sources)...)
 	}
 	return j.try(ctx, p)
 }
@@ -130,6 +131,9 @@ func (c Call) resolve() (*job, error) {
 			return nil, err
 		}
 		j.launchers, words = append(j.launchers, path), words[1:]
+		for ; isCcacheOption(words[0]); words = words[1:] {
+			j.ccache.Options = append(j.ccache.Options, words[0])
+		}
 	}
 	path, err := compiler.Find(words[0], c.Dir)
 	if err != nil {
@@ -148,6 +152,9 @@ func (c Call) resolve() (*job, error) {
 			j.launchers = append(j.launchers, launcher)
 		}
 	}
+	if i := slices.IndexFunc(j.launchers, isCcache); i >= 0 {
+		j.ccache.Path, j.ccache.Setting = j.launchers[i], c.Setting
+	}
 	j.compiler.Path, j.args = path, words[1:]
 	if filepath.Base(path) != "go" && IsCall(words) && forRust(c.Flags) == (filepath.Base(path) == "rustc") {
 		j.args = slices.Concat(j.args, c.Flags)
@@ -157,6 +164,15 @@ func (c Call) resolve() (*job, error) {
 
 func (j *job) launchedBy(name string) bool {
 	return slices.ContainsFunc(j.launchers, func(launcher string) bool { return filepath.Base(launcher) == name })
+}
+
+// program returns the words before the compiler's arguments.
+func (j *job) program(ccacheOptions []string) []string {
+	at := slices.IndexFunc(j.launchers, isCcache) + 1
+	if at == 0 {
+		at = len(j.launchers)
+	}
+	return slices.Concat(j.launchers[:at], ccacheOptions, j.launchers[at:], []string{j.spelling})
 }
 
 func (j *job) cleanUp() {
@@ -180,9 +196,9 @@ func (j *job) identify() (err error) {
 
 func (j *job) scratchDir() (dir string, err error) {
 	if j.scratch == "" {
-		j.scratch, err = os.MkdirTemp("", "whyopt-")
+		j.scratch, err = cache.Scratch()
 	}
-	return compiler.Absolute(j.scratch, ""), err
+	return j.scratch, err
 }
 
 // setting returns the call's setting, marked so that nothing below wraps the call again.
@@ -191,7 +207,7 @@ func (j *job) setting(env ...string) process.Setting {
 }
 
 func (j *job) runPlain(ctx context.Context) (int, error) {
-	return j.setting().Run(ctx, slices.Concat(j.launchers, []string{j.spelling}, j.args))
+	return j.setting().Run(ctx, slices.Concat(j.program(j.ccache.Options), j.args))
 }
 
 // try runs the call by the plan, and plainly if that fails.
@@ -204,7 +220,11 @@ func (j *job) try(ctx context.Context, p plan) (int, error) {
 		}
 		setting.Stdin, j.Stdin = bytes.NewReader(source), bytes.NewReader(source)
 	}
-	program := slices.Concat(j.launchers, []string{j.spelling})
+	ccache := j.ccache
+	if ccache.Path != "" {
+		setting = setting.With(ccache.Isolate(ctx, p.sources)...)
+	}
+	program := j.program(ccache.Options)
 	if p.collect != nil && len(j.launchers) > 0 {
 		program = []string{j.compiler.Path}
 	}

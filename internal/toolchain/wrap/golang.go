@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
 )
@@ -31,7 +32,11 @@ func (j *job) runGo(ctx context.Context) (int, error) {
 		return j.Setting.Run(ctx, slices.Concat([]string{j.compiler.Path}, j.args))
 	}
 	j.Observer.Compiled()
-	if strings.Contains(os.Getenv("GOFLAGS")+" "+strings.Join(j.args, " "), "-toolexec") {
+	// Only the go command knows what go env -w has set.
+	ask := j.setting().Command(ctx, []string{j.compiler.Path, "env", "GOFLAGS"})
+	ask.Stdin, ask.Stdout, ask.Stderr = nil, nil, nil
+	standing, _ := ask.Output() // the build reports a failure
+	if strings.Contains(string(standing)+" "+strings.Join(j.args, " "), "-toolexec") {
 		j.Observer.Notice("compiled without remarks: the build has a -toolexec of its own")
 		return j.runPlain(ctx)
 	}
@@ -79,9 +84,10 @@ func RunGoTool(ctx context.Context, command []string, setting process.Setting, o
 	case !slices.Contains(command, "-std"):
 		log, own := goLogDir(command)
 		if !own {
-			scratch, err := os.MkdirTemp("", "whyopt-")
+			scratch, err := cache.Scratch()
 			if err != nil {
-				return 0, err
+				observer.Notice("compiled without remarks: " + err.Error())
+				break
 			}
 			defer os.RemoveAll(scratch)
 			log, command = scratch, slices.Concat(command[:1], []string{"-json=0," + scratch}, command[1:])
