@@ -17,7 +17,18 @@ func (s *Session) Annotate(function string) (*result.Annotation, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := targets[0]
+	a, err := s.annotate(targets[0])
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range targets[1:] {
+		a.Others = append(a.Others, other.Target)
+	}
+	a.Warnings = slices.Concat(s.warnings, s.unoptimized(), s.sourceWarnings(), ambiguity(function, targets))
+	return a, nil
+}
+
+func (s *Session) annotate(t *target) (*result.Annotation, error) {
 	outline, err := t.program.Outline(t.program.Binary.Disassemble(t.function))
 	if err != nil {
 		return nil, err
@@ -37,14 +48,7 @@ func (s *Session) Annotate(function string) (*result.Annotation, error) {
 	a.addLoops()
 	a.addInstructions()
 	a.linkBlocks()
-	if err := a.addRemarks(); err != nil {
-		return nil, err
-	}
-	for _, other := range targets[1:] {
-		a.Others = append(a.Others, other.Target)
-	}
-	a.Warnings = slices.Concat(s.warnings, s.unoptimized(), s.sourceWarnings(), ambiguity(function, targets))
-	return a.Annotation, nil
+	return a.Annotation, a.addRemarks()
 }
 
 // ambiguity tells how to ask for the targets that were passed over.
@@ -173,6 +177,9 @@ func (a *annotator) addInstruction(block *code.Block, in *code.Instruction, inde
 	added := result.AnnotatedInstruction{
 		Address: in.Address, Size: int(in.Size), Text: in.Text(), Line: a.lineID(frame.Location), Column: frame.Location.Column,
 		Frame: a.frameID(frame.Instance), Block: listed.ID, Loop: listed.Loop,
+	}
+	if !in.IsCall() {
+		added.Target = in.Target
 	}
 	added.Samples, added.LibrarySamples = a.samplesAt(in.Address)
 	if added.Line != 0 {

@@ -47,7 +47,7 @@ func (s *Session) describeRecord(record *remark.Record) (result.AnnotatedRemark,
 		return s.sources.Quote(value.Text, value.Location)
 	})
 	described := result.AnnotatedRemark{
-		Record: record.ID, Kind: record.Kind(), Pass: record.Pass, Outcome: record.Outcome,
+		Record: record.ID, Parent: record.Parent, Kind: record.Kind(), Pass: record.Pass, Outcome: record.Outcome,
 		Message: strings.Join(strings.Fields(match.Headline()), " "), Location: s.sources.Locate(record.Location),
 		Copy: remark.Copy{SupersededBy: record.SupersededBy},
 	}
@@ -104,10 +104,16 @@ func (a *annotator) place(described result.AnnotatedRemark, anchor catalog.Ancho
 func (a *annotator) add(described result.AnnotatedRemark, subject result.Subject, c *remark.Copy) int {
 	overturned := cmp.Or(c.SupersededBy, described.SupersededBy)
 	described.ID, described.Subject, described.Copy = len(a.Remarks)+1, subject, *c
-	described.SupersededBy, described.Ranges, described.InlinedAt = overturned, append([]remark.Range{}, c.Ranges...), []remark.Location{}
-	for _, site := range c.InlinedAt {
-		described.InlinedAt = append(described.InlinedAt, a.session.sources.Locate(site))
-	}
+	described.SupersededBy, described.Ranges, described.InlinedAt = overturned, append([]remark.Range{}, c.Ranges...), a.session.locateAll(c.InlinedAt)
 	a.Remarks = append(a.Remarks, described)
 	return described.ID
+}
+
+// locateAll returns the locations with their files resolved. The result is never nil.
+func (s *Session) locateAll(locations []remark.Location) []remark.Location {
+	found := make([]remark.Location, len(locations))
+	for i, location := range locations {
+		found[i] = s.sources.Locate(location)
+	}
+	return found
 }

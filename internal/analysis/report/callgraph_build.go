@@ -202,7 +202,7 @@ type call struct {
 // addCalls draws a function's calls that are hot, or that lead to another of the chosen.
 func (g *callGrapher) addCalls(f *code.Function) error {
 	body := g.program.Binary.Disassemble(f)
-	verdicts, err := g.verdictsIn(body)
+	decisions, err := g.decisionsIn(body)
 	if err != nil {
 		return err
 	}
@@ -223,7 +223,7 @@ func (g *callGrapher) addCalls(f *code.Function) error {
 		node := g.node(nodeKey{host: drawn[in.Parent], name: name}, result.CallNode{Display: name, Inlined: true})
 		node.Samples += samples
 		drawn[in] = node.ID
-		g.addEdge(drawn[in.Parent], node.ID, call{site: in.CallSite, samples: samples, inlined: in}, verdicts)
+		g.addEdge(drawn[in.Parent], node.ID, call{site: in.CallSite, samples: samples, inlined: in}, decisions)
 	}
 	for i := range body.Instructions {
 		in := &body.Instructions[i]
@@ -240,7 +240,7 @@ func (g *callGrapher) addCalls(f *code.Function) error {
 		for host.Parent != nil && drawn[host] == 0 {
 			host = host.Parent
 		}
-		g.addEdge(cmp.Or(drawn[host], drawn[root]), g.calleeNode(in, callee, heat), call{site: place.Location, samples: samples, instruction: in}, verdicts)
+		g.addEdge(cmp.Or(drawn[host], drawn[root]), g.calleeNode(in, callee, heat), call{site: place.Location, samples: samples, instruction: in}, decisions)
 	}
 	return nil
 }
@@ -254,14 +254,14 @@ func (g *callGrapher) calleeNode(in *code.Instruction, callee *code.Function, he
 	return node.ID
 }
 
-// A verdict is one standing copy of an inliner's record.
-type verdict struct {
+// An inlinerCopy is one standing copy of an inliner's record.
+type inlinerCopy struct {
 	record  *remark.Record
 	ranges  []remark.Range
 	inlined bool
 }
 
-func (g *callGrapher) verdictsIn(body *code.Body) (verdicts []verdict, _ error) {
+func (g *callGrapher) decisionsIn(body *code.Body) (decisions []inlinerCopy, _ error) {
 	records, err := g.program.Records.InFunction(body)
 	for _, record := range records {
 		kind := g.program.Catalog.KindOf(record)
@@ -270,14 +270,14 @@ func (g *callGrapher) verdictsIn(body *code.Body) (verdicts []verdict, _ error) 
 		}
 		for _, c := range record.Copies {
 			if c.SupersededBy.IsZero() {
-				verdicts = append(verdicts, verdict{record, c.Ranges, kind.Anchor == catalog.AnchorInlined})
+				decisions = append(decisions, inlinerCopy{record, c.Ranges, kind.Anchor == catalog.AnchorInlined})
 			}
 		}
 	}
-	return verdicts, err
+	return decisions, err
 }
 
-func (v *verdict) isAbout(c call) bool {
+func (v *inlinerCopy) isAbout(c call) bool {
 	if c.inlined == nil {
 		return !v.inlined && code.Contains(v.ranges, c.instruction.Address)
 	}
@@ -286,7 +286,7 @@ func (v *verdict) isAbout(c call) bool {
 		slices.ContainsFunc(v.ranges, func(r remark.Range) bool { return code.Contains(c.inlined.Ranges, r.Start()) })
 }
 
-func (g *callGrapher) addEdge(caller, callee int, c call, verdicts []verdict) {
+func (g *callGrapher) addEdge(caller, callee int, c call, decisions []inlinerCopy) {
 	key := [2]int{caller, callee}
 	if g.edges[key] == 0 {
 		g.Edges = append(g.Edges, result.CallEdge{Caller: caller, Callee: callee, Inlined: c.inlined != nil, Sites: []remark.Location{}, Decisions: []result.Decision{}})
@@ -297,11 +297,11 @@ func (g *callGrapher) addEdge(caller, callee int, c call, verdicts []verdict) {
 	if site := g.session.sources.Locate(c.site); !site.IsZero() && !slices.Contains(edge.Sites, site) {
 		edge.Sites = append(edge.Sites, site)
 	}
-	for i := range verdicts {
-		if !verdicts[i].isAbout(c) {
+	for i := range decisions {
+		if !decisions[i].isAbout(c) {
 			continue
 		}
-		said, _ := g.session.describeRecord(verdicts[i].record)
+		said, _ := g.session.describeRecord(decisions[i].record)
 		if !slices.ContainsFunc(edge.Decisions, func(d result.Decision) bool { return d.Message == said.Message }) {
 			edge.Decisions = append(edge.Decisions, result.Decision{Record: said.Record, Kind: said.Kind, Outcome: said.Outcome, Message: said.Message})
 		}

@@ -51,6 +51,8 @@ type AnnotatedInstruction struct {
 	Address remark.Address `json:"address"`
 	Size    int            `json:"size"`
 	Text    string         `json:"text"`
+	// Target is where a direct jump or branch goes.
+	Target remark.Address `json:"target,omitzero"`
 	// Samples includes LibrarySamples, which fell in the libraries beneath a call.
 	Samples        int64 `json:"samples"`
 	LibrarySamples int64 `json:"library_samples,omitempty"`
@@ -121,6 +123,8 @@ type SourceLine struct {
 type AnnotatedRemark struct {
 	ID      int            `json:"id"`
 	Record  remark.ID      `json:"record"`
+	// Parent is the record that this one is nested in.
+	Parent remark.ID `json:"parent,omitzero"`
 	Kind    string         `json:"kind"`
 	Pass    string         `json:"pass"`
 	Outcome remark.Outcome `json:"outcome"`

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/listing"
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
@@ -132,12 +131,12 @@ func (c *conversion) toParquet() error {
 }
 
 func (c *conversion) sampledPartitions(session *report.Session, r *result.Report, selector *listing.Selector) error {
-	programs := session.Programs()
+	programs := session.Binaries()
 	if len(programs) > 1 && c.buildID != "" {
 		return errSharedBuildID
 	}
-	fill := func(p *export.Partition, program *join.Program) error {
-		for record, err := range program.Records.All() {
+	fill := func(p *export.Partition, program report.Binary) error {
+		for record, err := range program.Records() {
 			if err == nil && selector.Selects(record) {
 				err = p.Write(record)
 			}
@@ -151,7 +150,7 @@ func (c *conversion) sampledPartitions(session *report.Session, r *result.Report
 		return p.WriteOtherSamples(r.Samples)
 	}
 	for _, program := range programs {
-		if err := c.partition(program.Binary.Path, session.Catalog(), func(p *export.Partition) error { return fill(p, program) }); err != nil {
+		if err := c.partition(program.Path(), session.Catalog(), func(p *export.Partition) error { return fill(p, program) }); err != nil {
 			return err
 		}
 	}

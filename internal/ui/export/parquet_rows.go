@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -157,20 +157,14 @@ func copyRows(record string, copies []remark.Copy) (rows []copyRow) {
 }
 
 // WriteSamples adds a row for each sampled instruction of a program. The report must hold all hotspots.
-func (p *Partition) WriteSamples(program *join.Program, r *result.Report) error {
-	if program.Heat == nil {
-		return nil
-	}
-	heat, binary := program.Heat, program.Binary
-	hotspots := mapHotspots(r, binary.Path)
-	addresses := slices.AppendSeq(slices.Collect(maps.Keys(heat.Own)), maps.Keys(heat.Library))
-	slices.Sort(addresses)
-	for _, address := range slices.Compact(addresses) {
-		hotspot := hotspots.at(address)
+func (p *Partition) WriteSamples(binary report.Binary, r *result.Report) error {
+	hotspots := mapHotspots(r, binary.Path())
+	for _, in := range binary.Sampled() {
+		hotspot := hotspots.at(in.Address)
 		row := sampleRow{
-			Module: text(binary.Path), Address: new(int64(address)), Samples: heat.Own[address], Library: heat.Library[address],
-			Event: text(r.Samples.Event), Function: text(binary.FunctionAt(address).Whole().Symbol), placeRow: placeOf(binary.PlaceOf(address).Location),
-			Role: string(roleAt(hotspot, address)), Cause: text(causeOf(hotspot)),
+			Module: text(binary.Path()), Address: new(int64(in.Address)), Samples: in.Own, Library: in.Library,
+			Event: text(r.Samples.Event), Function: text(in.Function), placeRow: placeOf(in.Location),
+			Role: string(roleAt(hotspot, in.Address)), Cause: text(causeOf(hotspot)),
 		}
 		if hotspot != nil {
 			row.Hotspot = int64(hotspot.Rank)

@@ -1,18 +1,14 @@
 package export
 
 import (
-	"cmp"
 	"io"
-	"slices"
 
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/profile"
-	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -26,7 +22,7 @@ type labeller struct {
 }
 
 type sampledProgram struct {
-	*join.Program
+	report.Binary
 	layout   *profile.Binary
 	hotspots hotspotMap
 }
@@ -78,8 +74,8 @@ func (l *labeller) start(in *profile.Profile, r *result.Report) error {
 	if len(in.Samples) == 0 {
 		return nil
 	}
-	for _, program := range l.session.Programs() {
-		layout, err := profile.Identify(program.Binary.Path)
+	for _, program := range l.session.Binaries() {
+		layout, err := profile.Identify(program.Path())
 		if err != nil {
 			return err
 		}
@@ -88,7 +84,7 @@ func (l *labeller) start(in *profile.Profile, r *result.Report) error {
 			return err
 		}
 		for _, module := range modules {
-			l.programs[module] = sampledProgram{program, layout, mapHotspots(r, program.Binary.Path)}
+			l.programs[module] = sampledProgram{program, layout, mapHotspots(r, program.Path())}
 		}
 	}
 	return nil
@@ -107,8 +103,8 @@ func (l *labeller) frame(position profile.Frame, module profile.Module) *labelle
 	if known {
 		address, _ := position.Address(program.layout.Address) // no function is at 0
 		frame.address, frame.location.Address = remark.Address(address), uint64(address)
-		for _, inlined := range program.Binary.Frames(frame.address) {
-			line := l.tables.line(cmp.Or(inlined.Symbol, inlined.Name), l.session.Sources().Locate(inlined.Location))
+		for _, inlined := range program.Frames(frame.address) {
+			line := l.tables.line(inlined.Symbol, inlined.Location)
 			frame.location.Line, frame.program = append(frame.location.Line, line), &program
 		}
 	}
@@ -123,14 +119,13 @@ func (l *labeller) label(frame *labelledFrame) error {
 		return nil
 	}
 	frame.labels = labels{}
-	hotspot, binary := frame.program.hotspots.at(frame.address), frame.program.Binary
+	hotspot := frame.program.hotspots.at(frame.address)
 	frame.labels.add("cause", causeOf(hotspot))
 	frame.labels.add("kind", causeOf(hotspot))
 	frame.labels.add("role", string(roleAt(hotspot, frame.address)))
-	records, err := frame.program.Records.InFunction(binary.Disassemble(binary.FunctionAt(frame.address).Whole()))
-	holds := func(c remark.Copy) bool { return c.SupersededBy.IsZero() && code.Contains(c.Ranges, frame.address) }
+	records, err := frame.program.StandingAt(frame.address)
 	for _, record := range records {
-		if record.SupersededBy.IsZero() && slices.ContainsFunc(record.Copies, holds) && l.selects(record) {
+		if l.selects(record) {
 			// Every function has a size and a stack, so those would tell no samples apart.
 			if kind := l.session.Catalog().KindOf(record); kind == nil || kind.Scope != catalog.ScopeFunction || kind.Weight != catalog.WeightInfo {
 				name, tags := describe(l.session.Catalog(), record)

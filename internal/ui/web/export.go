@@ -8,11 +8,9 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
-	"github.com/whyopt/whyopt/internal/analysis/wording"
 )
 
 // A single file holds this much, hottest first, so that it can be mailed and opens at once.
@@ -30,7 +28,7 @@ type archive struct {
 	Facets   facets           `json:"facets"`
 	Hotspots []result.Hotspot `json:"hotspots"`
 	// Details are by rank, and leave out a hotspot that is in the list.
-	Details map[int]*detail        `json:"details"`
+	Details map[int]*flatDetail        `json:"details"`
 	Sources map[string]sourceText  `json:"sources"`
 	Kinds   map[string]explanation `json:"kinds"`
 	// The records are stored by column, which compresses best. Text is an index into Strings.
@@ -62,22 +60,18 @@ func Export(w io.Writer, session *report.Session, title string) error {
 }
 
 func (v *viewer) archive() (*archive, error) {
-	a := &archive{Details: map[int]*detail{}, Sources: map[string]sourceText{}, Kinds: map[string]explanation{}}
-	var t *table
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		t, err = v.table()
-		return err
-	})
-	group.Go(func() error { return a.addHotspots(v) })
-	if err := group.Wait(); err != nil {
+	a := &archive{Details: map[int]*flatDetail{}, Sources: map[string]sourceText{}, Kinds: map[string]explanation{}}
+	t, err := v.table()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.addHotspots(v); err != nil {
 		return nil, err
 	}
 	hot := namedFiles(v)
 	a.addRecords(v, t)
 	a.addSources(v, slices.Concat(hot, namedFiles(v)))
 
-	var err error
 	if a.Overview, err = v.overview(); err != nil {
 		return nil, err
 	}
@@ -98,30 +92,29 @@ func (a *archive) addHotspots(v *viewer) error {
 		return err
 	}
 	a.Hotspots = r.Hotspots
-	words := wording.New(v.session.Catalog())
 	for i := range a.Hotspots {
 		a.addKindsOf(v, &a.Hotspots[i])
 		if i < exportedDetails {
-			if err := a.addDetail(v, &a.Hotspots[i], words); err != nil {
+			if err := a.addDetail(v, &a.Hotspots[i]); err != nil {
 				return err
 			}
 		}
 	}
-	for rank := v.ranked + 1; rank <= min(len(v.code), v.ranked+exportedColdCopies); rank++ {
-		hotspot, err := v.hotspot(rank)
+	for rank := v.ranked.Len() + 1; rank <= min(v.ranked.Last(), v.ranked.Len()+exportedColdCopies); rank++ {
+		hotspot, err := v.ranked.Hotspot(rank)
 		if err != nil {
 			return err
 		}
 		a.addKindsOf(v, &hotspot)
-		if err := a.addDetail(v, &hotspot, words); err != nil {
+		if err := a.addDetail(v, &hotspot); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *archive) addDetail(v *viewer, hotspot *result.Hotspot, words *wording.Writer) error {
-	d, err := v.detailOf(hotspot, words)
+func (a *archive) addDetail(v *viewer, hotspot *result.Hotspot) error {
+	d, err := v.flatDetail(hotspot.Rank)
 	if err != nil {
 		return err
 	}
@@ -148,7 +141,7 @@ func (a *archive) addKind(v *viewer, name string) {
 }
 
 func (a *archive) addRecords(v *viewer, t *table) {
-	a.Facets = t.facets()
+	a.Facets = t.facets(filter{})
 	kept := t.order[:min(len(t.order), exportedRecords)]
 	a.Columns = map[string][]int32{"number": kept}
 	column := func(name string, field func(*entry) int32) {

@@ -15,8 +15,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/whyopt/whyopt/internal/analysis/pattern"
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // Listen opens a port of the loopback interface, the only one on which the viewer is served.
@@ -54,16 +56,32 @@ func NewHandler(session *report.Session, title string) (http.Handler, error) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		p.write(w, nil) // it fails only when the browser has gone
 	})
+	v.addRoutes(mux)
+	return guarded(mux), nil
+}
+
+func (v *viewer) addRoutes(mux *http.ServeMux) {
 	route(mux, "overview", func(*request) (*overview, error) { return v.overview() })
 	route(mux, "hotspots", func(r *request) (listPage[result.Hotspot], error) { return v.hotspots(r.filter()) })
-	route(mux, "hotspot", func(r *request) (*detail, error) { return v.detail(r.number("rank")) })
-	route(mux, "record", func(r *request) (recordDetail, error) { return v.record(r.number("number")) })
+	route(mux, "hotspot-facets", func(r *request) (facets, error) { return v.hotspotFacets(r.filter()) })
+	route(mux, "detail", func(r *request) (*detail, error) { return v.detail(r.number("rank")) })
+	route(mux, "hotspot", func(r *request) (*flatDetail, error) { return v.flatDetail(r.number("rank")) })
+	route(mux, "code", func(r *request) (*result.Annotation, error) { return v.code(r.Get("binary"), r.address("address")) })
 	route(mux, "source", func(r *request) (sourceText, error) { return v.source(r.Get("file")), nil })
 	route(mux, "kind", func(r *request) (explanation, error) { return v.explain(r.Get("name")), nil })
-	route(mux, "facets", fromTable(v, func(t *table, _ *request) facets { return t.facets() }))
-	route(mux, "records", fromTable(v, func(t *table, r *request) listPage[row] { return t.records(r.filter()) }))
-	route(mux, "children", fromTable(v, func(t *table, r *request) listPage[row] { return t.children(r.number("parent"), r.number("skip")) }))
-	return guarded(mux), nil
+
+	tableRoute(mux, v, "facets", func(t *table, r *request) (facets, error) { return t.facets(r.filter()), nil })
+	tableRoute(mux, v, "records", func(t *table, r *request) (listPage[row], error) { return t.records(r.filter()), nil })
+	tableRoute(mux, v, "children", func(t *table, r *request) (listPage[row], error) {
+		return t.children(r.number("parent"), r.number("skip")), nil
+	})
+	tableRoute(mux, v, "remark", func(t *table, r *request) (recordDetail, error) { return t.record(r.number("number")) })
+	tableRoute(mux, v, "record", func(t *table, r *request) (recordWithNearby, error) { return t.recordWithNearby(r.number("number")) })
+	tableRoute(mux, v, "files", func(t *table, r *request) (listPage[fileRow], error) { return v.files(t, r.filter()), nil })
+	tableRoute(mux, v, "lines", func(t *table, r *request) ([]*lineSummary, error) { return v.lines(t, r.Get("path"), r.filter()), nil })
+	tableRoute(mux, v, "line", func(t *table, r *request) (listPage[row], error) {
+		return t.onLine(r.Get("path"), r.number("line"), r.filter()), nil
+	})
 }
 
 // guarded keeps other web sites out. One that points its own name at 127.0.0.1 still sends that
@@ -101,8 +119,18 @@ func (r *request) number(key string) int {
 	return int(n)
 }
 
+func (r *request) address(key string) (address remark.Address) {
+	if address.UnmarshalText([]byte(r.Get(key))) != nil {
+		r.err = fmt.Errorf("%s=%s is not an address", key, r.Get(key))
+	}
+	return address
+}
+
 func (r *request) filter() filter {
-	return filter{text: r.Get("text"), outcome: r.Get("outcome"), tag: r.Get("tag"), pass: r.Get("pass"), skip: r.number("skip")}
+	return filter{
+		text: pattern.NewWords(r.Get("text")), function: pattern.NewWords(r.Get("function")), file: pattern.NewWords(r.Get("file")),
+		outcome: r.Get("outcome"), tag: r.Get("tag"), pass: r.Get("pass"), skip: r.number("skip"),
+	}
 }
 
 func route[T any](mux *http.ServeMux, name string, answer func(*request) (T, error)) {
@@ -112,7 +140,7 @@ func route[T any](mux *http.ServeMux, name string, answer func(*request) (T, err
 		switch {
 		case parameters.err != nil:
 			http.Error(w, parameters.err.Error(), http.StatusBadRequest)
-		case errors.Is(err, errUnknown):
+		case errors.Is(err, errUnknown), errors.Is(err, report.ErrNoHotspot):
 			http.Error(w, err.Error(), http.StatusNotFound)
 		case err != nil:
 			http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -123,14 +151,15 @@ func route[T any](mux *http.ServeMux, name string, answer func(*request) (T, err
 	})
 }
 
-func fromTable[T any](v *viewer, answer func(*table, *request) T) func(*request) (T, error) {
-	return func(r *request) (result T, _ error) {
+// tableRoute adds a route that waits for all records.
+func tableRoute[T any](mux *http.ServeMux, v *viewer, name string, answer func(*table, *request) (T, error)) {
+	route(mux, name, func(r *request) (result T, _ error) {
 		t, err := v.table()
 		if err != nil {
 			return result, err
 		}
-		return answer(t, r), nil
-	}
+		return answer(t, r)
+	})
 }
 
 func writeJSON[T any](w io.Writer, value T) error {

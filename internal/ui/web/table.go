@@ -1,16 +1,7 @@
 package web
 
 import (
-	"cmp"
-	"iter"
-	"math"
-	"slices"
-	"strings"
-
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/join"
-	"github.com/whyopt/whyopt/internal/analysis/report"
-	"github.com/whyopt/whyopt/internal/analysis/wording"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -28,120 +19,95 @@ type row struct {
 	// Rank is that of the hottest hotspot in which a copy of the record starts, or 0.
 	Rank       int32 `json:"rank"`
 	Superseded bool  `json:"superseded"`
+	// InlinedAt and Host say where its first copy is, and Copies counts those that have code.
+	InlinedAt []remark.Location `json:"inlined_at"`
+	Host      string            `json:"host"`
+	Copies    int32             `json:"copies"`
+	// Within is the message of its parent.
+	Within string `json:"within"`
 }
 
-// A word is an index into a table's words.
+// A word is an index into a table's words. Word 0 is empty.
 type word = int32
 
 // An entry is a row without pointers, so that millions cost the garbage collector nothing.
 type entry struct {
-	kind, pass, outcome, message, symbol, function, file word
-	line, column, parent, children, rank                 int32
-	superseded                                           bool
+	kind, pass, outcome, message, symbol, function, file, host word
+	line, column, parent, children, rank                       int32
+	inlinedAt                                                  chain
+	// Its copies end where those of the next entry start. withCode of them come first.
+	copiesEnd, withCode int32
+	superseded          bool
+}
+
+// A chain is a list of call sites: the index of its innermost among a table's, or 0 if it is empty.
+type chain = int32
+
+type callSite struct {
+	file         word
+	line, column int32
+	outer        chain
+}
+
+type copyEntry struct {
+	tie, fate, role word
+	inlinedAt       chain
+	// function is an index into the table's, where 0 stands for none.
+	function, rank         int32
+	rangesStart, rangesEnd int32
+	superseded             bool
+}
+
+// A functionRef is how the page asks for a function's code.
+type functionRef struct {
+	Binary  string         `json:"binary"`
+	Address remark.Address `json:"address"`
+	Display string         `json:"display"`
 }
 
 // A table holds all records, to be filtered and paged. It does not change once loaded.
 type table struct {
-	kinds   *catalog.Catalog
-	words   []string
-	entries []entry // by number, less one
-	// order lists the numbers by rank, the overturned ones of each last, and then as they came.
+	kinds     *catalog.Catalog
+	words     []string
+	entries   []entry // by number, less one
+	sites     []callSite
+	copies    []copyEntry
+	ranges    []remark.Range
+	functions []functionRef
+	// order lists the numbers by rank, the overturned ones of each last, and then as they came. Nested
+	// records follow their outermost one, as they came.
 	order []int32
-}
-
-type tableBuilder struct {
-	table
-	session *report.Session
-	wording *wording.Writer
-	known   map[string]word
-	// open holds the last record and those that it is nested in, outermost first.
-	open []numbered
-}
-
-type numbered struct {
-	id     remark.ID
-	number int32
-}
-
-func loadTable(session *report.Session, code []*join.Hotspot) (*table, error) {
-	b := &tableBuilder{table: table{kinds: session.Catalog()}, session: session, wording: wording.New(session.Catalog()), known: map[string]word{}}
-	if len(session.Programs()) == 0 {
-		if err := b.addAll(session.Records(), nil); err != nil {
-			return nil, err
-		}
-	}
-	for _, program := range session.Programs() {
-		if err := b.addAll(program.Records.All(), join.NewAtlas(program, code)); err != nil {
-			return nil, err
-		}
-	}
-	t := b.table
-	t.order = make([]int32, len(t.entries))
-	for i := range t.order {
-		t.order[i] = int32(i + 1)
-	}
-	slices.SortFunc(t.order, func(x, y int32) int {
-		return cmp.Or(cmp.Compare(t.entries[x-1].place(), t.entries[y-1].place()), cmp.Compare(x, y))
-	})
-	return &t, nil
-}
-
-// place is an entry's key in a table's order.
-func (e *entry) place() int64 {
-	place := 2 * int64(cmp.Or(e.rank, math.MaxInt32))
-	if e.superseded {
-		place++
-	}
-	return place
-}
-
-func (b *tableBuilder) addAll(records iter.Seq2[*remark.Record, error], atlas join.Atlas) error {
-	for record, err := range records {
-		if err != nil {
-			return err
-		}
-		match, location := b.wording.Match(record), b.session.Sources().Locate(record.Location)
-		e := entry{
-			kind: b.word(wording.KindName(match.Kind, record)), pass: b.word(record.Pass), outcome: b.word(string(record.Outcome)),
-			message: b.word(strings.TrimSpace(match.Message())), symbol: b.word(record.Function), function: b.word(b.wording.Name(record.Function)),
-			file: b.word(location.File), line: int32(location.Line), column: int32(location.Column),
-			parent: b.nest(record), superseded: !record.SupersededBy.IsZero(),
-		}
-		for _, c := range record.Copies {
-			if len(c.Ranges) == 0 {
-				continue
-			}
-			if index, ok := atlas.IndexAt(c.Ranges[0].Start()); ok && (e.rank == 0 || int32(index) < e.rank) {
-				e.rank = int32(index + 1)
-			}
-		}
-		b.entries = append(b.entries, e)
-	}
-	return nil
-}
-
-// nest returns the number of the record that the next one is nested in, or 0.
-func (b *tableBuilder) nest(record *remark.Record) (parent int32) {
-	depth := slices.IndexFunc(b.open, func(outer numbered) bool { return outer.id == record.Parent }) + 1
-	if depth > 0 && !record.Parent.IsZero() {
-		parent = b.open[depth-1].number
-		b.entries[parent-1].children++
-	}
-	b.open = append(b.open[:depth], numbered{record.ID, int32(len(b.entries) + 1)})
-	return parent
-}
-
-func (b *tableBuilder) word(text string) word {
-	w, ok := b.known[text]
-	if !ok {
-		w = word(len(b.words))
-		b.known[text], b.words = w, append(b.words, text)
-	}
-	return w
 }
 
 func (t *table) location(e *entry) remark.Location {
 	return remark.Location{File: t.words[e.file], Line: uint32(e.line), Column: uint32(e.column)}
+}
+
+func (t *table) siteLocation(site callSite) remark.Location {
+	return remark.Location{File: t.words[site.file], Line: uint32(site.line), Column: uint32(site.column)}
+}
+
+func (t *table) locations(c chain) (sites []remark.Location) {
+	for ; c != 0; c = t.sites[c].outer {
+		sites = append(sites, t.siteLocation(t.sites[c]))
+	}
+	return sites
+}
+
+// within returns the message of an entry's parent.
+func (t *table) within(e *entry) word {
+	if e.parent == 0 {
+		return 0
+	}
+	return t.entries[e.parent-1].message
+}
+
+func (t *table) copiesOf(number int32) []copyEntry {
+	var start int32
+	if number > 1 {
+		start = t.entries[number-2].copiesEnd
+	}
+	return t.copies[start:t.entries[number-1].copiesEnd]
 }
 
 func (t *table) row(number int32) row {
@@ -150,6 +116,7 @@ func (t *table) row(number int32) row {
 		Number: number, Parent: e.parent, Children: e.children,
 		Kind: t.words[e.kind], Pass: t.words[e.pass], Outcome: t.words[e.outcome], Message: t.words[e.message],
 		Function: t.words[e.function], Location: t.location(e), Rank: e.rank, Superseded: e.superseded,
+		InlinedAt: t.locations(e.inlinedAt), Host: t.words[e.host], Copies: e.withCode, Within: t.words[t.within(e)],
 	}
 }
 
@@ -170,60 +137,35 @@ func (t *table) records(f filter) listPage[row] {
 	if !f.narrows() {
 		return t.children(0, f.skip)
 	}
-	text := strings.ToLower(f.text)
-	mentions := t.memoized(func(word string) bool { return strings.Contains(strings.ToLower(word), text) })
-	tagged := t.memoized(func(kind string) bool { return slices.Contains(t.tags(kind), f.tag) })
-	mayBeLine := strings.ContainsAny(text, ":0123456789")
-	return t.page(f.skip, pageSize, func(e *entry) bool {
-		return (f.outcome == "" || t.words[e.outcome] == f.outcome) && (f.pass == "" || t.words[e.pass] == f.pass) &&
-			(f.tag == "" || tagged(e.kind)) &&
-			(mentions(e.kind) || mentions(e.function) || mentions(e.file) || mentions(e.message) ||
-				mayBeLine && strings.Contains(strings.ToLower(t.location(e).String()), text))
-	})
+	s := t.newSelector(f)
+	return t.page(f.skip, pageSize, func(e *entry) bool { return s.failsOn(e) == 0 })
 }
 
 func (t *table) children(parent, skip int) listPage[row] {
 	return t.page(skip, pageSize, func(e *entry) bool { return int(e.parent) == parent })
 }
 
-// memoized returns a test that looks at each word once.
-func (t *table) memoized(test func(string) bool) func(word) bool {
-	results := make([]struct{ known, passed bool }, len(t.words))
-	return func(w word) bool {
-		if !results[w].known {
-			results[w].known, results[w].passed = true, test(t.words[w])
-		}
-		return results[w].passed
-	}
-}
-
-func (t *table) tags(kind string) []string {
-	if declared := t.kinds.Lookup(kind); declared != nil {
+func (t *table) tags(kind word) []string {
+	if declared := t.kinds.Lookup(t.words[kind]); declared != nil {
 		return declared.Tags
 	}
 	return nil
 }
 
-// facets count, for each filter, the records that have each of its values.
-type facets struct {
-	Outcome map[string]int `json:"outcome"`
-	Tag     map[string]int `json:"tag"`
-	Pass    map[string]int `json:"pass"`
-}
-
-func (t *table) facets() facets {
-	counts := map[[3]word]int{}
-	for _, e := range t.entries {
-		counts[[3]word{e.outcome, e.kind, e.pass}]++
+func (t *table) facets(f filter) facets {
+	type class struct {
+		outcome, kind, pass, function, file word
+		fails                               criteria
 	}
-	f := facets{map[string]int{}, map[string]int{}, map[string]int{}}
-	for key, count := range counts {
-		f.Outcome[t.words[key[0]]] += count
-		for _, tag := range t.tags(t.words[key[1]]) {
-			f.Tag[tag] += count
-		}
-		f.Pass[t.words[key[2]]] += count
+	s, classes := t.newSelector(f), map[class]int{}
+	for i := range t.entries {
+		e := &t.entries[i]
+		classes[class{e.outcome, e.kind, e.pass, e.function, e.file, s.failsOn(e)}]++
 	}
-	delete(f.Pass, "")
-	return f
+	counts := map[facet]int{}
+	for c, count := range classes {
+		one := func(w word) []string { return t.words[w : w+1] }
+		facetsOf(c.fails, t.words[c.outcome], t.tags(c.kind), one(c.pass), one(c.function), one(c.file), func(each facet) { counts[each] += count })
+	}
+	return newFacets(counts)
 }

@@ -1,19 +1,13 @@
 package web
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/explain"
-	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -32,13 +26,9 @@ var errUnknown = errors.New("the inputs have no")
 type viewer struct {
 	session *report.Session
 	title   string
-	// code lists the hotspots by rank, and after the ranked ones their copies that never ran. It is
-	// empty without a binary.
-	code   []*join.Hotspot
-	ranked int
-	// copies holds the ranks of the hotspots that were made from each source.
-	copies map[join.Source][]int
-	table  func() (*table, error)
+	ranked  *report.Ranked
+	heat    func() map[string]*fileHeat
+	table   func() (*table, error)
 	// loaded is set once table answers without a wait.
 	loaded atomic.Bool
 	// named holds the files that the page was told of. No other is ever read for it.
@@ -46,21 +36,19 @@ type viewer struct {
 }
 
 func newViewer(session *report.Session, title string) (*viewer, error) {
-	hot, err := session.Code()
+	ranked, err := session.Ranked()
 	if err != nil {
 		return nil, err
 	}
-	cold, err := session.ColdCopies()
-	if err != nil {
-		return nil, err
-	}
-	v := &viewer{session: session, title: title, code: slices.Concat(hot, cold), ranked: len(hot), copies: map[join.Source][]int{}}
-	for i, h := range v.code {
-		v.copies[h.Source()] = append(v.copies[h.Source()], i+1)
-	}
+	v := &viewer{session: session, title: title, ranked: ranked}
+	v.heat = sync.OnceValue(func() map[string]*fileHeat { return heatByFile(session) })
 	v.table = sync.OnceValues(func() (*table, error) {
 		defer v.loaded.Store(true)
-		return loadTable(session, hot)
+		t, err := loadTable(session, ranked)
+		if err == nil {
+			v.nameAll(t)
+		}
+		return t, err
 	})
 	return v, nil
 }
@@ -117,75 +105,14 @@ func (v *viewer) overview() (*overview, error) {
 	return o, nil
 }
 
-// A filter narrows a list. Its empty fields select all.
-type filter struct {
-	text, outcome, tag, pass string
-	skip                     int
-}
-
-func (f filter) narrows() bool { return cmp.Or(f.text, f.outcome, f.tag, f.pass) != "" }
-
-func (v *viewer) hotspots(f filter) (listPage[result.Hotspot], error) {
-	r, err := v.session.Report(report.Query{
-		Skip: f.skip, Top: pageSize, Text: f.text,
-		Outcomes: listOf(remark.Outcome(f.outcome)), Tags: listOf(f.tag), Passes: listOf(f.pass),
-	})
-	if err != nil {
-		return listPage[result.Hotspot]{}, err
-	}
-	for i := range r.Hotspots {
-		// The list shows no more, and a function may have thousands.
-		h := &r.Hotspots[i]
-		h.Findings = h.Findings[:min(len(h.Findings), 1)]
-	}
-	return listPage[result.Hotspot]{r.Selected, r.Hotspots}, nil
-}
-
-func listOf[T ~string](value T) []T {
-	if value == "" {
-		return nil
-	}
-	return []T{value}
-}
-
-// name lets the page ask for the files of these locations, which come from the inputs.
-func (v *viewer) name(locations ...remark.Location) {
-	for _, location := range locations {
-		if !location.IsZero() {
-			v.named.Store(location.File, true)
-		}
-	}
-}
-
-type sourceText struct {
-	Lines   []string `json:"lines"`
-	Problem string   `json:"problem,omitempty"`
-}
-
-func (v *viewer) source(file string) sourceText {
-	if _, ok := v.named.Load(file); !ok {
-		return sourceText{Problem: "The inputs do not name this file here."}
-	}
-	lines, err := v.session.Sources().Lines(file)
-	switch {
-	case err == nil:
-		return sourceText{Lines: lines}
-	case errors.Is(err, source.ErrOutside):
-		return sourceText{Problem: "This file is outside the source roots. Allow its folder with --source-root DIR."}
-	case errors.Is(err, source.ErrChanged):
-		return sourceText{Problem: "This file has changed since the build, so its lines would mislead. Rebuild, and profile again."}
-	case errors.Is(err, fs.ErrNotExist):
-		return sourceText{Problem: "This file is not found. If the sources have moved, say where with --source-map OLD=NEW."}
-	}
-	return sourceText{Problem: err.Error()}
-}
-
 type explanation struct {
 	Name        string   `json:"name"`
 	Explanation string   `json:"explanation"`
 	Facts       []fact   `json:"facts"`
 	Remedies    []string `json:"remedies"`
 	Tags        []string `json:"tags"`
+	// Arguments are the keys that the remedies write as <Key>, where a remark has a value.
+	Arguments []string `json:"arguments"`
 }
 
 type fact struct {
@@ -200,6 +127,9 @@ func (v *viewer) explain(name string) explanation {
 			"`--catalog FILE.td` adds kinds."}
 	}
 	e := explanation{Name: name, Explanation: kind.Explanation, Tags: kind.Tags}
+	for _, arg := range kind.Args {
+		e.Arguments = append(e.Arguments, arg.Key)
+	}
 	for _, f := range explain.Facts(kind) {
 		e.Facts = append(e.Facts, fact(f))
 	}
@@ -207,31 +137,4 @@ func (v *viewer) explain(name string) explanation {
 		e.Remedies = append(e.Remedies, explain.Remedy(remedy))
 	}
 	return e
-}
-
-// nearLines is how far from a record the others of its file are shown with it.
-const nearLines = 30
-
-// A recordDetail is a record with those that are near it in its file.
-type recordDetail struct {
-	Row    row           `json:"row"`
-	Nearby listPage[row] `json:"nearby"`
-}
-
-// record returns the record with a number.
-func (v *viewer) record(number int) (d recordDetail, _ error) {
-	t, err := v.table()
-	if err != nil {
-		return d, err
-	}
-	if number < 1 || number > len(t.entries) {
-		return d, fmt.Errorf("%w remark %d", errUnknown, number)
-	}
-	d.Row = t.row(int32(number))
-	v.name(d.Row.Location)
-	own := &t.entries[number-1]
-	d.Nearby = t.page(0, mostRemarks, func(e *entry) bool {
-		return e.file == own.file && e.line > 0 && max(e.line-own.line, own.line-e.line) <= nearLines
-	})
-	return d, nil
 }

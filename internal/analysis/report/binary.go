@@ -1,0 +1,103 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// A Binary answers a view's questions about one of a session's linked binaries.
+type Binary struct {
+	session *Session
+	program *join.Program
+}
+
+// Binaries returns those that were named, and then the profile's libraries.
+func (s *Session) Binaries() (binaries []Binary) {
+	for _, program := range s.programs {
+		binaries = append(binaries, Binary{s, program})
+	}
+	return binaries
+}
+
+// Path returns the path by which the binary was opened, as hotspots name it.
+func (b Binary) Path() string { return b.program.Binary.Path }
+
+// Records yields every record with all its copies. It may reuse the record.
+func (b Binary) Records() iter.Seq2[*remark.Record, error] { return b.program.Records.All() }
+
+// FunctionAt returns the symbol and the start of the function that holds an address, or whose cold
+// part does.
+func (b Binary) FunctionAt(address remark.Address) (symbol string, start remark.Address, ok bool) {
+	function := b.program.Binary.FunctionAt(address)
+	if function == nil {
+		return "", 0, false
+	}
+	return function.Whole().Symbol, function.Whole().Range.Start(), true
+}
+
+// Annotate returns the code of the whole function that holds an address.
+func (b Binary) Annotate(address remark.Address) (*result.Annotation, error) {
+	function := b.program.Binary.FunctionAt(address)
+	if function == nil {
+		return nil, fmt.Errorf("%s has no function at %v", b.Path(), address)
+	}
+	return b.session.annotate(newTarget(b.program, function.Whole(), function.Whole().Ranges()))
+}
+
+// Frames returns the inline stack at an address, innermost first. It is empty outside all functions.
+func (b Binary) Frames(address remark.Address) (frames []result.CodeFrame) {
+	for _, frame := range b.program.Binary.Frames(address) {
+		frames = append(frames, result.CodeFrame{Symbol: cmp.Or(frame.Symbol, frame.Name), Location: b.session.sources.Locate(frame.Location)})
+	}
+	return frames
+}
+
+// Sampled returns the instructions that have samples, by address.
+func (b Binary) Sampled() (sampled []result.SampledInstruction) {
+	heat, binary := b.program.Heat, b.program.Binary
+	if heat == nil {
+		return nil
+	}
+	addresses := slices.AppendSeq(slices.Collect(maps.Keys(heat.Own)), maps.Keys(heat.Library))
+	slices.Sort(addresses)
+	for _, address := range slices.Compact(addresses) {
+		sampled = append(sampled, result.SampledInstruction{
+			Address: address, Function: binary.FunctionAt(address).Whole().Symbol, Location: binary.PlaceOf(address).Location,
+			Own: heat.Own[address], Library: heat.Library[address],
+		})
+	}
+	return sampled
+}
+
+// StandingAt returns the records that hold for the instruction at an address, and were not
+// overturned there. They are shared: do not change them.
+func (b Binary) StandingAt(address remark.Address) (standing []*remark.Record, _ error) {
+	function := b.program.Binary.FunctionAt(address)
+	if function == nil {
+		return nil, nil
+	}
+	records, err := b.program.Records.InFunction(b.program.Binary.Disassemble(function.Whole()))
+	holds := func(c remark.Copy) bool { return c.SupersededBy.IsZero() && code.Contains(c.Ranges, address) }
+	for _, record := range records {
+		if record.SupersededBy.IsZero() && slices.ContainsFunc(record.Copies, holds) {
+			standing = append(standing, record)
+		}
+	}
+	return standing, err
+}
+
+// StartOf returns the start of the function with a symbol, if there is just one.
+func (b Binary) StartOf(symbol string) (remark.Address, bool) {
+	if functions := b.program.Binary.Lookup(symbol); len(functions) == 1 {
+		return functions[0].Whole().Range.Start(), true
+	}
+	return 0, false
+}
