@@ -35,6 +35,19 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
+// Views show what the session concludes, so that they cannot come to differ.
+func TestViewsImportOnlyTheSessionAndItsResults(t *testing.T) {
+	for _, p := range importGraph(t, module+"/internal/ui/...") {
+		for imported := range p.Imports {
+			for _, inner := range []string{"analysis/join", "analysis/locate", "analysis/rules", "program/code"} {
+				if strings.HasPrefix(imported+"/", module+"/internal/"+inner+"/") {
+					t.Errorf("%s imports %s: ask analysis/report instead", p.PkgPath, imported)
+				}
+			}
+		}
+	}
+}
+
 // The plugin is built on users' machines from embedded sources, with no download.
 func TestPluginImportsOnlyThisModule(t *testing.T) {
 	packages.Visit(importGraph(t, module+"/plugin"), nil, func(p *packages.Package) {

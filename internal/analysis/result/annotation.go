@@ -121,10 +121,10 @@ type SourceLine struct {
 
 // An AnnotatedRemark is one copy of a record.
 type AnnotatedRemark struct {
-	ID      int            `json:"id"`
-	Record  remark.ID      `json:"record"`
+	ID     int       `json:"id"`
+	Record remark.ID `json:"record"`
 	// Parent is the record that this one is nested in.
-	Parent remark.ID `json:"parent,omitzero"`
+	Parent  remark.ID      `json:"parent,omitzero"`
 	Kind    string         `json:"kind"`
 	Pass    string         `json:"pass"`
 	Outcome remark.Outcome `json:"outcome"`

@@ -28,7 +28,7 @@ type archive struct {
 	Facets   facets           `json:"facets"`
 	Hotspots []result.Hotspot `json:"hotspots"`
 	// Details are by rank, and leave out a hotspot that is in the list.
-	Details map[int]*flatDetail        `json:"details"`
+	Details map[int]*flatDetail    `json:"details"`
 	Sources map[string]sourceText  `json:"sources"`
 	Kinds   map[string]explanation `json:"kinds"`
 	// The records are stored by column, which compresses best. Text is an index into Strings.
