@@ -1,6 +1,9 @@
 package result
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An Action is an edit that a machine can make. The catalog and JSON spell it "verb" or
 // "verb:argument". The zero Action is none.
@@ -33,6 +36,10 @@ const (
 	ConstRefResult Verb = "const-ref-result"
 	CaptureRef     Verb = "capture-ref"
 	StaticConst    Verb = "static-const"
+
+	Peel       Verb = "peel"        // at a loop: run its first iterations apart, for a wrap-around index
+	SplitRange Verb = "split-range" // at a loop: split it where two accesses meet
+	Extreme    Verb = "extreme"     // at a loop: find a minimum or maximum in several lanes
 
 	Select           Verb = "select"            // at a branch: choose a value instead of jumping
 	InvariantDivisor Verb = "invariant-divisor" // at a division: prepare its divisor before the loop
@@ -73,4 +80,65 @@ func (a Action) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 func (a *Action) UnmarshalText(text []byte) error {
 	*a = ParseAction(string(text))
 	return nil
+}
+
+// Assumes returns what must hold for the action's patch to be right.
+// Reports and trials both state it, and each edit shows all else that it needs.
+func (a Action) Assumes() string {
+	const (
+		apart    = "arrays and rows that the loop reaches by different names or pointers do not overlap"
+		rounding = "a floating-point result may change as it does when its terms are taken in another order or precision"
+		larger   = "larger code is acceptable"
+	)
+	switch a.Verb {
+	case HoistLoad, Promote:
+		return "during the loop, no other name or pointer changes a value that moves to a local, or reads one that the loop updates"
+	case Restrict:
+		return "during the call, memory that changes and is reached through one of these pointers is neither read nor written in any other way"
+	case LoopPragma:
+		// To demand vectors of clang is also to let it reorder a reduction.
+		switch option, value, _ := strings.Cut(a.Argument, "("); {
+		case value == "assume_safety)":
+			return "no iteration touches memory that another writes, and " + rounding
+		case value == "disable)" || value == "1)":
+			return ""
+		case strings.HasPrefix(option, "vectorize") || option == "interleave":
+			return larger + ", and " + rounding
+		}
+		return larger
+	case FloatPragma, Reassociate:
+		return rounding
+	case Extreme:
+		return "the sign of a zero result does not matter"
+	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, Interchange, SplitRange:
+		return apart
+	case AlwaysInline, Peel:
+		return larger
+	case RemoveNoinline:
+		return "the reason for the attribute no longer holds"
+	case ConstRef:
+		return "the original neither changes nor goes away during the call, and every caller is in this build"
+	case ConstRefLocal, RangeIndex:
+		return "the original neither changes nor goes away while the variable is in use"
+	case ConstRefResult:
+		return "the original neither changes nor goes away while a caller uses the result, and every caller is in this build"
+	case CaptureRef:
+		return "the original neither changes nor goes away while the lambda is in use"
+	case InvariantDivisor:
+		return "during the loop no other name or pointer changes the divisor; if it is floating-point, its reciprocal is a normal number, and the quotient may round differently"
+	case WidenIndex:
+		return "no index is meant to wrap around"
+	case Reserve, Preallocate:
+		return "nothing depends on the container's spare capacity"
+	case Reslice:
+		return "an index out of range may panic before the loop, in place of during it"
+	case OutlineCold:
+		return "nothing depends on the depth of the call stack there"
+	}
+	return ""
+}
+
+// IsKnown reports whether the verb is one of the built-in catalog's, whose assumption Assumes gives.
+func (a Action) IsKnown() bool {
+	return a.Assumes() != "" || slices.Contains([]Verb{LoopPragma, StaticConst, Select, Prefetch, StringBuilder}, a.Verb)
 }
