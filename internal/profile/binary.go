@@ -19,8 +19,11 @@ import (
 type Binary struct {
 	Module
 	modified time.Time
-	code     []elf.ProgHeader
+	Layout
 }
+
+// A Layout is the executable segments of a file.
+type Layout []elf.ProgHeader
 
 // Identify reads the identity and the layout of an ELF executable or shared library.
 func Identify(path string) (*Binary, error) {
@@ -36,9 +39,9 @@ func Identify(path string) (*Binary, error) {
 		return nil, fmt.Errorf("a profile needs an ELF executable or shared library: %w", err)
 	}
 	defer file.Close()
-	b := &Binary{Module: Module{Path: path, BuildID: file.BuildID()}, modified: info.ModTime(), code: codeSegments(file.File)}
-	if len(b.code) > 0 {
-		first := b.code[0]
+	b := &Binary{Module: Module{Path: path, BuildID: file.BuildID()}, modified: info.ModTime(), Layout: LayoutOf(file.File)}
+	if len(b.Layout) > 0 {
+		first := b.Layout[0]
 		b.CodeStart = FileOffset(first.Off - first.Off%max(first.Align, 1))
 	}
 	if b.BuildID == "" {
@@ -53,8 +56,9 @@ func isCode(segment *elf.Prog) bool {
 	return segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0
 }
 
-func codeSegments(file *elf.File) []elf.ProgHeader {
-	var code []elf.ProgHeader
+// LayoutOf reads a file's layout.
+func LayoutOf(file *elf.File) Layout {
+	var code Layout
 	for _, segment := range file.Progs {
 		if isCode(segment) {
 			code = append(code, segment.ProgHeader)
@@ -81,8 +85,8 @@ func digest(file *elf.File) (string, error) {
 }
 
 // Address returns the link-time address of the code at an offset.
-func (b *Binary) Address(offset FileOffset) (Address, bool) {
-	for _, segment := range b.code {
+func (l Layout) Address(offset FileOffset) (Address, bool) {
+	for _, segment := range l {
 		if within := uint64(offset) - segment.Off; within < segment.Filesz {
 			return Address(segment.Vaddr + within), true
 		}
@@ -151,7 +155,7 @@ func (p *Profile) liesWithin(module int, b *Binary) bool {
 	for _, sample := range p.Samples {
 		if leaf := sample.Stack[0]; leaf.Module == module {
 			address, ok := leaf.Address(b.Address)
-			if !ok || !slices.ContainsFunc(b.code, func(s elf.ProgHeader) bool { return uint64(address)-s.Vaddr < s.Memsz }) {
+			if !ok || !slices.ContainsFunc(b.Layout, func(s elf.ProgHeader) bool { return uint64(address)-s.Vaddr < s.Memsz }) {
 				return false
 			}
 		}

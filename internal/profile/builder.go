@@ -3,60 +3,93 @@ package profile
 import (
 	"encoding/binary"
 	"maps"
+	"math"
 	"slices"
 )
 
-// A builder merges equal modules and equal stacks.
-type builder struct {
+// A Tally counts equal stacks together. Its zero value is empty.
+type Tally struct {
+	samples map[string]*Sample
+	key     []byte
+	total   int64
+}
+
+// Add counts a stack, which the caller may reuse.
+func (t *Tally) Add(count int64, stack ...Frame) {
+	if count <= 0 {
+		return
+	}
+	t.key, t.total = t.key[:0], t.total+count
+	for _, frame := range stack {
+		t.key = binary.BigEndian.AppendUint32(t.key, uint32(frame.Module))
+		t.key = binary.BigEndian.AppendUint64(t.key, frame.Number())
+	}
+	if sample := t.samples[string(t.key)]; sample != nil {
+		sample.Count += count
+		return
+	}
+	if t.samples == nil {
+		t.samples = map[string]*Sample{}
+	}
+	t.samples[string(t.key)] = &Sample{Stack: slices.Clone(stack), Count: count}
+}
+
+// Total returns the sum of the counts.
+func (t *Tally) Total() int64 { return t.total }
+
+// Samples returns the stacks in a fixed order.
+func (t *Tally) Samples() (samples []Sample) {
+	for _, key := range slices.Sorted(maps.Keys(t.samples)) {
+		samples = append(samples, *t.samples[key])
+	}
+	return samples
+}
+
+// Rescale turns weights into so many samples of equal weight, and returns that weight. Rounding the
+// running sum keeps the total, and the sum over any stretch of code, exact.
+func (t *Tally) Rescale(samples int64) (period int64) {
+	weighted, total := t.Samples(), float64(t.total)
+	*t = Tally{}
+	var running float64
+	for _, sample := range weighted {
+		running += float64(sample.Count)
+		t.Add(int64(math.Round(running/total*float64(samples)))-t.total, sample.Stack...)
+	}
+	return max(int64(math.Round(total/float64(max(samples, 1)))), 1)
+}
+
+// A Builder gathers a profile's modules and samples. Its zero value is empty.
+type Builder struct {
+	Tally
 	modules     []Module
 	moduleIndex map[Module]int
-	samples     map[string]*Sample
-	key         []byte
 }
 
-func newBuilder() *builder {
-	return &builder{moduleIndex: map[Module]int{}, samples: map[string]*Sample{}}
-}
-
-func (b *builder) module(m Module) int {
+// Module returns the index of a module, which it adds if it is new.
+func (b *Builder) Module(m Module) int {
 	index, known := b.moduleIndex[m]
 	if !known {
-		index = len(b.modules)
+		if index = len(b.modules); index == 0 {
+			b.moduleIndex = map[Module]int{}
+		}
 		b.modules, b.moduleIndex[m] = append(b.modules, m), index
 	}
 	return index
 }
 
-func (b *builder) bucket(name string) Frame { return Frame{Module: b.module(Module{Path: name})} }
+// Bucket returns the frame that stands for a bucket.
+func (b *Builder) Bucket(name string) Frame { return Frame{Module: b.Module(Module{Path: name})} }
 
-// add counts a stack, which the caller may reuse.
-func (b *builder) add(count int64, stack ...Frame) {
-	if count <= 0 {
-		return
+// Frame returns a place in a module, without the position if the module is a bucket.
+func (b *Builder) Frame(module int, position Position) Frame {
+	if b.modules[module].IsBucket() {
+		return Frame{Module: module}
 	}
-	b.key = b.key[:0]
-	for _, frame := range stack {
-		b.key = binary.BigEndian.AppendUint32(b.key, uint32(frame.Module))
-		b.key = binary.BigEndian.AppendUint64(b.key, frame.number())
-	}
-	if sample := b.samples[string(b.key)]; sample != nil {
-		sample.Count += count
-		return
-	}
-	b.samples[string(b.key)] = &Sample{Stack: slices.Clone(stack), Count: count}
+	return Frame{module, position}
 }
 
-// number returns the position without its type, which is the same throughout a module.
-func (f Frame) number() uint64 {
-	address, _ := f.Address(func(offset FileOffset) (Address, bool) { return Address(offset), true })
-	return uint64(address)
-}
-
-// finish gives p its modules and samples.
-func (b *builder) finish(p *Profile) *Profile {
-	p.Modules = b.modules
-	for _, key := range slices.Sorted(maps.Keys(b.samples)) {
-		p.Samples = append(p.Samples, *b.samples[key])
-	}
+// Finish gives p its modules and samples.
+func (b *Builder) Finish(p *Profile) *Profile {
+	p.Modules, p.Samples = b.modules, b.Samples()
 	return p
 }

@@ -1,11 +1,12 @@
-// Package profile says where a program spent its time. It samples a run, and reads the profiles of
-// other tools, into one model. It knows files and addresses, but no symbols.
+// Package profile says where a program spent its time. It is the model that the samplers and the
+// readers of other tools' profiles fill. It knows files and addresses, but no symbols.
 package profile
 
 import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -53,15 +54,33 @@ const (
 	JIT     = "[jit]"     // executable memory that belongs to no file
 	Lost    = "[lost]"    // time that passed without a sample being delivered
 	Unknown = "[unknown]" // an address outside every known mapping
+	// These two stand for callers, and are never a leaf.
+	CutShort = "[cut short]" // the rest of a stack, which could not be found
+	Skipped  = "[skipped]"   // a caller that a chain of frame pointers passes over
 )
 
 // IsBucket reports whether the module is no file.
 func (m Module) IsBucket() bool {
 	switch m.Path {
-	case Kernel, VDSO, JIT, Lost, Unknown:
+	case Kernel, VDSO, JIT, Lost, Unknown, CutShort, Skipped:
 		return true
 	}
 	return false
+}
+
+// BucketOf returns the bucket for the name that the kernel or a profiler gives a mapping, or nothing
+// if that names a file.
+func BucketOf(name string) string {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	switch {
+	case Module{Path: name}.IsBucket():
+		return name
+	case hasPrefix("[kernel"), name == "[vsyscall]":
+		return Kernel
+	case name == "", slices.ContainsFunc([]string{"[", "//anon", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"}, hasPrefix):
+		return JIT
+	}
+	return ""
 }
 
 // Name returns the file's name without its folder, or the bucket's.
@@ -69,9 +88,8 @@ func (m Module) Name() string { return filepath.Base(m.Path) }
 
 // A Sample is a stack and how often it was seen.
 type Sample struct {
-	// Stack starts at the leaf and is never empty. It may stop short, but has no gap among its frames
-	// in user space. A caller's position lies within its call instruction. Stacks that whyopt unwinds
-	// end at the first caller in the process's executable, unless that is written in Go or Rust.
+	// Stack starts at the leaf and is never empty. A caller's position lies within its call instruction.
+	// In a profile that has callers, a stack ends at its thread's first function or else in CutShort.
 	Stack []Frame
 	Count int64
 }
@@ -92,8 +110,6 @@ type (
 	FileOffset uint64
 	// An Address is a link-time address, as in the module's symbol table.
 	Address uint64
-	// A runAddress is an address in a running process.
-	runAddress uint64
 )
 
 func (FileOffset) position() {}
@@ -109,6 +125,12 @@ func (f Frame) Address(layout func(FileOffset) (Address, bool)) (Address, bool) 
 		return layout(position)
 	}
 	return 0, false
+}
+
+// Number returns the position without its type, which is the same throughout a module.
+func (f Frame) Number() uint64 {
+	address, _ := f.Address(func(offset FileOffset) (Address, bool) { return Address(offset), true })
+	return uint64(address)
 }
 
 // Total returns the number of samples, buckets included.

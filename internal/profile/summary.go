@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// fewSamples is the number below which shares are mostly chance.
-const fewSamples = 100
-
 // Summary says in a line how much was sampled and where the time went.
 func (p *Profile) Summary() string {
 	const shown = 4
@@ -27,17 +24,12 @@ func (p *Profile) Summary() string {
 	if len(parts) > 0 {
 		summary += " (" + strings.Join(parts, ", ") + ")"
 	}
+	if len(p.Bursts) > 0 {
+		steps := 0
+		for _, burst := range p.Bursts {
+			steps += len(burst.Steps)
+		}
+		summary += fmt.Sprintf(", and %d steps in %d bursts", steps, len(p.Bursts))
+	}
 	return summary
-}
-
-// Notes returns what a user should know of a run, one sentence each.
-func (r *Run) Notes() []string {
-	var notes []string
-	if failure := r.Failure(); failure != "" {
-		notes = append(notes, "the program "+failure+"; the profile covers the run until then")
-	}
-	if r.Profile.Total() < fewSamples {
-		notes = append(notes, "the run was too short for a reliable profile; give the program more work, or raise --frequency")
-	}
-	return append(notes, r.Profile.Warnings...)
 }

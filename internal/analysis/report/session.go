@@ -16,6 +16,7 @@ import (
 	"github.com/whyopt/whyopt/internal/format/input"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/profilefile"
 	"github.com/whyopt/whyopt/internal/program/buildflags/survey"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/object"
@@ -163,7 +164,7 @@ func (s *Session) addProfile() error {
 	if len(s.programs) == 0 {
 		return errors.New("a profile holds addresses, so it needs the binary that was profiled: name that as the first input")
 	}
-	p, err := profile.Read(s.inputs.Profile, profile.ReadOptions{Event: s.inputs.Event})
+	p, err := profilefile.Read(s.inputs.Profile, s.inputs.Event)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/mirror"
 	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/profilefile"
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/internal/toolchain"
 )
@@ -120,8 +121,8 @@ func (w *workshop) open(p *program, sampled *profile.Profile) (*report.Session, 
 	if !mirror.Holds(p.home, binary) {
 		return nil, fmt.Errorf("%s runs nothing that the build made: name the program by its path in the project, such as ./app", p.command[0])
 	}
-	path := filepath.Join(p.home, profile.DefaultFile)
-	if err := sampled.Save(path); err != nil {
+	path := filepath.Join(p.home, profilefile.DefaultFile)
+	if err := profilefile.Save(sampled, path); err != nil {
 		return nil, err
 	}
 	return report.Open(report.Inputs{

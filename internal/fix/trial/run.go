@@ -19,6 +19,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/fix/mirror"
 	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 
@@ -71,7 +72,7 @@ func (w *workshop) run(p *program, how manner) (*run, error) {
 	}
 	defer stdin.Close()
 	var captured capture
-	command := profile.Command{Args: p.command, Dir: p.place.Path(w.Dir), Stdin: stdin, Stdout: &captured, Detached: true}
+	command := sampler.Command{Args: p.command, Dir: p.place.Path(w.Dir), Stdin: stdin, Stdout: &captured, Detached: true}
 	if how.first {
 		shown := &lockedWriter{Writer: w.Stderr}
 		command.Stdout, command.Stderr = io.MultiWriter(&captured, shown), shown
@@ -99,15 +100,15 @@ func (w *workshop) run(p *program, how manner) (*run, error) {
 	return r, w.readOutputs(p, r)
 }
 
-func (r *run) sample(ctx context.Context, command profile.Command, options profile.RecordOptions) error {
-	sampled, err := profile.Record(ctx, command, options)
+func (r *run) sample(ctx context.Context, command sampler.Command, options sampler.Options) error {
+	sampled, err := sampler.Record(ctx, command, options)
 	if err == nil {
 		r.status, r.profile, r.cpu = sampled.Status, sampled.Profile, sampled.Profile.CPU
 	}
 	return err
 }
 
-func (r *run) time(ctx context.Context, command profile.Command) error {
+func (r *run) time(ctx context.Context, command sampler.Command) error {
 	cmd := exec.CommandContext(ctx, command.Args[0], command.Args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout = command.Dir, command.Stdin, command.Stdout
 	if err := runDetached(cmd); err != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
-	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 	"github.com/whyopt/whyopt/internal/toolchain"
 )
 
@@ -59,7 +59,7 @@ type Options struct {
 	// Top is the number of hotspots to work on, and Jobs that of builds at a time.
 	Top, Jobs int
 	Catalog   *catalog.Catalog
-	Sampling  profile.RecordOptions
+	Sampling  sampler.Options
 	// Stdin is read once, and given to every run.
 	Stdin io.Reader
 	// Stderr gets the diagnostics of the first build, and the output of the first run.

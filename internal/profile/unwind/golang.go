@@ -52,7 +52,7 @@ func parseDebugFrame(section []byte) (functions []function) {
 		} else if c := commons[id]; c != nil && !c.augmented {
 			start := entry.fixed(8)
 			if end := start + entry.fixed(8); !entry.failed && start < end {
-				functions = append(functions, function{start, end, c, entry.rest()})
+				functions = append(functions, function{start, end, c, entry.rest(), true})
 			}
 		}
 	}

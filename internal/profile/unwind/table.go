@@ -21,6 +21,7 @@ type function struct {
 	start, end uint64
 	common     *common
 	program    []byte
+	isGo       bool
 }
 
 // A common is a common information entry, which many functions share.
@@ -80,7 +81,7 @@ func parse(machine elf.Machine, section []byte, address uint64) *Table {
 				entry.take(entry.unsigned())
 			}
 			if !entry.failed && start < end {
-				functions = append(functions, function{start, end, c, entry.rest()})
+				functions = append(functions, function{start, end, c, entry.rest(), false})
 			}
 		}
 	}
@@ -122,6 +123,18 @@ func parseCommon(in *cursor) *common {
 	return c
 }
 
+// function returns the entry that covers a link-time address, or nil.
+func (t *Table) function(address uint64) *function {
+	if t == nil {
+		return nil
+	}
+	i := sort.Search(len(t.functions), func(i int) bool { return t.functions[i].start > address }) - 1
+	if i < 0 || address >= t.functions[i].end {
+		return nil
+	}
+	return &t.functions[i]
+}
+
 // row returns the rules at a link-time address, or nil.
 func (t *Table) row(address uint64) *row {
 	if t == nil {
@@ -129,9 +142,8 @@ func (t *Table) row(address uint64) *row {
 	}
 	r, cached := t.rows[address]
 	if !cached {
-		i := sort.Search(len(t.functions), func(i int) bool { return t.functions[i].start > address }) - 1
-		if i >= 0 && address < t.functions[i].end {
-			r = t.functions[i].row(address)
+		if f := t.function(address); f != nil {
+			r = f.row(address)
 		}
 		const maxCached = 1 << 13
 		if len(t.rows) >= maxCached {

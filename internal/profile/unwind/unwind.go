@@ -20,6 +20,8 @@ type Snapshot struct {
 	// stack is the memory from stackStart up.
 	stack      []byte
 	stackStart uint64
+	// WantsMore is set when Step has failed for lack of the stack above the copy.
+	WantsMore bool
 }
 
 // Set gives a value to a register, by its DWARF number.
@@ -91,6 +93,7 @@ func (t *Table) Step(address uint64, s *Snapshot) bool {
 		pc &= 1<<48 - 1 // the upper bits may hold a signature
 	}
 	if !ok || pc == 0 {
+		s.WantsMore = cfa > s.stackStart+uint64(len(s.stack))
 		return false
 	}
 	// The call overwrote the return register, so the caller has to have saved its own.
@@ -100,6 +103,49 @@ func (t *Table) Step(address uint64, s *Snapshot) bool {
 	}
 	*s = caller
 	return true
+}
+
+// IsOutermost reports whether the code at an address is declared to have no caller.
+func (t *Table) IsOutermost(address uint64) bool {
+	r := t.row(address)
+	return r != nil && r.returnColumn < registerCount && r.registers[r.returnColumn].kind == undefined
+}
+
+// SameFunction reports whether two addresses are equal, or in one function.
+func (t *Table) SameFunction(a, b uint64) bool {
+	return a == b || t.function(a) != nil && t.function(a) == t.function(b)
+}
+
+// A FramePointerUse says what the frame pointer holds at some instruction.
+type FramePointerUse uint8
+
+// The uses.
+const (
+	Reused    FramePointerUse = iota // anything
+	Own                              // the address of this frame's record, which names its caller
+	Inherited                        // what it held in the caller
+)
+
+// FramePointer tells what the frame pointer holds at an address.
+func (t *Table) FramePointer(address uint64) FramePointerUse {
+	r := t.row(address)
+	if r == nil || r.returnColumn >= registerCount {
+		return Reused
+	}
+	pointer, entryOffset := uint64(6), int64(8)
+	if t.machine == elf.EM_AARCH64 {
+		pointer, entryOffset = 29, 0
+	}
+	saved, returns := r.registers[pointer], r.registers[r.returnColumn]
+	switch isRecord := saved.kind == atOffset && returns.kind == atOffset && returns.offset == saved.offset+8; {
+	case t.function(address).isGo && r.cfa.offset > entryOffset: // Go always keeps one, and does not describe it
+		return Own
+	case isRecord && (r.cfa.register == pointer || t.machine == elf.EM_AARCH64):
+		return Own
+	case saved.kind == unspecified || saved.kind == sameValue:
+		return Inherited
+	}
+	return Reused
 }
 
 // preserved reports whether a register without a rule still holds the caller's value.

@@ -48,7 +48,7 @@ func (o *a64Operation) readIf(condition bool, registers RegisterSet) {
 
 func effectsARM64(in *Instruction, data []byte) Effects {
 	if in.Flow == Trap {
-		return Effects{Operation: OpSystem}
+		return Effects{Operation: OpSystem, Traps: true}
 	}
 	o := a64Operation{a64: a64(binary.LittleEndian.Uint32(data))}
 	switch {
@@ -67,6 +67,7 @@ func effectsARM64(in *Instruction, data []byte) Effects {
 	case o.is(0x1e000000, 0x04000000):
 		o.scalable()
 	}
+	o.Traps = o.is(0xff000000, 0xd4000000)
 	return o.Effects
 }
 

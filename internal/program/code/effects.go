@@ -25,8 +25,12 @@ type Effects struct {
 	ElementBytes int
 	// Divisor is set for OpDivide and OpFloatDivide, except on x87 and SVE.
 	Divisor Operand
+	// Displacement is how far a direct jump, branch or call leads, from its own start.
+	Displacement int64
 	// Exclusive marks arm64's load-exclusive and store-exclusive.
 	Exclusive bool
+	// Traps marks what enters the kernel, or would show or change that it is being single-stepped.
+	Traps bool
 
 	place place
 }
@@ -89,22 +93,30 @@ func (o Operation) String() string {
 
 // Effects decodes what the instruction does. That takes about a microsecond, so keep the result.
 func (in *Instruction) Effects() Effects {
-	data := in.binary.bytesOf(in.Range())
-	if in.binary.Machine == ARM64 {
-		return effectsARM64(in, data)
+	return in.effects(in.binary.Machine, in.binary.bytesOf(in.Range()))
+}
+
+func (in *Instruction) effects(machine Machine, data []byte) (effects Effects) {
+	if machine == ARM64 {
+		effects = effectsARM64(in, data)
+	} else {
+		effects = effectsX86(in, data)
 	}
-	return effectsX86(in, data)
+	if in.Target != 0 {
+		effects.Displacement = int64(in.Target - in.Address)
+	}
+	return effects
 }
 
 // Decode returns the size and the effects of the instruction at the start of data, which is not empty.
 func Decode(machine Machine, data []byte) (size int, effects Effects) {
-	var in Instruction
+	in := Instruction{Address: 1 << 40} // so that no target is 0
 	if machine == ARM64 {
 		decodeARM64(&in, data)
-		return int(in.Size), effectsARM64(&in, data[:in.Size])
+	} else {
+		decodeX86(&in, data)
 	}
-	decodeX86(&in, data)
-	return int(in.Size), effectsX86(&in, data[:in.Size])
+	return int(in.Size), in.effects(machine, data[:in.Size])
 }
 
 // A place is the formula of an address: origin + base + extend(index)<<shift + offset.

@@ -113,13 +113,15 @@ func (s RegisterSet) Names(m Machine) string {
 	return strings.Join(names, " ")
 }
 
-// A RegisterFile is the state of a thread that is about to run an instruction, as far as addresses
-// depend on it.
+// A RegisterFile is the state of a thread that is about to run an instruction, without its
+// vector registers.
 type RegisterFile struct {
 	// General is indexed by Register.
 	General [32]uint64
 	// PC is the instruction's run-time address.
 	PC uint64
+	// Flags is rflags, or pstate.
+	Flags uint64
 	// FS and GS are the bases of x86-64's segments.
 	FS, GS uint64
 	// ScalableBytes is the width of SVE's vectors, or 0 if that is unknown.

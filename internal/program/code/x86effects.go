@@ -35,7 +35,7 @@ func effectsX86(in *Instruction, data []byte) Effects {
 	e, ok := splitX86(data)
 	switch {
 	case !ok || in.Flow == Trap:
-		return Effects{Operation: OpSystem}
+		return Effects{Operation: OpSystem, Traps: true}
 	case in.Class&Nop != 0, e.table == 1 && (e.escape == 0 && e.opcode == 0x1e || e.opcode == 0x77): // endbr64, vzeroupper
 		return Effects{Operation: OpNop}
 	}
@@ -66,6 +66,7 @@ func effectsX86(in *Instruction, data []byte) Effects {
 	if e.locked || o.name == "XCHG" && e.memory {
 		o.Operation = OpAtomic
 	}
+	o.Traps = hasPrefix(o.name, "SYS", "INT", "ICEBP", "IRET", "PUSHF", "POPF", "XBEGIN", "LCALL", "LJMP", "LRET")
 	return o.Effects
 }
 

@@ -12,7 +12,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/whyopt/whyopt"
-	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
@@ -51,7 +51,7 @@ type Compiler struct {
 // Sampling says how programs are profiled.
 type Sampling struct {
 	// Method is "perf" or "ptrace", or "none" with a Problem.
-	Method  profile.Method `json:"method"`
+	Method  sampler.Method `json:"method"`
 	Problem string         `json:"problem,omitempty"`
 }
 
@@ -138,14 +138,14 @@ func (c *Checkup) examine(found compiler.Compiler, progress func(string)) Compil
 }
 
 func (c *Checkup) examineSampling(ctx context.Context) {
-	run, err := profile.Record(ctx, profile.Command{Args: []string{"/bin/sh", "-c", ":"}}, profile.RecordOptions{})
+	run, err := sampler.Record(ctx, sampler.Command{Args: []string{"/bin/sh", "-c", ":"}}, sampler.Options{})
 	if err != nil {
 		c.Sampling = Sampling{"none", err.Error()}
 		c.advise(err.Error())
 		return
 	}
 	c.Sampling.Method = run.Method
-	if run.Method == profile.Ptrace {
+	if run.Method == sampler.Ptrace {
 		c.advise("for lighter sampling, allow perf_event_open: sysctl kernel.perf_event_paranoid=2, or docker run --cap-add PERFMON")
 	}
 }

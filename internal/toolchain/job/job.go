@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/profilefile"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/toolchain"
 )
@@ -24,7 +25,7 @@ type Job struct {
 	Recipe *toolchain.Recipe
 	// Args are the program's own.
 	Args     []string
-	Sampling profile.RecordOptions
+	Sampling sampler.Options
 	Stdin    io.Reader
 	// Stderr gets the compiler's diagnostics and all of the program's output.
 	Stderr io.Writer
@@ -35,7 +36,7 @@ type Job struct {
 // A Result names the files that a job made.
 type Result struct {
 	Binary, Profile string
-	Run             *profile.Run
+	Run             *sampler.Run
 }
 
 // Do builds the program and profiles it. The files go into a new folder under parent, unless the
@@ -50,7 +51,7 @@ func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
 			os.RemoveAll(dir)
 		}
 	}()
-	result := &Result{Binary: filepath.Join(dir, programName(j.Recipe)), Profile: filepath.Join(dir, profile.DefaultFile)}
+	result := &Result{Binary: filepath.Join(dir, programName(j.Recipe)), Profile: filepath.Join(dir, profilefile.DefaultFile)}
 	if j.Recipe.Output != "" {
 		if result.Binary, err = filepath.Abs(j.Recipe.Output); err != nil {
 			return nil, err
@@ -64,11 +65,11 @@ func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
 		return nil, errors.New("this builds a library, not a program to run: build the program that uses it, or use whyopt build and whyopt report")
 	}
 	j.Progress("running " + filepath.Base(result.Binary))
-	command := profile.Command{Args: append([]string{result.Binary}, j.Args...), Stdin: j.Stdin, Stdout: j.Stderr, Stderr: j.Stderr}
-	if result.Run, err = profile.Record(ctx, command, j.Sampling); err != nil {
+	command := sampler.Command{Args: append([]string{result.Binary}, j.Args...), Stdin: j.Stdin, Stdout: j.Stderr, Stderr: j.Stderr}
+	if result.Run, err = sampler.Record(ctx, command, j.Sampling); err != nil {
 		return nil, err
 	}
-	return result, result.Run.Profile.Save(result.Profile)
+	return result, profilefile.Save(result.Run.Profile, result.Profile)
 }
 
 // isProgram tells an executable from a shared library, which has no entry point, and from an archive.

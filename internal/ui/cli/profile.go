@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/profilefile"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 )
 
 func profileCommand() *cobra.Command {
 	var output string
-	var options profile.RecordOptions
+	var options sampler.Options
 	cmd := &cobra.Command{
 		Use:   "profile [-o FILE] -- PROGRAM ARGS...",
 		Short: "Sample a run of a program into a pprof file",
@@ -28,16 +29,16 @@ The exit status is the program's.`,
 			if len(args) == 0 {
 				return errors.New("name the program to run, as in: whyopt profile -- ./app input.txt")
 			}
-			if err := profile.CheckDestination(output); err != nil {
+			if err := profilefile.CheckDestination(output); err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			run, err := profile.Record(ctx, profile.Command{Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}, options)
+			run, err := sampler.Record(ctx, sampler.Command{Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}, options)
 			if err != nil {
 				return err
 			}
-			if err := run.Profile.Save(output); err != nil {
+			if err := profilefile.Save(run.Profile, output); err != nil {
 				return err
 			}
 			for _, note := range run.Notes() {
@@ -51,13 +52,15 @@ The exit status is the program's.`,
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVarP(&output, "output", "o", profile.DefaultFile, "write the profile to `FILE`")
+	cmd.Flags().StringVarP(&output, "output", "o", profilefile.DefaultFile, "write the profile to `FILE`")
 	addSamplingFlags(cmd, &options)
 	return cmd
 }
 
 // addSamplingFlags gives a command that runs a program the flags that say how to sample it.
-func addSamplingFlags(cmd *cobra.Command, options *profile.RecordOptions) {
+// Options.Deep is the default of its flag.
+func addSamplingFlags(cmd *cobra.Command, options *sampler.Options) {
+	cmd.Flags().BoolVar(&options.Deep, "deep", options.Deep, "also record what the hot instructions do: branches, addresses, divisors; adds up to 2 s")
 	cmd.Flags().IntVar(&options.Frequency, "frequency", 0, "take `N` samples for each second of CPU time (default about 1000, or 500 with ptrace)")
-	cmd.Flags().StringVar((*string)(&options.Method), "method", string(profile.Auto), "sample by `METHOD`: auto, perf or ptrace")
+	cmd.Flags().StringVar((*string)(&options.Method), "method", string(sampler.Auto), "sample by `METHOD`: auto, perf or ptrace")
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/job"
@@ -17,11 +17,11 @@ import (
 type runFlags struct {
 	inputs   inputFlags
 	report   reportFlags
-	sampling profile.RecordOptions
+	sampling sampler.Options
 }
 
 func runCommand() *cobra.Command {
-	var flags runFlags
+	flags := runFlags{sampling: sampler.Options{Deep: true}}
 	cmd := &cobra.Command{
 		Use:   "run [COMPILER] FLAGS SOURCES [-- ARGS]",
 		Short: "Build, profile and report in one go",

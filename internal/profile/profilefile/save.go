@@ -1,4 +1,4 @@
-package profile
+package profilefile
 
 import (
 	"bytes"
@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/pprof"
 )
 
 // DefaultFile is where a profile goes unless the user names another place.
@@ -22,7 +25,7 @@ func CheckDestination(path string) error {
 	} else if info.IsDir() {
 		return fmt.Errorf("%s is a folder; name a file for the profile", path)
 	} else if info.Mode().IsRegular() && info.Size() > 0 {
-		if _, err := Read(path, ReadOptions{}); err != nil {
+		if _, err := Read(path, ""); err != nil {
 			return fmt.Errorf("%s exists and is not a profile; remove it, or name another file", path)
 		}
 	}
@@ -33,9 +36,9 @@ func CheckDestination(path string) error {
 }
 
 // Save writes the profile to a file in pprof's format.
-func (p *Profile) Save(path string) error {
+func Save(p *profile.Profile, path string) error {
 	var encoded bytes.Buffer
-	if err := p.Write(&encoded); err != nil {
+	if err := pprof.Write(&encoded, p); err != nil {
 		return err
 	}
 	return os.WriteFile(path, encoded.Bytes(), 0o666)

@@ -1,4 +1,4 @@
-package profile
+package perfdata
 
 import (
 	"cmp"
@@ -10,6 +10,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sys/unix"
+
+	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/perfrecord"
 )
 
 // The records that perf adds to the kernel's.
@@ -40,15 +43,15 @@ type recordScanner struct {
 	buffer [1 << 16]byte
 }
 
-func (s *recordScanner) next() (perfRecord, error) {
-	if _, err := io.ReadFull(s.stream, s.buffer[:perfHeaderSize]); err != nil {
+func (s *recordScanner) next() (perfrecord.Record, error) {
+	if _, err := io.ReadFull(s.stream, s.buffer[:perfrecord.HeaderSize]); err != nil {
 		return nil, err
 	}
-	size := perfRecord(s.buffer[:]).size()
-	if size < perfHeaderSize {
+	size := perfrecord.Record(s.buffer[:]).Size()
+	if size < perfrecord.HeaderSize {
 		return nil, errDamagedRecord
 	}
-	if _, err := io.ReadFull(s.stream, s.buffer[perfHeaderSize:size]); err != nil {
+	if _, err := io.ReadFull(s.stream, s.buffer[perfrecord.HeaderSize:size]); err != nil {
 		return nil, io.ErrUnexpectedEOF
 	}
 	return s.buffer[:size], nil
@@ -57,7 +60,7 @@ func (s *recordScanner) next() (perfRecord, error) {
 // A compressedStream is the one zstd stream that perf spreads over its compressed records. Reading
 // it also handles the plain records in between, which in most files is all of them.
 type compressedStream struct {
-	reader  *perfReader
+	reader  *reader
 	scanner recordScanner
 	pending []byte
 	size    int
@@ -67,22 +70,22 @@ type compressedStream struct {
 
 func (s *compressedStream) Read(buffer []byte) (int, error) {
 	for len(s.pending) == 0 {
-		var record perfRecord
+		var record perfrecord.Record
 		if s.ended == nil && s.refused == nil {
 			record, s.ended = s.scanner.next()
 		}
 		if record == nil {
 			return 0, io.EOF
 		}
-		switch f := record.body(); record.kind() {
+		switch f := record.Body(); record.Kind() {
 		case recordCompressed:
-			s.pending = f.rest
+			s.pending = f.Rest
 		case recordCompressed2:
-			s.pending = f.take(f.u64(), 1)
+			s.pending = f.Take(f.U64(), 1)
 		case recordTracingData: // this and the next are followed by data that their size leaves out
-			_, s.ended = io.CopyN(io.Discard, s.scanner.stream, int64(f.u32()))
+			_, s.ended = io.CopyN(io.Discard, s.scanner.stream, int64(f.U32()))
 		case recordAuxTrace:
-			_, s.ended = io.CopyN(io.Discard, s.scanner.stream, int64(f.u64()))
+			_, s.ended = io.CopyN(io.Discard, s.scanner.stream, int64(f.U64()))
 		default:
 			s.refused = s.reader.handle(record)
 		}
@@ -92,7 +95,7 @@ func (s *compressedStream) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
-func (r *perfReader) read(stream io.Reader) (*Profile, error) {
+func (r *reader) read(stream io.Reader) (*profile.Profile, error) {
 	outer := &compressedStream{reader: r, scanner: recordScanner{stream: stream}}
 	// With a concurrency of 1 the decoder does not read ahead, which keeps the records in order.
 	decoder, err := zstd.NewReader(outer, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
@@ -102,7 +105,7 @@ func (r *perfReader) read(stream io.Reader) (*Profile, error) {
 	defer decoder.Close()
 	inner := &recordScanner{stream: decoder}
 	for expanded := 0; outer.refused == nil; {
-		var record perfRecord
+		var record perfrecord.Record
 		if record, err = inner.next(); err != nil {
 			break
 		}
@@ -126,16 +129,16 @@ func (r *perfReader) read(stream io.Reader) (*Profile, error) {
 }
 
 // handle takes a record in the order of the file.
-func (r *perfReader) handle(record perfRecord) error {
-	switch f := record.body(); record.kind() {
+func (r *reader) handle(record perfrecord.Record) error {
+	switch f := record.Body(); record.Kind() {
 	case recordAttr:
-		sized := record.body()
-		sized.u32()
-		if attr := f.take(uint64(sized.u32()), 1); !r.addEvent(attr, f) {
+		sized := record.Body()
+		sized.U32()
+		if attr := f.Take(uint64(sized.U32()), 1); !r.addEvent(attr, f) {
 			return errPerfHeader
 		}
 	case recordFeature:
-		feature := f.u64()
+		feature := f.U64()
 		r.addFeature(feature, f)
 	case recordBuildID:
 		r.addBuildID(record)
@@ -147,22 +150,22 @@ func (r *perfReader) handle(record perfRecord) error {
 				return err
 			}
 		}
-		if event := r.eventOf(record); event == r.chosen {
-			r.queue.push(event.time(record), record, r.apply)
+		if event := r.eventOf(record); event != nil && event.counts != nil {
+			r.queue.push(event.Time(record), record, r.apply)
 		} else if event == nil {
 			r.damaged++
 		}
 	case unix.PERF_RECORD_MMAP, unix.PERF_RECORD_MMAP2, unix.PERF_RECORD_COMM, unix.PERF_RECORD_FORK, unix.PERF_RECORD_LOST:
 		if event := r.eventOf(record); event != nil {
-			r.queue.push(event.time(record), record, r.apply)
+			r.queue.push(event.Time(record), record, r.apply)
 		}
 	}
 	return nil
 }
 
-// A perfQueue puts records in the order of time. perf empties each CPU's buffer once a round, so
+// A queue puts records in the order of time. perf empties each CPU's buffer once a round, so
 // nothing that comes after a round is older than the latest record of the round before it.
-type perfQueue struct {
+type queue struct {
 	records         []timedRecord
 	bytes           int
 	latest, settled uint64
@@ -170,10 +173,10 @@ type perfQueue struct {
 
 type timedRecord struct {
 	time   uint64
-	record perfRecord
+	record perfrecord.Record
 }
 
-func (q *perfQueue) push(time uint64, record perfRecord, apply func(perfRecord)) {
+func (q *queue) push(time uint64, record perfrecord.Record, apply func(perfrecord.Record)) {
 	const overhead = 32
 	q.records = append(q.records, timedRecord{time, slices.Clone(record)})
 	q.latest = max(q.latest, time)
@@ -182,13 +185,13 @@ func (q *perfQueue) push(time uint64, record perfRecord, apply func(perfRecord))
 	}
 }
 
-func (q *perfQueue) finishRound(apply func(perfRecord)) {
+func (q *queue) finishRound(apply func(perfrecord.Record)) {
 	q.flush(q.settled, apply)
 	q.settled = q.latest
 }
 
 // flush applies the records up to a time.
-func (q *perfQueue) flush(until uint64, apply func(perfRecord)) {
+func (q *queue) flush(until uint64, apply func(perfrecord.Record)) {
 	slices.SortStableFunc(q.records, func(a, b timedRecord) int { return cmp.Compare(a.time, b.time) })
 	done := 0
 	for ; done < len(q.records) && q.records[done].time <= until; done++ {

@@ -1,4 +1,4 @@
-package profile
+package profilefile
 
 import (
 	"bytes"
@@ -16,21 +16,26 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/whyopt/whyopt/internal/profile"
+	"github.com/whyopt/whyopt/internal/profile/perfdata"
+	"github.com/whyopt/whyopt/internal/profile/pprof"
+	"github.com/whyopt/whyopt/internal/profile/profiletest"
+	"github.com/whyopt/whyopt/internal/profile/sampler"
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
-func read(t *testing.T, path, event string) *Profile {
+func read(t *testing.T, path, event string) *profile.Profile {
 	t.Helper()
-	p, err := Read(path, ReadOptions{Event: event})
+	p, err := Read(path, event)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return p
 }
 
-func decodeBytes(data []byte, event string) (*Profile, error) {
+func decodeBytes(data []byte, event string) (*profile.Profile, error) {
 	r := bytes.NewReader(data)
-	return decode(r, io.NewSectionReader(r, 0, r.Size()), &Profile{}, ReadOptions{Event: event})
+	return decode(r, io.NewSectionReader(r, 0, r.Size()), &profile.Profile{}, event)
 }
 
 func gzipped(data []byte) []byte {
@@ -44,7 +49,9 @@ func gzipped(data []byte) []byte {
 // perfRecordFile runs perf record, with the given words before the program, into dir/perf.data.
 func perfRecordFile(t testing.TB, dir, flags string, program ...string) string {
 	t.Helper()
-	needPerf(t)
+	if _, err := sampler.Record(t.Context(), sampler.Command{Args: []string{"true"}}, sampler.Options{Method: sampler.Perf}); err != nil {
+		t.Skip(err)
+	}
 	script := `perf --buildid-dir cache record -q --no-bpf-event -o perf.data ` + flags + ` "$@"`
 	testenv.Tool(t, "perf")
 	testenv.Run(t, dir, append([]string{"sh", "-c", script, "sh"}, program...)...)
@@ -52,7 +59,7 @@ func perfRecordFile(t testing.TB, dir, flags string, program ...string) string {
 }
 
 func TestPerfDataAgreesWithPerfScript(t *testing.T) {
-	program := compile(t, t.TempDir(), "work.c", "work")
+	program := profiletest.Compile(t, t.TempDir(), "work.c", "work")
 	for name, test := range map[string]struct{ flags, event string }{
 		"plain":      {"-e cpu-clock:u", "cpu-clock"},
 		"compressed": {"-e cpu-clock:u -z -m 4", "cpu-clock"},
@@ -76,11 +83,11 @@ func TestPerfDataAgreesWithPerfScript(t *testing.T) {
 					}
 				}
 			}
-			got := byFunction(t, p, program)
-			if len(want) != 2 || got["in_thread"] != want["in_thread"] || got["in_child"] != want["in_child"] || p.Total()-got[Lost] != total {
+			got := profiletest.ByFunction(t, p, program)
+			if len(want) != 2 || got["in_thread"] != want["in_thread"] || got["in_child"] != want["in_child"] || p.Total()-got[profile.Lost] != total {
 				t.Errorf("got %v, want %v of %d", got, want, total)
 			}
-			if !strings.HasPrefix(p.Event, test.event) || p.CPU < 100*time.Millisecond || got[Lost] == 0 && len(p.Warnings) > 0 {
+			if !strings.HasPrefix(p.Event, test.event) || p.CPU < 100*time.Millisecond || got[profile.Lost] == 0 && len(p.Warnings) > 0 {
 				t.Errorf("got %s, warnings %q", p.Summary(), p.Warnings)
 			}
 		})
@@ -89,22 +96,22 @@ func TestPerfDataAgreesWithPerfScript(t *testing.T) {
 
 func TestPerfDataWithStacksIsUnwound(t *testing.T) {
 	dir := t.TempDir()
-	program := compile(t, dir, "work.c", "work")
+	program := profiletest.Compile(t, dir, "work.c", "work")
 	p := read(t, perfRecordFile(t, dir, "-e cpu-clock:u -F 500 -z --call-graph dwarf", program, "libraries"), "")
-	if counts := byFunction(t, p, program); counts["libc.so.6 < copy"] < 20 || counts["libc.so.6 < format"] < 20 || counts["libc.so.6"] > 3 {
+	if counts := profiletest.ByFunction(t, p, program); counts["libc.so.6 < copy"] < 20 || counts["libc.so.6 < format"] < 20 || counts["libc.so.6"] > 3 {
 		t.Errorf("got %v", counts)
 	}
 }
 
 func TestPerfDataChoicesAndDamage(t *testing.T) {
 	dir := t.TempDir()
-	program := compile(t, dir, "work.c", "work")
+	program := profiletest.Compile(t, dir, "work.c", "work")
 	path := perfRecordFile(t, dir, "-e page-faults:u -e cpu-clock:u", program, "spin")
 	whole := read(t, path, "")
 	if whole.Event != "cpu-clock:u" || len(whole.Warnings) != 1 || !strings.Contains(whole.Warnings[0], "page-faults") {
 		t.Errorf("got %s, warnings %q", whole.Event, whole.Warnings)
 	}
-	if _, err := Read(path, ReadOptions{Event: "cycles"}); err == nil || !strings.Contains(err.Error(), `it has ["page-faults:u" "cpu-clock:u"]`) {
+	if _, err := Read(path, "cycles"); err == nil || !strings.Contains(err.Error(), `it has ["page-faults:u" "cpu-clock:u"]`) {
 		t.Errorf("got %v", err)
 	}
 	data, _ := os.ReadFile(path)
@@ -115,7 +122,7 @@ func TestPerfDataChoicesAndDamage(t *testing.T) {
 	if err != nil || p.Total() == 0 || p.Total() >= whole.Total() || !strings.Contains(p.Warnings[0], "cut short") {
 		t.Errorf("cut in half: got %v, %v", p, err)
 	}
-	wantMatch(t, whole, compile(t, dir, "work.c", "work", "-O0"), "build id")
+	profiletest.WantMatch(t, whole, profiletest.Compile(t, dir, "work.c", "work", "-O0"), "build id")
 }
 
 func TestCallgrindAgreesWithItsAnnotator(t *testing.T) {
@@ -129,7 +136,7 @@ int main(void) { for (int i = 0; i < 50; i++) { leaf(); n = atoi(i % 2 ? "7" : "
 	testenv.Run(t, dir, testenv.Tool(t, "valgrind"), "--tool=callgrind", "--dump-instr=yes", "--collect-jumps=yes", "--callgrind-out-file=out", program)
 	p := read(t, filepath.Join(dir, "out"), "")
 	annotated := strings.ReplaceAll(testenv.Run(t, dir, "callgrind_annotate", "--threshold=100", "out"), ",", "")
-	counts := byFunction(t, p, program)
+	counts := profiletest.ByFunction(t, p, program)
 	for pattern, got := range map[string]int64{"PROGRAM TOTALS": p.Total(), ":leaf ": counts["leaf"], `\?:main `: counts["main"]} {
 		if !regexp.MustCompile(fmt.Sprintf(`(?m)^ *%d .*%s`, got, pattern)).MatchString(annotated) {
 			t.Errorf("%s: got %d, but callgrind_annotate says:\n%.2000s", pattern, got, annotated)
@@ -137,7 +144,7 @@ int main(void) { for (int i = 0; i < 50; i++) { leaf(); n = atoi(i % 2 ? "7" : "
 	}
 	listing := testenv.Run(t, dir, testenv.Tool(t, "objdump"), "-d", program)
 	for _, sample := range p.Samples {
-		if leaf := sample.Stack[0]; p.Modules[leaf.Module].Path == program && !strings.Contains(listing, " "+strconv.FormatUint(leaf.number(), 16)+":\t") {
+		if leaf := sample.Stack[0]; p.Modules[leaf.Module].Path == program && !strings.Contains(listing, " "+strconv.FormatUint(leaf.Number(), 16)+":\t") {
 			t.Errorf("%#x is not an instruction", leaf.Position)
 		}
 	}
@@ -145,7 +152,7 @@ int main(void) { for (int i = 0; i < 50; i++) { leaf(); n = atoi(i % 2 ? "7" : "
 	if err := os.Chtimes(program, later, later); err != nil {
 		t.Fatal(err)
 	}
-	wantMatch(t, p, program, "newer than the profile")
+	profiletest.WantMatch(t, p, program, "newer than the profile")
 }
 
 const callgrindText = `# callgrind format
@@ -163,11 +170,15 @@ ob=(2)
 totals: 112 52
 `
 
+func at(module int, address profile.Address, count int64) profile.Sample {
+	return profile.Sample{Stack: []profile.Frame{{Module: module, Position: address}}, Count: count}
+}
+
 func TestCallgrindText(t *testing.T) {
-	saved := byteOrderMark + strings.ReplaceAll(callgrindText, "\n", "\r\n")
-	for event, want := range map[string][]Sample{
-		"Ir": {{[]Frame{{1, Address(0x10)}}, 5}, {[]Frame{{1, Address(0x16)}}, 7}, {[]Frame{{2, Address(0x80)}}, 100}},
-		"Dr": {{[]Frame{{1, Address(0x10)}}, 2}, {[]Frame{{2, Address(0x80)}}, 50}},
+	saved := "\ufeff" + strings.ReplaceAll(callgrindText, "\n", "\r\n")
+	for event, want := range map[string][]profile.Sample{
+		"Ir": {at(1, 0x10, 5), at(1, 0x16, 7), at(2, 0x80, 100)},
+		"Dr": {at(1, 0x10, 2), at(2, 0x80, 50)},
 	} {
 		p, err := decodeBytes([]byte(saved), event)
 		if err != nil {
@@ -189,7 +200,7 @@ func hot() { for i := range 200_000_000 { sum ^= i } }
 func main() { pprof.StartCPUProfile(os.Stdout); hot(); pprof.StopCPUProfile() }`)
 	testenv.Run(t, dir, "go", "build", "-o", "app", "main.go")
 	p := read(t, testenv.WriteFile(t, dir, "cpu.pprof", testenv.Run(t, dir, "./app")), "")
-	wantShare(t, p, byFunction(t, p, filepath.Join(dir, "app")), "main.hot", 1)
+	profiletest.WantShare(t, p, profiletest.ByFunction(t, p, filepath.Join(dir, "app")), "main.hot", 1)
 	if p.Event != "cpu" || p.CPU != time.Duration(p.Total())*10*time.Millisecond {
 		t.Errorf("got %s", p.Summary())
 	}
@@ -200,11 +211,11 @@ func TestBadInputIsNamed(t *testing.T) {
 		"is empty":         nil,
 		"not a profile":    []byte("\x7fELF"),
 		"cannot read":      gzipped(bytes.Repeat([]byte("\x0a\x00"), 99))[:20],
-		"header of this":   []byte(perfMagic + "h"),
-		"big-endian":       []byte(perfMagicBigEndian),
-		"no sampled event": []byte(perfPipeHeader),
+		"header of this":   []byte(perfdata.Magic + "h"),
+		"big-endian":       []byte(perfdata.MagicBigEndian),
+		"no sampled event": []byte(perfdata.PipeHeader),
 		"--dump-instr=yes": []byte("version: 1\npositions: line\nevents: Ir\n1 2\n"),
-		"longer than":      []byte("version: 1\n" + strings.Repeat("x", maxCallgrindLine+1)),
+		"longer than":      []byte("version: 1\n" + strings.Repeat("x", 16<<20+1)),
 		"over the limit":   bytes.Repeat(gzipped(bytes.Repeat([]byte{10}, 1<<20)), maxUnzippedBytes>>20+1),
 	} {
 		if _, err := decodeBytes(data, ""); err == nil || !strings.Contains(err.Error(), want) {
@@ -215,20 +226,20 @@ func TestBadInputIsNamed(t *testing.T) {
 
 func TestWriteThenReadLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		b := newBuilder()
-		b.module(Module{Path: "/a b/é", BuildID: "01ab", CodeStart: 0x1000})
-		b.module(Module{Path: "/linked", Digest: "ff"})
-		b.bucket(Kernel)
-		frames := rapid.Custom(func(t *rapid.T) Frame {
+		b := &profile.Builder{}
+		b.Module(profile.Module{Path: "/a b/é", BuildID: "01ab", CodeStart: 0x1000})
+		b.Module(profile.Module{Path: "/linked", Digest: "ff"})
+		b.Bucket(profile.Kernel)
+		frames := rapid.Custom(func(t *rapid.T) profile.Frame {
 			number := rapid.Uint64Range(0x1000, 1<<32).Draw(t, "number")
-			return rapid.SampledFrom([]Frame{{0, FileOffset(number)}, {1, Address(number)}, {Module: 2}}).Draw(t, "frame")
+			return rapid.SampledFrom([]profile.Frame{{Position: profile.FileOffset(number)}, {Module: 1, Position: profile.Address(number)}, {Module: 2}}).Draw(t, "frame")
 		})
 		for _, stack := range rapid.SliceOf(rapid.SliceOfN(frames, 1, 5)).Draw(t, "stacks") {
-			b.add(rapid.Int64Range(1, 1<<30).Draw(t, "count"), stack...)
+			b.Add(rapid.Int64Range(1, 1<<30).Draw(t, "count"), stack...)
 		}
-		want := b.finish(&Profile{Event: "cycles", Unit: "count", Period: 7, CPU: time.Second, Taken: time.Unix(9, 9), Warnings: []string{"a b"}})
+		want := b.Finish(&profile.Profile{Event: "cycles", Unit: "count", Period: 7, CPU: time.Second, Taken: time.Unix(9, 9), Warnings: []string{"a b"}})
 		var file bytes.Buffer
-		if err := want.Write(&file); err != nil {
+		if err := pprof.Write(&file, want); err != nil {
 			t.Fatal(err)
 		}
 		got, err := decodeBytes(file.Bytes(), "")
@@ -255,7 +266,7 @@ func fuzzRead(f *testing.F, seeds ...[]byte) {
 			}
 		}
 		p.Summary()
-		if err := p.Write(io.Discard); err != nil {
+		if err := pprof.Write(io.Discard, p); err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -264,7 +275,7 @@ func fuzzRead(f *testing.F, seeds ...[]byte) {
 func FuzzCallgrindAndPprof(f *testing.F) {
 	p, _ := decodeBytes([]byte(callgrindText), "")
 	var file bytes.Buffer
-	p.Write(&file)
+	pprof.Write(&file, p)
 	unzipped, _ := gzip.NewReader(&file)
 	plain, _ := io.ReadAll(unzipped)
 	fuzzRead(f, []byte(callgrindText), plain)

@@ -1,4 +1,5 @@
-package profile
+// Package callgrind reads the files of valgrind's callgrind.
+package callgrind
 
 import (
 	"bufio"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/profile"
 )
 
 // maxCallgrindLine is far above the longest C++ name.
@@ -16,18 +19,21 @@ const maxCallgrindLine = 16 << 20
 
 const byteOrderMark = "\ufeff"
 
-func isCallgrind(head []byte) bool {
+// Recognize reports whether a file that starts with head is callgrind's.
+func Recognize(head []byte) bool {
 	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
 	return slices.ContainsFunc([]string{"# callgrind format", "version: 1", "positions:", "events:", "desc:"}, func(start string) bool {
 		return bytes.HasPrefix(head, []byte(start))
 	})
 }
 
-// A callgrindReader takes each instruction's own cost from a callgrind file.
-type callgrindReader struct {
-	*builder
-	profile *Profile
-	options ReadOptions
+// A reader takes each instruction's own cost from a callgrind file.
+type reader struct {
+	profile.Builder
+	profile *profile.Profile
+	wanted  string
+	// misses are the columns that count misses.
+	misses []*missColumn
 	// positions is the number of columns before the costs; the instruction's address is the first.
 	positions, event int
 	objects          map[string]string
@@ -38,10 +44,17 @@ type callgrindReader struct {
 	totalled  bool
 }
 
-func readCallgrind(r io.Reader, p *Profile, options ReadOptions) (*Profile, error) {
-	c := &callgrindReader{builder: newBuilder(), profile: p, options: options, objects: map[string]string{}}
-	c.module = c.bucket(Unknown).Module
-	p.Unit, p.Period = "count", 1
+type missColumn struct {
+	profile.Tally
+	event  string
+	column int
+}
+
+// Read reads a callgrind file into p. Wanted names the event to use, or is empty.
+func Read(r io.Reader, p *profile.Profile, wanted string) (*profile.Profile, error) {
+	c := &reader{profile: p, wanted: wanted, objects: map[string]string{}}
+	c.module = c.Bucket(profile.Unknown).Module
+	p.Unit, p.Period, p.Precise = profile.Count, 1, true
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxCallgrindLine)
 	damaged, firstDamaged := 0, 0
@@ -68,7 +81,7 @@ func readCallgrind(r io.Reader, p *Profile, options ReadOptions) (*Profile, erro
 		return nil, fmt.Errorf("cannot read the profile: %w", err)
 	}
 	if p.Event == "" {
-		return nil, errUnknownFormat
+		return nil, profile.ErrUnknownFormat
 	}
 	if damaged > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%d damaged lines of the profile were left out, the first at line %d", damaged, firstDamaged))
@@ -76,13 +89,16 @@ func readCallgrind(r io.Reader, p *Profile, options ReadOptions) (*Profile, erro
 	if !c.totalled {
 		p.Warnings = append(p.Warnings, "the profile is cut short (it has no totals line), so whole functions may be missing")
 	}
-	return c.finish(p), nil
+	for _, m := range c.misses {
+		p.Misses = append(p.Misses, profile.Misses{Kind: profile.MissKindOf(m.event), Event: m.event, Period: 1, Samples: m.Samples()})
+	}
+	return c.Finish(p), nil
 }
 
 var errNoInstructions = errors.New("this profile has no instruction addresses; take it again with: valgrind --tool=callgrind --dump-instr=yes PROGRAM")
 
 // header handles the lines "KEY: VALUE" and "KEY=VALUE".
-func (c *callgrindReader) header(line string) error {
+func (c *reader) header(line string) error {
 	split := strings.IndexAny(line, ":=")
 	if split < 0 {
 		return nil
@@ -97,20 +113,25 @@ func (c *callgrindReader) header(line string) error {
 	case "events":
 		names := strings.Fields(value)
 		if len(names) == 0 {
-			return errUnknownFormat
+			return profile.ErrUnknownFormat
 		}
 		// Every part of a file names the events again.
 		var err error
-		if c.event, err = chooseEvent(names, c.options.Event, c.profile); err != nil {
+		if c.event, err = c.profile.ChooseEvent(names, c.wanted); err != nil {
 			return err
 		}
-		c.profile.Event, c.options.Event = names[c.event], names[c.event]
+		for column, name := range names {
+			if c.profile.Event == "" && profile.MissKindOf(name) != "" && !slices.Contains(names[:column], name) {
+				c.misses = append(c.misses, &missColumn{event: name, column: column})
+			}
+		}
+		c.profile.Event, c.wanted = names[c.event], names[c.event]
 	case "ob":
 		path := c.object(value)
 		if path == "???" || path == "" {
-			path = Unknown
+			path = profile.Unknown
 		}
-		c.module = c.builder.module(Module{Path: path})
+		c.module = c.Module(profile.Module{Path: path})
 	case "cob":
 		c.object(value)
 	case "calls":
@@ -122,7 +143,7 @@ func (c *callgrindReader) header(line string) error {
 }
 
 // object resolves "PATH", "(ID) PATH" or, later on, "(ID)".
-func (c *callgrindReader) object(value string) string {
+func (c *reader) object(value string) string {
 	id, path, abbreviated := strings.Cut(value, ")")
 	if !abbreviated || !strings.HasPrefix(id, "(") {
 		return value
@@ -134,7 +155,7 @@ func (c *callgrindReader) object(value string) string {
 }
 
 // cost handles a line of positions and costs, and reports whether it is well formed.
-func (c *callgrindReader) cost(columns []string) bool {
+func (c *reader) cost(columns []string) bool {
 	inclusive := c.inclusive
 	c.inclusive = false
 	position := columns[0]
@@ -148,16 +169,22 @@ func (c *callgrindReader) cost(columns []string) bool {
 		}
 		c.address += uint64(number)
 	}
-	if inclusive || len(columns) <= c.positions+c.event { // trailing zeros are left out
+	if inclusive {
 		return true
 	}
-	cost, err := strconv.ParseUint(columns[c.positions+c.event], 10, 56)
-	frame := Frame{Module: c.module}
-	if !c.modules[c.module].IsBucket() {
-		frame.Position = Address(c.address)
+	frame, wellFormed := c.Frame(c.module, profile.Address(c.address)), true
+	add := func(tally *profile.Tally, event int) {
+		if c.positions+event >= len(columns) { // trailing zeros are left out
+			return
+		}
+		cost, err := strconv.ParseUint(columns[c.positions+event], 10, 56)
+		if wellFormed = wellFormed && err == nil; wellFormed {
+			tally.Add(int64(cost), frame)
+		}
 	}
-	if err == nil {
-		c.add(int64(cost), frame)
+	add(&c.Tally, c.event)
+	for _, m := range c.misses {
+		add(&m.Tally, m.column)
 	}
-	return err == nil
+	return wellFormed
 }

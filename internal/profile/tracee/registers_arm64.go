@@ -1,0 +1,80 @@
+package tracee
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/whyopt/whyopt/internal/profile/unwind"
+	"github.com/whyopt/whyopt/internal/program/code"
+)
+
+// The machine that this program runs on.
+const (
+	ELFMachine = elf.EM_AARCH64
+	Machine    = code.ARM64
+)
+
+// Snapshot returns the registers for unwinding, and the stack pointer.
+func (r *Registers) Snapshot() (s unwind.Snapshot, sp uint64) {
+	s.PC = r.Pc
+	for number, value := range r.Regs {
+		s.Set(number, value)
+	}
+	s.Set(len(r.Regs), r.Sp)
+	return s, r.Sp
+}
+
+// scalableBytes is this process's width of SVE's vectors, which is the system's default.
+var scalableBytes = sync.OnceValue(func() uint64 {
+	setting, _ := unix.PrctlRetInt(unix.PR_SVE_GET_VL, 0, 0, 0, 0)
+	return uint64(setting & unix.PR_SVE_VL_LEN_MASK)
+})
+
+// File returns the registers as the decoder numbers them.
+func (r *Registers) File() code.RegisterFile {
+	f := code.RegisterFile{PC: r.Pc, Flags: r.Pstate, ScalableBytes: scalableBytes()}
+	f.General[copy(f.General[:], r.Regs[:])] = r.Sp
+	return f
+}
+
+// InSyscall looks for "svc #0" just before the thread's place, or at it when the call will restart.
+func (r *Registers) InSyscall(tid int) bool {
+	svc := []byte{0x01, 0x00, 0x00, 0xd4}
+	code := ReadMemory(tid, r.Pc-4, make([]byte, 8))
+	return bytes.HasPrefix(code, svc) || bytes.HasSuffix(code, svc)
+}
+
+// IsNative reports whether the thread runs 64-bit code. The registers of any other end before Pc.
+func (r *Registers) IsNative() bool { return r.Pc != 0 }
+
+// VectorRegister returns the 16 bytes of a vector register, or nothing.
+func VectorRegister(tid, number int) []byte {
+	area, err := registerSet(unix.PTRACE_GETREGSET, tid, unix.NT_PRFPREG, make([]byte, 32*16))
+	if err != nil || len(area) < 16*(number+1) {
+		return nil
+	}
+	return area[16*number:][:16]
+}
+
+// SetBreakpoints makes a thread stop with SIGTRAP at either of up to two addresses, by the
+// processor's debug registers. With none, it removes them.
+func SetBreakpoints(tid int, addresses ...uint64) error {
+	// The kernel's struct user_hwdebug_state: a header, and an address and a control word for each.
+	const header, entry, slots = 8, 16, 2
+	const wholeInstruction, inUserSpace, enabled = 0xf << 5, 2 << 1, 1
+	state := make([]byte, header+slots*entry)
+	for i := range slots {
+		control := uint32(wholeInstruction | inUserSpace)
+		if i < len(addresses) {
+			binary.LittleEndian.PutUint64(state[header+i*entry:], addresses[i])
+			control |= enabled
+		}
+		binary.LittleEndian.PutUint32(state[header+i*entry+8:], control)
+	}
+	_, err := registerSet(unix.PTRACE_SETREGSET, tid, unix.NT_ARM_HW_BREAK, state)
+	return err
+}
