@@ -1,14 +1,15 @@
 # make demo   build whyopt and explain a small program
 # make test   every check that CI runs
 # make sweep  the tests that are too long for CI: random programs, the whole corpus, installing
+# make matrix the main tests on the compilers of conda-forge; MATRIX="llvm20 gcc15" picks some
 # make bench  speed and size, as ratios from one run
 # make dist   a tarball and a .deb in dist/
 
-LLVM_VERSIONS := $(shell cat plugin/versions)
+LLVM_VERSIONS := $(shell cat internal/testenv/debian-llvm)
 ENTRY := -E=github.com/whyopt/whyopt/internal/toolchain/startup.Entry
 TEST_FLAGS := -count=1 -timeout 60m
 
-.PHONY: demo build test sweep lint check-generated generate bench dist test-packages
+.PHONY: demo build test sweep lint check-generated generate bench matrix dist test-packages
 
 demo: build
 	@scripts/install-packages.sh demo
@@ -29,6 +30,9 @@ test: test-packages lint check-generated build
 sweep: test-packages build
 	WHYOPT_TEST_SWEEP=300 WHYOPT_TEST_CORPUS=full WHYOPT_TEST_INSTALL=1 go test -count=1 -timeout 4h -v \
 	  ./test/e2e/carry ./test/catalogtest ./internal/toolchain ./plugin/argpromotion
+
+matrix: test-packages build
+	scripts/matrix.sh $(MATRIX)
 
 lint: test-packages
 	scripts/lint.sh $(LLVM_VERSIONS)

@@ -121,7 +121,7 @@ func TestTargetsWithoutSectionsGetASideFile(t *testing.T) {
 	eachLLVM(t, func(b *bench) {
 		b.write("x.c", twoCalls)
 		targets := []string{"nvptx64"}
-		if b.version != "19" { // which has no SPIR-V
+		if b.version >= "20" { // which brought SPIR-V
 			targets = append(targets, "spirv64")
 		}
 		for _, target := range targets {

@@ -23,7 +23,7 @@ llvm-as-$V x.ll; llvm-link-$V x.bc other.bc | opt-$V -passes=verify | llvm-dis-$
 		}
 
 		generate := "cc -Xclang -disable-llvm-passes -c both.ll"
-		if b.version != "19" { // whose llc takes no plugin
+		if b.llcTakesPlugins() {
 			generate = `llc-$V "-load-pass-plugin=$PLUGIN" -relocation-model=pic -filetype=obj both.ll`
 		}
 		b.run(generate)
@@ -86,7 +86,7 @@ define void @f() {
 // llc runs its passes on a copy of the module too, and compares the outputs.
 func TestOnePrinterForTwoModules(t *testing.T) {
 	eachLLVM(t, func(b *bench) {
-		if b.version == "19" {
+		if !b.llcTakesPlugins() {
 			b.Skip("its llc takes no plugin")
 		}
 		b.write("x.ll", "define void @f() {\n  ret void, !remark !{!{!\"t/a\", !\"passed\", !\"a\"}}\n}")
@@ -208,6 +208,60 @@ void unused(void) { puts("never"); }`
 					b.wantText(b.textAt("app", r, ""), "puts")
 				}
 			}
+		}
+	})
+}
+
+// llc changes the IR before it selects instructions, and no plugin hears of that.
+func TestRemarksPassThroughMIR(t *testing.T) {
+	eachLLVM(t, func(b *bench) {
+		b.run(`cc -S -emit-llvm "$ROOT/examples/histogram.c" -o x.ll; llc-$V -relocation-model=pic -stop-after=finalize-isel x.ll -o x.mir
+llc-$V -relocation-model=pic -start-after=finalize-isel -filetype=obj x.mir -o plain.o`)
+		inIR := b.read("x.ll")
+		if inMIR := b.read("x.mir"); inMIR.String() != inIR.String() {
+			b.Errorf("the MIR has:\n%s\nand the IR:\n%s", inMIR, inIR)
+		}
+		if !b.llcTakesPlugins() {
+			return
+		}
+		b.run(`llc() { llc-$V "-load-pass-plugin=$PLUGIN" -relocation-model=pic -filetype=obj "$@"; }
+llc x.ll -o one.o; llc -start-after=finalize-isel x.mir -o two.o
+for o in plain two; do llvm-objcopy-$V -O binary -j .text $o.o $o.text; done; cmp plain.text two.text`)
+		one, two, exact := b.read("one.o"), b.read("two.o"), 0
+		if len(one) != len(two) {
+			b.Fatalf("%d records in one step, and %d in two", len(one), len(two))
+		}
+		for i, r := range two {
+			want, got := one[i].Copies[0], r.Copies[0]
+			if got.Fate == remark.FateDeleted && want.Fate != remark.FateDeleted {
+				b.Errorf("%s at %s is %s, not deleted", r.Name, r.Location, want.Fate)
+			}
+			if got.Tie == remark.TieExact {
+				exact++
+				if !slices.ContainsFunc(one[i].Copies, func(c remark.Copy) bool { return slices.Equal(c.Ranges, got.Ranges) }) {
+					b.Errorf("%s at %s is tied to %v, and in one step to %v", r.Name, r.Location, got.Ranges, one[i].Copies)
+				}
+			}
+		}
+		if 100*exact < 85*len(two) {
+			b.Errorf("%d of %d records are tied exactly", exact, len(two))
+		}
+	})
+}
+
+func TestOnlyNamedFunctionsAreRecorded(t *testing.T) {
+	const source = `void g(void);
+static void inlined(int *p, int *n) { for (int i = 0; i < *n; i++) p[i] = 0; }
+__attribute__((noinline)) void called(void) { g(); }
+void hot(int *p, int *n) { inlined(p, n); called(); }
+void cold(void) { g(); }`
+	eachLLVM(t, func(b *bench) {
+		all := b.compile(source, "")
+		b.write("names", "hot.cold\r\nelsewhere\n")
+		b.run("export WHYOPT_FUNCTIONS=names; cc -c x.c -o some.o")
+		want := slices.DeleteFunc(all, func(r *remark.Record) bool { return r.Function != "hot" && r.Function != "inlined" })
+		if got := b.read("some.o"); got.String() != want.String() || len(got.named("LoadClobbered", 2)) == 0 {
+			b.Errorf("got:\n%s\nwant:\n%s", got, want)
 		}
 	})
 }

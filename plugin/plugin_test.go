@@ -27,6 +27,8 @@ func eachLLVM(t *testing.T, test func(b *bench)) {
 	})
 }
 
+func (b *bench) llcTakesPlugins() bool { return b.version >= "22" }
+
 func (b *bench) write(name, content string) { testenv.WriteFile(b, b.dir, name, content) }
 
 // try runs a shell script. In it cc and opt have the plugin, and V is the version.

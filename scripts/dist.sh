@@ -21,7 +21,10 @@ arch=$(go env GOARCH)
 # The command looks for ../lib/whyopt/FOLDER/whyopt.so, where FOLDER is named as in its cache.
 read -ra versions <plugin/versions
 for llvm in "${versions[@]}"; do
-  plugin=$("$whyopt" plugin-path "$llvm")
+  if ! plugin=$("$whyopt" plugin-path "$llvm"); then
+    echo "The packages have no plugin for LLVM $llvm; whyopt will build it where it is needed" >&2
+    continue
+  fi
   install -Dsm644 "$plugin" "$prefix/lib/whyopt/$(basename "$(dirname "$plugin")")/whyopt.so"
 done
 
@@ -48,8 +51,8 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$prefix" | cut -f1)
 Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6
-Recommends: clang-22 | clang-19 | gcc
-Suggests: lld-22 | lld-19
+Recommends: clang-22 | clang-21 | clang-20 | clang-19 | clang-18 | gcc
+Suggests: lld-22 | lld-21 | lld-20 | lld-19 | lld-18
 Description: explain what the optimizer did to a program's hottest code
  whyopt carries compiler remarks into the binary, joins them to a profile,
  names the cause of each hotspot and tests the fix.

@@ -3,34 +3,29 @@ package testenv
 
 import (
 	"bytes"
+	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/whyopt/whyopt"
 )
 
 // LeftOutPasses are those whose remarks docs/plugin.md says that the plugin does not record.
 var LeftOutPasses = []string{"asm-printer", "size-info", "stack-frame-layout", "inline-cost"}
 
-// LLVMVersions returns the major versions to test against: all, unless WHYOPT_TEST_LLVM names one.
+//go:embed debian-llvm
+var debianLLVM string
+
+// LLVMVersions returns the major versions to test against, oldest first: those that Debian 12 has,
+// unless WHYOPT_TEST_LLVM names others.
 func LLVMVersions() []string {
-	if only := os.Getenv("WHYOPT_TEST_LLVM"); only != "" {
-		return []string{only}
-	}
-	var versions []string
-	for _, major := range slices.Backward(whyopt.LLVMVersions()) {
-		versions = append(versions, strconv.Itoa(major))
-	}
-	return versions
+	return strings.Fields(cmp.Or(os.Getenv("WHYOPT_TEST_LLVM"), debianLLVM))
 }
 
 // EachLLVM runs test once for each LLVM version, as a subtest.

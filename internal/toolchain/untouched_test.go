@@ -128,3 +128,12 @@ func TestIgnoredSignalsStayIgnored(t *testing.T) {
 		}
 	}
 }
+
+func TestAPluginThatChangesCodeIsNotUsed(t *testing.T) {
+	p, c := newProject(t), newestClang(t)
+	changing := disguise(t, c.cc, `case "$*" in *-fpass-plugin*) set -- "$@" -fno-vectorize ;; esac`)
+	if stderr := p.buildNoisily(changing, "-O2", "main.c", "lib.c", "-o", "app"); !isOneLineWith(stderr, "changed the code") {
+		t.Errorf("said %q", stderr)
+	}
+	p.wantProgram("app", false)
+}

@@ -48,6 +48,7 @@ func (g *generation) await(f llvm.Function, late lateRecord) { g.late[f] = appen
 func (u *Unit) beginCode() {
 	u.endPass()
 	u.takeDeletions()
+	u.narrowFocus()
 	// Dropping the other hooks lets go of what extensions kept for them.
 	for i, h := range u.hooks {
 		u.hooks[i] = Hooks{Finish: h.Finish, FunctionProperties: h.FunctionProperties}

@@ -20,6 +20,8 @@ type earlier struct {
 	refs  map[remark.ID]ledger.Ref
 	// borne holds the records that each function came with, by its symbol.
 	borne map[string][]ledger.Ref
+	// traces holds how each record would look in IR. It is made when a roster fails.
+	traces map[remark.ID]trace
 }
 
 // An arrival is a node on an instruction, or on the function if that is null.
@@ -62,7 +64,7 @@ func (u *Unit) importIR() {
 		if lines, valid := linesFor(arrivals, roster); valid {
 			a.resume(arrivals, lines)
 		} else {
-			a.adopt(arrivals)
+			a.reconcile(arrivals, lines)
 		}
 	}
 	for f := range m.Declarations() {
@@ -81,14 +83,14 @@ func (u *Unit) adoptDeclared(f llvm.Function, reader *nodeReader) {
 	}
 }
 
-// linesFor returns a roster's lines if it is the one for these nodes.
+// linesFor returns a roster's lines, and whether it is the one for these nodes.
 func linesFor(arrivals []arrival, attachment irnode.Operand) ([]ledger.Line, bool) {
 	if len(attachment.Elements) != 1 {
 		return nil, false
 	}
 	roster, err := ledger.DecodeRoster([]byte(attachment.Elements[0].Text))
 	if err != nil || len(roster.Lines) != len(arrivals) {
-		return nil, false
+		return roster.Lines, false
 	}
 	var (
 		sum checksum

@@ -37,6 +37,7 @@ func newInlining() inlining {
 func (u *Unit) anchorInlined(r *remark.Record, block llvm.Block) {
 	instance := u.Session.AdoptInlined(block, r.Location.Line, r.Location.Column)
 	u.own(calleeOf(r))
+	u.focus.noteInlining(r)
 	call := u.takeCall(r, instance)
 	lineage := u.books.Merge(0, call.lineage, ledger.Manner{Located: true})
 	if u.admits(r) {

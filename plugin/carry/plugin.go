@@ -39,6 +39,7 @@ type Pass func(u *Unit, m llvm.Module, moduleAnalyses llvm.Analyses) (changed bo
 // A Plugin gives each module a Unit.
 type Plugin struct {
 	filter     filter.Filter
+	functions  filter.Functions
 	sideFile   string
 	extensions []Extension
 	passes     map[string]Pass
@@ -53,7 +54,11 @@ func New(getenv func(string) string, extensions []Extension, passes map[string]P
 	if err != nil {
 		warn("%v; all remarks are attached", err)
 	}
-	return &Plugin{filter: chosen, sideFile: getenv("WHYOPT_SIDE_FILE"), extensions: extensions, passes: passes, units: map[llvm.Module]*Unit{}}
+	functions, err := filter.ReadFunctions(getenv(filter.FunctionsVariable))
+	if err != nil {
+		warn("%v; all functions are recorded", err)
+	}
+	return &Plugin{filter: chosen, functions: functions, sideFile: getenv("WHYOPT_SIDE_FILE"), extensions: extensions, passes: passes, units: map[llvm.Module]*Unit{}}
 }
 
 func warn(format string, args ...any) { fmt.Fprintf(os.Stderr, "whyopt: "+format+"\n", args...) }

@@ -37,6 +37,9 @@ func (u *Unit) ruleOf(r *remark.Record) *rule {
 
 // admits reports whether the user wants a record, and counts it if not.
 func (u *Unit) admits(r *remark.Record) bool {
+	if !u.focus.wanted.Has(r.Function) {
+		return false
+	}
 	if u.plugin.filter.Admits(r) {
 		return true
 	}

@@ -59,6 +59,9 @@ func (t *tying) add(c copyOf, entries []ledger.Entry) {
 	}
 	first := len(t.rows)
 	for _, e := range entries {
+		if t.books.Fact(e.Record).ID.IsZero() {
+			continue
+		}
 		t.books.Place(e)
 		own := c
 		own.manner = c.manner.And(e.Manner)

@@ -27,6 +27,7 @@ type Unit struct {
 	frames  map[llvm.Metadata]section.Frame
 	leftOut int
 
+	focus   focus
 	earlier earlier
 	// nodes holds, by ref, the !remark node of each record that has one.
 	nodes []node
@@ -52,6 +53,7 @@ func newUnit(p *Plugin, session *llvm.Session) *Unit {
 	}
 	u.importIR()
 	u.describeModule()
+	u.beginFocus()
 	for _, extension := range p.extensions {
 		u.hooks = append(u.hooks, extension(u))
 	}
@@ -72,7 +74,7 @@ func (u *Unit) Reached(point llvm.Point, f llvm.Function, analyses llvm.Analyses
 		}
 	case llvm.BeforeVectorizer:
 		u.beginCloning(f, true)
-		for _, h := range u.hooks {
+		for _, h := range u.hooksFor(f) {
 			callOn(h.BeforeVectorizer, f, analyses)
 		}
 	case llvm.AfterVectorizer:
@@ -89,7 +91,7 @@ func (u *Unit) Reached(point llvm.Point, f llvm.Function, analyses llvm.Analyses
 	case llvm.OptimizerEnd:
 		u.adoptRebuiltCalls()
 		for f := range u.Session.Module.Functions() {
-			for _, h := range u.hooks {
+			for _, h := range u.hooksFor(f) {
 				callOn(h.OptimizerEnd, f, analyses)
 			}
 		}
@@ -103,6 +105,13 @@ func (u *Unit) Reached(point llvm.Point, f llvm.Function, analyses llvm.Analyses
 	case llvm.CodegenEnd:
 		u.endCode()
 	}
+}
+
+func (u *Unit) hooksFor(f llvm.Function) []Hooks {
+	if !u.Wants(f) {
+		return nil
+	}
+	return u.hooks
 }
 
 func call(hook func()) {
@@ -133,7 +142,7 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 		if !fact.Placed || u.code == nil {
 			mention.SupersededBy = u.books.Fact(fact.SupersededBy).ID
 		}
-		if ending := fact.FinalEnding(); ending != section.EndingUnknown {
+		if ending := fact.FinalEnding(); ending != section.EndingUnknown && !fact.ID.IsZero() {
 			fates.Add(mention, ending)
 		}
 	}
@@ -150,7 +159,7 @@ func (u *Unit) finish() (chunks []byte, id uint64) {
 func (u *Unit) decode(chunks []byte, own uint64, visit func(ledger.Ref, *remark.Record)) {
 	var ownRefs []ledger.Ref
 	for ref, fact := range u.books.Facts() {
-		if fact.ID.Unit == 0 {
+		if fact.ID.Unit == 0 && !fact.ID.IsZero() {
 			ownRefs = append(ownRefs, ref)
 		}
 	}

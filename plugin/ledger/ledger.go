@@ -14,7 +14,7 @@ type Ref uint32
 
 // A Fact is what the carry needs to know of a record.
 type Fact struct {
-	// ID has unit 0 for a record of the unit that is being built.
+	// ID has unit 0 for a record of the unit that is being built. It is zero for one that was dropped.
 	ID remark.ID
 	// Callee is a hash of the function that the subject must call, or zero.
 	Callee uint32

@@ -183,7 +183,7 @@ func (c *content) format() (Format, error) {
 		return GCC, nil
 	case goStart.Match(text):
 		return GoLog, nil
-	case irStart.Match(text):
+	case irStart.Match(text), llvmir.IsMIR(text):
 		return IR, nil
 	case bytes.Contains(text, []byte("Pass")) && yamlStart.Match(text):
 		return YAML, nil

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"os/exec"
+	"regexp"
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -25,7 +26,12 @@ func IsBitcode(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("BC\xc0\xde")) || bytes.HasPrefix(head, []byte("\xde\xc0\x17\x0b"))
 }
 
-// Read returns the records of a module in text or bitcode. The sequence reuses its record. Bitcode
+var mirStart = regexp.MustCompile(`\A(\s*#.*\n)*\s*--- \|[ \t\r]*\n`)
+
+// IsMIR reports whether a file that starts so is machine IR with its module.
+func IsMIR(head []byte) bool { return mirStart.Match(head) }
+
+// Read returns the records of a module in text, bitcode or MIR. The sequence reuses its record. Bitcode
 // needs llvm-dis.
 func Read(source io.Reader) (iter.Seq2[*remark.Record, error], error) {
 	data, err := io.ReadAll(source)
@@ -34,6 +40,10 @@ func Read(source io.Reader) (iter.Seq2[*remark.Record, error], error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if mir := mirStart.FindIndex(data); mir != nil {
+		// The module is the first YAML document, a block of indented text.
+		data, _, _ = bytes.Cut(data[mir[1]:], []byte("\n..."))
 	}
 	m := scan(string(data))
 	var chunks []byte
@@ -99,7 +109,7 @@ func (m *module) yieldFrontEnds(id remark.ID, yield func(*remark.Record, error) 
 
 // disassemble takes the newest llvm-dis, since each reads the bitcode of those before it.
 func disassemble(bitcode []byte) ([]byte, error) {
-	for _, name := range []string{"llvm-dis-22", "llvm-dis", "llvm-dis-19"} {
+	for _, name := range []string{"llvm-dis-22", "llvm-dis-21", "llvm-dis-20", "llvm-dis", "llvm-dis-19", "llvm-dis-18"} {
 		if _, err := exec.LookPath(name); err != nil {
 			continue
 		}
@@ -113,5 +123,5 @@ func disassemble(bitcode []byte) ([]byte, error) {
 		}
 		return text, nil
 	}
-	return nil, errors.New("reading bitcode needs llvm-dis: install llvm-22")
+	return nil, errors.New("reading bitcode needs llvm-dis on PATH: install LLVM's tools")
 }

@@ -27,6 +27,16 @@ type Module struct {
 	Properties []remark.Field
 }
 
+// OnlyFunctionsProperty is set on a module that was recorded for a profile. It lists, by PlainSymbol
+// and one a line, the functions that have their remarks.
+const OnlyFunctionsProperty = "only-functions"
+
+// PlainSymbol returns what a C or C++ function has in common with its clones and parts: f for f.cold.
+func PlainSymbol(symbol string) string {
+	symbol, _, _ = strings.Cut(strings.TrimPrefix(symbol, "\x01"), ".")
+	return symbol
+}
+
 // A SourceFile is a file as it was when it was compiled.
 type SourceFile struct {
 	// Path is spelt as in locations.

@@ -107,9 +107,9 @@ func (c *Checkup) examineCompilers(progress func(string)) {
 		entry.Path, _ = compiler.FindReal(entry.Names[0])
 	}
 	if !slices.ContainsFunc(c.Compilers, func(entry Compiler) bool {
-		return entry.Family == compiler.Clang && slices.Contains(whyopt.LLVMVersions(), entry.LLVM)
+		return entry.Family == compiler.Clang && entry.LLVM >= slices.Min(whyopt.LLVMVersions())
 	}) {
-		c.advise(fmt.Sprintf("for exact ties in C and C++, install clang-%d and llvm-%[1]d-dev", whyopt.LLVMVersions()[0]))
+		c.advise("for exact ties in C and C++, install " + plugins.PackageOf(plugins.Clang, whyopt.LLVMVersions()[0], ""))
 	}
 }
 
@@ -125,14 +125,14 @@ func (c *Checkup) examine(found compiler.Compiler, progress func(string)) Compil
 	plugin, err := plugins.For(found, true, progress)
 	if err != nil {
 		entry.Problem = err.Error()
-		if slices.Contains(whyopt.LLVMVersions(), found.LLVM) {
+		if found.LLVM >= slices.Min(whyopt.LLVMVersions()) {
 			c.advise(entry.Problem)
 		}
 		return entry
 	}
 	entry.Tie, entry.Plugin = remark.TieExact, plugin
 	if _, err := os.Stat(filepath.Join(found.Prefix(), "bin/ld.lld")); err != nil && found.Family == compiler.Clang {
-		c.advise(fmt.Sprintf("for exact ties under -flto, install lld-%d", found.LLVM))
+		c.advise("for exact ties under -flto, install " + plugins.PackageOf(plugins.LLD, found.LLVM, found.Prefix()))
 	}
 	return entry
 }

@@ -33,15 +33,6 @@ const (
 // buildTag marks the code that needs LLVM.
 const buildTag = "llvm"
 
-// listed names versions in words, oldest first.
-func listed(majors []int) string {
-	var names []string
-	for _, major := range slices.Backward(majors) {
-		names = append(names, strconv.Itoa(major))
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
-}
-
 func folderOf(major int) string { return "llvm" + strconv.Itoa(major) }
 
 // A Request asks for the plugin of one LLVM version.
@@ -57,9 +48,10 @@ type Request struct {
 
 // Path returns the plugin's absolute path. It takes the one that was installed with the command,
 // or else the one in the cache, which it builds if need be. An error is one line that says what to do.
+// For a version newer than this release knows, the sources are tried as they are.
 func (r Request) Path() (string, error) {
-	if !slices.Contains(whyopt.LLVMVersions(), r.Major) {
-		return "", fmt.Errorf("there is no plugin for LLVM %d, only for %s", r.Major, listed(whyopt.LLVMVersions()))
+	if oldest := slices.Min(whyopt.LLVMVersions()); r.Major < oldest {
+		return "", fmt.Errorf("there is no plugin for LLVM %d, only for %d and later", r.Major, oldest)
 	}
 	sources, err := neededSources(whyopt.PluginSources())
 	if err != nil {
@@ -106,7 +98,11 @@ func (r Request) build(sources sourceSet, plugin string) error {
 	}
 	log := filepath.Join(filepath.Dir(plugin), "failed.log")
 	failed := fmt.Errorf("the plugin for LLVM %d did not build (see %s; whyopt doctor tries again)", r.Major, log)
-	if info, err := os.Stat(log); err == nil && !r.Retry && time.Since(info.ModTime()) < retryAfter {
+	known := slices.Contains(whyopt.LLVMVersions(), r.Major)
+	if !known {
+		failed = fmt.Errorf("LLVM %d is newer than this whyopt, whose plugin does not build for it (see %s); update whyopt", r.Major, log)
+	}
+	if info, err := os.Stat(log); err == nil && !r.Retry && (!known || time.Since(info.ModTime()) < retryAfter) {
 		return failed
 	}
 	if !waited {
@@ -147,19 +143,6 @@ func (r Request) buildCommand() (*exec.Cmd, error) {
 		"CGO_ENABLED=1", "CC="+cc, "CXX="+cxx, "CGO_CFLAGS=-O1 -g0", "CGO_CXXFLAGS="+cxxFlags, "CGO_LDFLAGS="+linkFlags,
 		"CGO_CPPFLAGS='-I"+headers+"'", compiler.WrappedVariable+"=1")
 	return command, nil
-}
-
-// headers returns the folder that holds the headers of the LLVM version.
-func (r Request) headers() (string, error) {
-	major := strconv.Itoa(r.Major)
-	for _, prefix := range []string{r.Prefix, "/usr/lib/llvm-" + major, "/usr/lib64/llvm" + major, "/usr/lib/llvm" + major, "/usr/lib/llvm/" + major, "/usr/local", "/usr"} {
-		dir := filepath.Join(prefix, "include")
-		config, err := os.ReadFile(filepath.Join(dir, "llvm/Config/llvm-config.h"))
-		if err == nil && filepath.IsAbs(dir) && strings.Contains(string(config), "#define LLVM_VERSION_MAJOR "+major+"\n") {
-			return dir, nil
-		}
-	}
-	return "", fmt.Errorf("building the plugin needs LLVM %s's headers; install llvm-%s-dev", major, major)
 }
 
 func firstInstalled(names ...string) (string, error) {

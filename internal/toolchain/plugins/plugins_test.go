@@ -77,6 +77,54 @@ func withGo(t *testing.T, code string) (Request, func() int) {
 	}
 }
 
+func TestHeadersAreFoundInEachLayout(t *testing.T) {
+	const version = "#define LLVM_VERSION_MAJOR 99\n"
+	for name, files := range map[string]map[string]string{
+		"beside the compiler": {"llvm/include/llvm/Config/llvm-config.h": version},
+		"as on Fedora": {
+			"llvm/include/llvm/Config/llvm-config.h":    `#include "llvm-config-64.h"`,
+			"llvm/include/llvm/Config/llvm-config-64.h": version,
+		},
+		"by llvm-config": {
+			"llvm/include/llvm/Config/llvm-config.h": "#define LLVM_VERSION_MAJOR 9\n",
+			"far/include/llvm/Config/llvm-config.h":  version,
+			"path/llvm-config":                       "#!/bin/sh\necho ${0%/*/*}/far/include",
+		},
+	} {
+		dir := t.TempDir()
+		for file, text := range files {
+			if err := os.Chmod(testenv.WriteFile(t, dir, file, text), 0o777); err != nil {
+				t.Fatal(err)
+			}
+		}
+		t.Setenv("PATH", dir+"/path")
+		if folder, err := (Request{Major: 99, Prefix: dir + "/llvm"}).headers(); err != nil || !strings.HasPrefix(folder, dir) || !declaresVersion(folder, "99") {
+			t.Errorf("%s: got %q, %v", name, folder, err)
+		}
+	}
+}
+
+func TestMissingHeadersAreNamedAsTheCompilerWasInstalled(t *testing.T) {
+	for marker, want := range map[string]string{"conda-meta/history": "install llvmdev=99", "bin/clang": "LLVM 99's development files"} {
+		dir := t.TempDir()
+		testenv.WriteFile(t, dir, marker, "")
+		if _, err := (Request{Major: 99, Prefix: dir}).headers(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "-dev") {
+			t.Errorf("with %s: %v", marker, err)
+		}
+	}
+}
+
+func TestANewerLLVMTriesTheSources(t *testing.T) {
+	request, _ := withGo(t, "touch whyopt.so")
+	testenv.WriteFile(t, request.Prefix, "include/llvm/Config/llvm-config.h", "#define LLVM_VERSION_MAJOR 99\n")
+	for major, builds := range map[int]bool{99: true, 17: false} {
+		request.Major = major
+		if path, err := request.Path(); (err == nil) != builds {
+			t.Errorf("LLVM %d: got %q, %v", major, path, err)
+		}
+	}
+}
+
 func TestParallelFirstUseBuildsOnce(t *testing.T) {
 	request, runs := withGo(t, "printf half >whyopt.so; sleep 0.2; printf ' and half' >>whyopt.so")
 	var group sync.WaitGroup

@@ -65,7 +65,7 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 			p.shortfall = "--lto-partitions above 1 loses the remarks of full LTO"
 		}
 	case links && call.LTO():
-		p.shortfall = fmt.Sprintf("only link-time remarks are kept, tied by source location; link with -fuse-ld=lld-%d for all, with exact ties", j.compiler.LLVM)
+		p.shortfall = fmt.Sprintf("only link-time remarks are kept, tied by source location; link with -fuse-ld=lld, of LLVM %d, for all, with exact ties", j.compiler.LLVM)
 		if err := j.planClangSideFiles(call, p, false); err != nil {
 			return err
 		}

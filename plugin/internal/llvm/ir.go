@@ -153,8 +153,11 @@ func (b Block) Terminator() Value { return Value{C.LLVMGetBasicBlockTerminator(b
 // Instructions yields the block's instructions.
 func (b Block) Instructions() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for i := C.LLVMGetFirstInstruction(b.ref); i != nil && yield(Value{i}); {
-			i = C.LLVMGetNextInstruction(i)
+		for i := C.LLVMGetFirstInstruction(b.ref); i != nil; i = C.LLVMGetNextInstruction(i) {
+			// From LLVM 19 on, debug information is not among the instructions.
+			if (Major >= 19 || C.LLVMIsADbgInfoIntrinsic(i) == nil) && !yield(Value{i}) {
+				return
+			}
 		}
 	}
 }

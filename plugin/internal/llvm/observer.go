@@ -30,6 +30,8 @@ type ModulePass func(m Module, moduleAnalyses Analyses) (changed bool)
 
 // An Observer follows one module. Its calls never overlap, and their arguments end with them.
 type Observer interface {
+	// Wants is asked, after BeSelective, whether passes are to make remarks about a function.
+	Wants(Function) bool
 	Heard(*Remark)
 	// Replaced is told that an instruction with a lineage is giving way to another, and returns the lineage
 	// for that one. If the old one has no Value, it is gone and the merge is inferred.
@@ -138,6 +140,12 @@ func whyoptClose(handle C.uintptr_t) {
 		g.observer.Close()
 	}
 	cgo.Handle(handle).Delete()
+}
+
+//export whyoptWants
+func whyoptWants(handle C.uintptr_t, f C.LLVMValueRef) C.bool {
+	g := guardAt(handle)
+	return C.bool(g.observer != nil && g.observer.Wants(Function{f}))
 }
 
 //export whyoptHeard

@@ -89,6 +89,9 @@ func (s *Session) InBlock(block Block) []Instruction {
 	return viewAs[Instruction](first, count)
 }
 
+// BeSelective has every observer in the process asked which functions it wants.
+func BeSelective() { C.whyopt_be_selective() }
+
 // AwaitPassEnd asks for the point PassEnd when the running pass returns.
 func (s *Session) AwaitPassEnd() { C.whyopt_await_pass_end(s.ref) }
 

@@ -6,6 +6,7 @@
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"
 #include "llvm/CodeGen/DebugHandlerBase.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCSectionELF.h"
@@ -72,8 +73,11 @@ public:
     Plans.clear();
     Started = nullptr;
     Session->reached(WhyCodegenStart);
-    for (Function &F : *M)
+    for (Function &F : *M) {
       Stamped.apply(F, Session->Instructions);
+      if (MachineFunction *Parsed = Printer.MMI ? Printer.MMI->getMachineFunction(F) : nullptr)
+        Stamped.applyToSelected(*Parsed);
+    }
     Session->Instructions.forget();
   }
 
@@ -165,7 +169,10 @@ public:
   }
 
   void endFunction(const MachineFunction *) override {}
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR == 18
+  void setSymbolSize(const MCSymbol *, uint64_t) override {}
+#endif
+#if LLVM_VERSION_MAJOR != 19
   void beginFunction(const MachineFunction *) override { startFunction(); }
   void beginInstruction(const MachineInstr *I) override { startInstruction(I); }
   void endInstruction() override { finishInstruction(); }
@@ -174,7 +181,7 @@ public:
 #endif
 };
 
-#if LLVM_VERSION_MAJOR < 22
+#if LLVM_VERSION_MAJOR == 19
 // LLVM 19 tells only debug handlers of instructions, and runs them first. One without a printer
 // does none of the base class's work, and sees every function as having no debug info.
 class InstructionRelay final : public DebugHandlerBase {
@@ -200,10 +207,14 @@ inline void wrapPrinters() {
     if (!Printer)
       return Printer;
     auto Handler = std::make_unique<Emitter>(*Printer);
-#if LLVM_VERSION_MAJOR < 22
+#if LLVM_VERSION_MAJOR == 19
     Printer->addDebugHandler(std::make_unique<InstructionRelay>(Printer, *Handler));
 #endif
+#if LLVM_VERSION_MAJOR == 18
+    Printer->addAsmPrinterHandler({std::move(Handler), "whyopt", "whyopt", "whyopt", "whyopt"});
+#else
     Printer->addAsmPrinterHandler(std::move(Handler));
+#endif
     return Printer;
   };
   for (const Target &T : TargetRegistry::targets()) {

@@ -23,7 +23,7 @@ class Listener final : public DiagnosticHandler {
            Pass == "inline-cost";
   }
 
-  bool wants(StringRef Pass) const { return !AskingHost && !isLeftOut(Pass); }
+  bool wants(StringRef Pass) const { return !AskingHost && !Muted && !isLeftOut(Pass); }
 
   bool isForHost(const DiagnosticInfoOptimizationBase &R) {
     AskingHost = true;
@@ -59,7 +59,7 @@ class Listener final : public DiagnosticHandler {
   void hear(const DiagnosticInfoOptimizationBase &R) {
     const Function &F = R.getFunction();
     WhySession *S = WhySession::find(F.getParent());
-    if (!S || isLeftOut(R.getPassName()))
+    if (!S || Muted || isLeftOut(R.getPassName()))
       return;
     Args.clear();
     for (const auto &Arg : R.getArgs())
@@ -128,7 +128,7 @@ public:
   bool isPassedOptRemarkEnabled(StringRef Pass) const override {
     return wants(Pass) || Host->isPassedOptRemarkEnabled(Pass);
   }
-  bool isAnyRemarkEnabled() const override { return true; }
+  bool isAnyRemarkEnabled() const override { return !Muted || Host->isAnyRemarkEnabled(); }
 
   bool handleDiagnostics(const DiagnosticInfo &D) override {
     if (auto *R = dyn_cast<DiagnosticInfoOptimizationBase>(&D)) {

@@ -12,6 +12,7 @@
 // with.
 extern template struct llvm::Any::TypeId<const llvm::Module *>;
 extern template struct llvm::Any::TypeId<const llvm::Function *>;
+extern template struct llvm::Any::TypeId<const llvm::LazyCallGraph::SCC *>;
 #endif
 
 namespace whyopt {
@@ -20,7 +21,8 @@ class Pipeline {
   enum class Pass { Other, Functions, Vectorizer, Unroller, Merger, Prelink, Writer, Verifier };
 
   FunctionAnalysisManager *Analyses = nullptr;
-  unsigned Depth = 0;
+  // FunctionDepth is the depth of the outermost running pass over a function, or 0.
+  unsigned Depth = 0, FunctionDepth = 0;
   char Level = 0;
   bool StartsFromSource = false, Simplifies = false;
 
@@ -95,7 +97,28 @@ class Pipeline {
       S->reached(WhyPassEnd);
   }
 
+  static bool isWanted(Function &F) {
+    WhySession *S = WhySession::find(F.getParent());
+    return S && whyoptWants(S->Observer, wrap(&F));
+  }
+
+  // Passes over a function's loops, and those in its own manager, keep what was chosen for it.
+  void mute(const Any &IR) {
+    if (FunctionDepth)
+      return;
+    if (Function *F = unitOf<Function>(IR)) {
+      FunctionDepth = Depth;
+      Muted = !isWanted(*F);
+    } else if (auto *Component = unitOf<LazyCallGraph::SCC>(IR)) {
+      Muted = none_of(*Component, [](LazyCallGraph::Node &N) { return isWanted(N.getFunction()); });
+    }
+  }
+
   void leave() {
+    if (Depth == FunctionDepth || !FunctionDepth) {
+      FunctionDepth = 0;
+      Muted = false;
+    }
     if (--Depth == 0)
       RunningAnalyses = nullptr;
   }
@@ -142,6 +165,8 @@ class Pipeline {
     Callbacks.registerBeforeNonSkippedPassCallback([Self](StringRef Name, const Any &IR) {
       ++Self->Depth;
       RunningAnalyses = Self->Analyses;
+      if (AnySelective)
+        Self->mute(IR);
       if (Module *M = unitOf<Module>(IR))
         Self->before(*M, classify(Name));
       else if (Pass P = classify(Name); clonesLoops(P))

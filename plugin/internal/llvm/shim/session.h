@@ -4,6 +4,7 @@
 
 #include "loops.h"
 #include "llvm/IR/PassManager.h"
+#include <atomic>
 #include <mutex>
 
 namespace whyopt {
@@ -15,6 +16,12 @@ inline thread_local FunctionAnalysisManager *RunningAnalyses;
 
 // The session that has asked to hear when this thread's pass ends.
 inline thread_local WhySession *AwaitingPassEnd;
+
+// Set once any observer may want the remarks of only some functions.
+inline std::atomic<bool> AnySelective;
+
+// Set while this thread's pass works on a function whose remarks are not wanted.
+inline thread_local bool Muted;
 
 inline uintptr_t plugin() {
   static const uintptr_t Handle = whyoptPlugin();

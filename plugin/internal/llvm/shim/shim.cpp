@@ -52,7 +52,8 @@ const WhyInstruction *whyopt_at(WhySession *S, LLVMBasicBlockRef Block, uint32_t
   S->Described.clear();
   for (Instruction &I : *unwrap(Block)) {
     const DILocation *L = I.getDebugLoc().get();
-    if (L ? L->getLine() == Line && L->getColumn() == Column : Line == 0 && Column == 0)
+    if ((L ? L->getLine() == Line && L->getColumn() == Column : Line == 0 && Column == 0) &&
+        !isa<DbgInfoIntrinsic>(I))
       S->Described.push_back(describe(I, S->Instructions.lineage(I)));
   }
   return handOut(S->Described, Count);
@@ -61,9 +62,12 @@ const WhyInstruction *whyopt_at(WhySession *S, LLVMBasicBlockRef Block, uint32_t
 const WhyInstruction *whyopt_in_block(WhySession *S, LLVMBasicBlockRef Block, size_t *Count) {
   S->Described.clear();
   for (Instruction &I : *unwrap(Block))
-    S->Described.push_back(describe(I, S->Instructions.lineage(I)));
+    if (!isa<DbgInfoIntrinsic>(I))
+      S->Described.push_back(describe(I, S->Instructions.lineage(I)));
   return handOut(S->Described, Count);
 }
+
+void whyopt_be_selective() { AnySelective = true; }
 
 void whyopt_await_pass_end(WhySession *S) { AwaitingPassEnd = S; }
 

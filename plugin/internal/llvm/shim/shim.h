@@ -158,6 +158,7 @@ void whyopt_set_lineage(WhySession *, LLVMValueRef instruction, WhyLineage);
 const WhyInstruction *whyopt_at(WhySession *, LLVMBasicBlockRef, uint32_t line, uint32_t column,
                                 size_t *count);
 const WhyInstruction *whyopt_in_block(WhySession *, LLVMBasicBlockRef, size_t *count);
+void whyopt_be_selective(void);
 void whyopt_await_pass_end(WhySession *);
 void whyopt_hold(WhySession *, const LLVMValueRef *instructions, size_t count);
 LLVMValueRef whyopt_moved(WhySession *);
@@ -194,6 +195,7 @@ uintptr_t whyoptPlugin(void);
 bool whyoptEnabled(uintptr_t plugin);
 uintptr_t whyoptOpen(uintptr_t plugin, WhySession *, LLVMModuleRef, char level, bool linking);
 void whyoptClose(uintptr_t observer);
+bool whyoptWants(uintptr_t observer, LLVMValueRef function);
 void whyoptHeard(uintptr_t observer, WhyRemark *);
 WhyLineage whyoptReplaced(uintptr_t observer, WhyInstruction *old, WhyInstruction *replacement);
 void whyoptReached(uintptr_t observer, int point, LLVMValueRef function, void *analyses);

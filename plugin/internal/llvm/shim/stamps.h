@@ -67,6 +67,20 @@ class Stamps {
     return D;
   }
 
+  static bool mayBeMadeFrom(const MachineInstr &I, const Instruction &Source) {
+    if (I.isCall()) {
+      auto *Call = dyn_cast<CallBase>(&Source);
+      return Call && none_of(I.operands(), [&](const MachineOperand &Operand) {
+               return Operand.isGlobal() && Operand.getGlobal() != Call->getCalledOperand();
+             });
+    }
+    if (const Value *Address = getLoadStorePointerOperand(&Source))
+      return (isa<StoreInst>(Source) ? I.mayStore() : I.mayLoad()) &&
+             any_of(I.memoperands(),
+                    [&](const MachineMemOperand *Memory) { return Memory->getValue() == Address; });
+    return !I.mayLoadOrStore() && I.isTerminator() == Source.isTerminator();
+  }
+
 public:
   void apply(Function &F, const Tracker &Lineages) {
     for (Instruction &I : instructions(F))
@@ -75,6 +89,32 @@ public:
         ByFunction[&F].push_back({Node, I.getDebugLoc().get(), I.getOpcodeName(),
                                   whyopt::describe(I, Lineage).traits, Lineage});
         I.setDebugLoc(Node);
+      }
+  }
+
+  // Stamps instructions that were selected before, and have come as MIR. Each takes the location of
+  // the only IR instruction of its block that had its own, and does what it does.
+  void applyToSelected(MachineFunction &MF) {
+    DenseMap<const DILocation *, const DILocation *> Originals;
+    for (const Stamp &S : ByFunction[&MF.getFunction()])
+      Originals[S.Node] = S.Original;
+    using Place = std::pair<const BasicBlock *, const DILocation *>;
+    DenseMap<Place, SmallVector<const Instruction *, 2>> Sources;
+    for (const Instruction &I : instructions(MF.getFunction())) {
+      auto Found = Originals.find(I.getDebugLoc().get());
+      Sources[{I.getParent(), Found == Originals.end() ? I.getDebugLoc().get() : Found->second}]
+          .push_back(&I);
+    }
+    for (MachineBasicBlock &B : MF)
+      for (MachineInstr &I : B.instrs()) {
+        auto Found = Sources.find({B.getBasicBlock(), I.getDebugLoc().get()});
+        if (I.isMetaInstruction() || Found == Sources.end())
+          continue;
+        SmallVector<const Instruction *, 2> Fitting = Found->second;
+        if (Fitting.size() > 1)
+          erase_if(Fitting, [&](const Instruction *Source) { return !mayBeMadeFrom(I, *Source); });
+        if (Fitting.size() == 1)
+          I.setDebugLoc(Fitting[0]->getDebugLoc());
       }
   }
 

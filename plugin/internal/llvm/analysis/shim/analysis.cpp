@@ -25,6 +25,21 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
+#if LLVM_VERSION_MAJOR >= 19
+#define SINCE_19(...) __VA_ARGS__
+#else
+#define SINCE_19(...)
+#endif
+#if LLVM_VERSION_MAJOR >= 20
+#define SINCE_20(...) __VA_ARGS__
+#else
+#define SINCE_20(...)
+#endif
+#if LLVM_VERSION_MAJOR >= 21
+#define SINCE_21(...) __VA_ARGS__
+#else
+#define SINCE_21(...)
+#endif
 #if LLVM_VERSION_MAJOR >= 22
 #define SINCE_22(...) __VA_ARGS__
 #else
@@ -46,7 +61,7 @@ struct WhyoptAnalyses {
   std::optional<ScalarEvolution> SE;
   std::optional<BasicAAResult> BasicAA;
   ScopedNoAliasAAResult ScopedAA;
-  TypeBasedAAResult TypeAA = TypeBasedAAResult(SINCE_22(false));
+  TypeBasedAAResult TypeAA = TypeBasedAAResult(SINCE_20(false));
   std::optional<AAResults> AA;
   std::optional<DemandedBits> DB;
   std::vector<void *> Items;
@@ -68,7 +83,7 @@ struct WhyoptAnalyses {
     if (AA)
       return *AA;
     AA.emplace(TLI);
-    AA->addAAResult(BasicAA.emplace(F.getDataLayout(), F, TLI, AC, &dominators()));
+    AA->addAAResult(BasicAA.emplace(F.getParent()->getDataLayout(), F, TLI, AC, &dominators()));
     AA->addAAResult(ScopedAA);
     AA->addAAResult(TypeAA);
     if (auto *Outer = FAM.getCachedResult<ModuleAnalysisManagerFunctionProxy>(F))
@@ -114,7 +129,7 @@ MemoryLocation sweep(Instruction *Access) {
 struct CaptureList : CaptureTracker {
   SmallVector<Value *> Users;
   void tooManyUses() override {}
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 21
   Action captured(const Use *U, UseCaptureInfo Info) override {
     if (capturesAnyProvenance(Info.UseCC))
       Users.push_back(U->getUser());
@@ -254,8 +269,8 @@ WhyoptDistance whyoptDistance(WhyoptAnalyses *A, void *L, void *From, void *To) 
 }
 
 WhyoptAccesses whyoptAccesses(WhyoptAnalyses *A, void *L) {
-  LoopAccessInfo Info(loop(L), &A->evolution(), &A->TTI, &A->TLI, &A->aliases(), &A->dominators(),
-                      &A->loops() SINCE_22(, &A->AC));
+  LoopAccessInfo Info(loop(L), &A->evolution(), SINCE_19(&A->TTI, ) & A->TLI, &A->aliases(),
+                      &A->dominators(), &A->loops() SINCE_22(, &A->AC));
   const MemoryDepChecker &Checker = Info.getDepChecker();
   const RuntimePointerChecking &Checks = *Info.getRuntimePointerChecking();
   SmallVector<Value *> Pairs;
@@ -276,7 +291,8 @@ WhyoptAccesses whyoptAccesses(WhyoptAnalyses *A, void *L) {
   } else if (auto *Dependences = Checker.getDependences()) {
     for (const auto &D : *Dependences)
       if (D.isSafeForVectorization(D.Type) != MemoryDepChecker::VectorizationSafetyStatus::Safe)
-        Pairs.append({D.getSource(Checker), D.getDestination(Checker)});
+        Pairs.append({Checker.getMemoryInstructions()[D.Source],
+                      Checker.getMemoryInstructions()[D.Destination]});
   }
   return {Info.canVectorizeMemory(), Info.getNumRuntimePointerChecks(), A->list(Pairs)};
 }
@@ -306,8 +322,8 @@ bool whyoptAlwaysLoadable(WhyoptAnalyses *A, void *L, void *Load) {
 bool whyoptLoadableAt(WhyoptAnalyses *A, void *Pointer, void *Like, void *At) {
   auto *Load = cast<LoadInst>(value(Like));
   return isDereferenceableAndAlignedPointer(value(Pointer), Load->getType(), Load->getAlign(),
-                                            A->F.getDataLayout(), instruction(At), &A->AC,
-                                            &A->dominators(), &A->TLI);
+                                            A->F.getParent()->getDataLayout(), instruction(At),
+                                            &A->AC, &A->dominators(), &A->TLI);
 }
 
 WhyoptList whyoptCaptures(WhyoptAnalyses *A, void *Pointer) {
@@ -350,9 +366,9 @@ WhyoptAccessSupport whyoptAccessSupport(WhyoptAnalyses *A, void *Handle) {
   Type *Vector = FixedVectorType::get(Element, 8);
   Align Alignment = getLoadStoreAlignment(I);
   if (isa<StoreInst>(I))
-    return {A->TTI.isLegalMaskedStore(Element, Alignment SINCE_22(, 0)),
+    return {A->TTI.isLegalMaskedStore(Element, Alignment SINCE_21(, 0)),
             A->TTI.isLegalMaskedScatter(Vector, Alignment)};
-  return {A->TTI.isLegalMaskedLoad(Element, Alignment SINCE_22(, 0)),
+  return {A->TTI.isLegalMaskedLoad(Element, Alignment SINCE_21(, 0)),
           A->TTI.isLegalMaskedGather(Vector, Alignment)};
 }
 
