@@ -1,6 +1,6 @@
 // The x86-64 and AArch64 back ends, less register allocation.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Subject = RemarkArg<"Function", "function">;
 
@@ -72,7 +72,7 @@ let Pass = "shrink-wrap", Layer = Machine, Scope = Function, Tags = ["stack"], W
 def UnsupportedIrreducibleCFG : LLVMRemark<"UnsupportedIrreducibleCFG", Missed, "Irreducible CFGs are not supported yet.", [], [{
   The function has a cycle with two entries, so it saves its registers on entry even for a path that
   needs none. That matters only if it usually returns at once.}]> {
-  let Remedies = [Remedy<"test for the early return in a small wrapper, and keep the rest noinline">];
+  let Remedies = [InC<Remedy<"test for the early return in a small wrapper, and keep the rest noinline">>];
 }
 def UnsupportedEHFunclets : LLVMRemark<"UnsupportedEHFunclets", Missed, "EH Funclets are not supported yet.", [],
   "The function has Windows exception handlers, so it saves its registers on entry even for a path that needs none.">;
@@ -144,7 +144,7 @@ def OutlinedFunction : LLVMRemark<"OutlinedFunction", Passed,
   "Saved %{OutliningBenefit} bytes by outlining %{Length} instructions from %{NumOccurrences} locations. (Found at: %{StartLoc}%*[, %{StartLoc}%])",
   Sequence # [RemarkArg<"OutliningBenefit", "u32">, RemarkArg<"StartLoc", "string", "numbered in the compiler's keys">],
   "A repeated sequence became an OUTLINED_FUNCTION. Each use now costs a call, and a profile shows its time under that name."> {
-  let Remedies = [Remedy<"compile hot files with -mno-outline", "larger code is acceptable", ["-mno-outline"]>];
+  let Remedies = [InClang<Remedy<"compile hot files with -mno-outline", "larger code is acceptable", ["-mno-outline"]>>];
 }
 
 def NotOutliningCheaper : LLVMRemark<"NotOutliningCheaper", Missed,
@@ -196,7 +196,7 @@ def PipelineStores : LLVMRemark<"canPipelineLoop/Stores", Analysis, "Too many st
 
 defvar Between = "call from '%{Caller}' to '%{Callee}'";
 defvar Parties = [RemarkArg<"Caller", "function">, RemarkArg<"Callee", "function">];
-defvar ShareZA = [Remedy<"inline the callee, or declare it `__arm_preserves(\"za\")`", "it is built for SME and leaves ZA alone">];
+defvar ShareZA = [InC<Remedy<"inline the callee, or declare it `__arm_preserves(\"za\")`", "it is built for SME and leaves ZA alone">>];
 
 class SMESave<string name, string save, string state, string explanation> : LLVMRemark<name, Analysis,
     "%(" # save # " of " # state # " emitted in '%{Caller}'%|call%[ to '%{Callee}'%] requires " # state # " save%)", Parties, explanation> {
@@ -208,7 +208,7 @@ let Pass = "sme", Anchor = AnchorCall, Tags = ["sme", "call"], Weight = Cause in
 
 def SMETransition : LLVMRemark<"SMETransition", Analysis, !strconcat(Between, " requires a streaming mode transition"), Parties,
   "The processor enters or leaves streaming mode around this call. That is slow, and clears the vector registers, which are spilled."> {
-  let Remedies = [Remedy<"declare %{Callee} `__arm_streaming_compatible`, or move the call out of the loop", "it uses no instruction that only one mode has">];
+  let Remedies = [InC<Remedy<"declare %{Callee} `__arm_streaming_compatible`, or move the call out of the loop", "it uses no instruction that only one mode has">>];
 }
 def SMELazySaveZA : LLVMRemark<"SMELazySaveZA", Analysis, !strconcat(Between, " sets up a lazy save for ZA"), Parties,
   "The callee does not share the matrix state, so a save is prepared before the call and checked for after it."> {
@@ -230,7 +230,7 @@ def StackHazard : LLVMRemark<"StackHazard", Analysis,
   let Scope = Function;
   let Anchor = AnchorFunction;
   let Tags = ["sme", "stack"];
-  let Remedies = [Remedy<"pad the frame, with -mllvm -aarch64-stack-hazard-size=1024", "a larger frame is acceptable">];
+  let Remedies = [InClang<Remedy<"pad the frame, with -mllvm -aarch64-stack-hazard-size=1024", "a larger frame is acceptable">>];
 }
 
 }

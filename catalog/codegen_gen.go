@@ -112,7 +112,7 @@ var kindsOfCodegen = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "The function has a cycle with two entries, so it saves its registers on entry even for a path that needs none. That matters only if it usually returns at once.",
 		Remedies: []Remedy{
-			{Message: "test for the early return in a small wrapper, and keep the rest noinline"},
+			{Languages: []string{"c", "c++"}, Message: "test for the early return in a small wrapper, and keep the rest noinline"},
 		},
 	},
 	{
@@ -205,7 +205,7 @@ var kindsOfCodegen = []Kind{
 		Rule:        Rule{Anchor: "none", Decides: false},
 		Explanation: "A repeated sequence became an OUTLINED_FUNCTION. Each use now costs a call, and a profile shows its time under that name.",
 		Remedies: []Remedy{
-			{Flags: []string{"-mno-outline"}, Message: "compile hot files with -mno-outline", Assumes: "larger code is acceptable"},
+			{Flags: []string{"-mno-outline"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "compile hot files with -mno-outline", Assumes: "larger code is acceptable"},
 		},
 	},
 	{
@@ -342,7 +342,7 @@ var kindsOfCodegen = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The processor enters or leaves streaming mode around this call. That is slow, and clears the vector registers, which are spilled.",
 		Remedies: []Remedy{
-			{Message: "declare %{Callee} `__arm_streaming_compatible`, or move the call out of the loop", Assumes: "it uses no instruction that only one mode has"},
+			{Languages: []string{"c", "c++"}, Message: "declare %{Callee} `__arm_streaming_compatible`, or move the call out of the loop", Assumes: "it uses no instruction that only one mode has"},
 		},
 	},
 	{
@@ -357,7 +357,7 @@ var kindsOfCodegen = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The callee does not share the matrix state, so a save is prepared before the call and checked for after it.",
 		Remedies: []Remedy{
-			{Message: "inline the callee, or declare it `__arm_preserves(\"za\")`", Assumes: "it is built for SME and leaves ZA alone"},
+			{Languages: []string{"c", "c++"}, Message: "inline the callee, or declare it `__arm_preserves(\"za\")`", Assumes: "it is built for SME and leaves ZA alone"},
 		},
 	},
 	{
@@ -372,7 +372,7 @@ var kindsOfCodegen = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "Calls that do not share the matrix state follow, so a save is prepared before them and checked for after them.",
 		Remedies: []Remedy{
-			{Message: "inline the callee, or declare it `__arm_preserves(\"za\")`", Assumes: "it is built for SME and leaves ZA alone"},
+			{Languages: []string{"c", "c++"}, Message: "inline the callee, or declare it `__arm_preserves(\"za\")`", Assumes: "it is built for SME and leaves ZA alone"},
 		},
 	},
 	{
@@ -412,7 +412,7 @@ var kindsOfCodegen = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "In streaming mode the core and the matrix unit stall each other when they use nearby parts of the stack, as they do here.",
 		Remedies: []Remedy{
-			{Message: "pad the frame, with -mllvm -aarch64-stack-hazard-size=1024", Assumes: "a larger frame is acceptable"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "pad the frame, with -mllvm -aarch64-stack-hazard-size=1024", Assumes: "a larger frame is acceptable"},
 		},
 	},
 }

@@ -1,6 +1,6 @@
 // GCC's optimization records. They have no names, so the wording tells the kinds apart.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 // GCC appends whatever it prints next without a class of its own to the record before.
 class GCCRemark<string name, RemarkOutcome outcome, string message, list<RemarkArg> args, string explanation>
@@ -22,6 +22,7 @@ class Obstacle<string name, string message, list<RemarkArg> args, string headlin
   let Weight = Cause;
   let Tags = ["loop", "vectorize"];
   let Headline = "not vectorized: " # headline;
+  let Preamble = "not vectorized: ";
   let Remedies = remedies;
 }
 
@@ -52,6 +53,7 @@ def Vectorized : GCCRemark<"Vectorized", Passed,
 def NotVectorized : GCCRemark<"NotVectorized", Missed, "couldn't vectorize loop", [],
   "The verdict on a loop that stays scalar. The reasons are in the records just before it."> {
   let Headline = "loop not vectorized";
+  let Preamble = "loop not vectorized";
 }
 
 def VersionedForAliasing : GCCRemark<"VersionedForAliasing", Passed,
@@ -127,6 +129,7 @@ def MayAlias : Obstacle<"MayAlias",
     Accesses, "", "Two accesses may overlap, so a vector loop needs a run-time check.", [Restrict]> {
   let Weight = Info;
   let Headline = "this access may overlap another";
+  let Preamble = "";
   let Notes = [Note<"OtherAccess", "the other access is here">];
 }
 
@@ -141,8 +144,8 @@ def ControlFlow : Obstacle<"ControlFlow", "not vectorized: %[unsupported %]contr
     "it has a branch that cannot be turned into a select", [{
   The body leaves the loop early, holds another loop, or has a store, a load or a call that happens
   only under a condition.}],
-  [Remedy<"compute both values and choose with ?:, so that each load and store happens in every iteration",
-          "those loads and stores are valid in every iteration">]>;
+  [Given<"no-calls", Remedy<"compute both values and choose with ?:, so that each load and store happens in every iteration",
+          "those loads and stores are valid in every iteration">>]>;
 
 def MultipleExits : Obstacle<"MultipleExits",
     "not vectorized: %(multiple exits%|abnormal loop exit edge%|complicated exit condition%|latch block not empty%).", [],
@@ -251,7 +254,7 @@ class Refusal<string name, string reason, list<RemarkArg> args, string headline,
   let Remedies = remedies;
 }
 
-defvar AlwaysInline = Remedy<"declare %{Callee} `inline __attribute__((always_inline))`", "larger code is acceptable", [], "always-inline">;
+defvar AlwaysInline = Given<"own-callee", Remedy<"declare %{Callee} `inline __attribute__((always_inline))`", "larger code is acceptable", [], "always-inline">>;
 
 def Inlined : GCCRemark<"Inlined", Passed,
     "%*[ %]%(Inlining%|Inlined%) %{Callee}/%{CalleeOrder} into %{Caller}/%{CallerOrder}"
@@ -269,17 +272,17 @@ def InlineLimit : Refusal<"InlineLimit", "--param %{Parameter} limit reached", [
   The callee is larger than GCC inlines by itself, or the caller, its stack frame or the whole file
   has grown as much as is allowed. The keyword inline raises the limit for one function, from
   max-inline-insns-auto to max-inline-insns-single, and -O3 raises both.}],
-  [AlwaysInline, Remedy<"move the rare paths of %{Callee} into a function of their own">]>;
+  [AlwaysInline, RaiseInlineLimit, Given<"own-callee", Remedy<"move the rare paths of %{Callee} into a function of their own">>]>;
 
 def NoDefinition : Refusal<"NoDefinition", "function body not available", [], "its body is not in this file",
   "GCC sees only a declaration. A function of a shared library can never be inlined.",
-  [Remedy<"define %{Callee} in a header, or compile and link with -flto", "%{Callee} is part of this program">]> {
+  [Given<"own-callee", Remedy<"define %{Callee} in a header, or compile and link with -flto", "%{Callee} is part of this program">>]> {
   let Weight = Symptom;
 }
 
 def NeverInline : Refusal<"NeverInline", "function not inlinable", [], "it is marked noinline, or uses alloca, setjmp or va_start",
   "The callee forbids inlining, or does something that needs a stack frame of its own.",
-  [Remedy<"remove the noinline attribute from %{Callee}, if it has one", "the reason for it no longer holds", [], "remove-noinline">]> {
+  [Given<"own-callee", Remedy<"remove the noinline attribute from %{Callee}, if it has one", "the reason for it no longer holds", [], "remove-noinline">>]> {
   let Weight = Verdict;
 }
 
@@ -290,7 +293,7 @@ def Interposable : Refusal<"Interposable", "function body can be overwritten at 
 
 def ColdCall : Refusal<"ColdCall", "call is unlikely and code size would grow", [], "GCC expects this call to be rare",
   "Without a profile GCC guesses. It takes all of main outside its loops to run once.",
-  [AlwaysInline, Remedy<"build with -fprofile-generate, run, and build again with -fprofile-use">]>;
+  [AlwaysInline, RaiseInlineLimit, Remedy<"build with -fprofile-generate, run, and build again with -fprofile-use">]>;
 
 def NotInlined : Refusal<"NotInlined", "%{Reason}", [RemarkArg<"Reason", "string">], "%{Reason}",
   "The call stays, for the reason that is given."> {

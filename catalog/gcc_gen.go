@@ -31,6 +31,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Headline:    "loop not vectorized",
+		Preamble:    "loop not vectorized",
 		Explanation: "The verdict on a loop that stays scalar. The reasons are in the records just before it.",
 	},
 	{
@@ -74,6 +75,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the number of iterations is not known when the loop starts",
+		Preamble:    "not vectorized: ",
 		Explanation: "Either the loop ends on a test of its data, or its bound is loaded from memory that a store in the loop may change. A store through a char pointer may change anything, so a bound such as p->count is loaded again each time.",
 		Remedies: []Remedy{
 			{Message: "if the bound or an array's address is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change them"},
@@ -91,6 +93,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: an iteration depends on memory that another iteration stores",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "OtherAccess", Message: "the other access is here"},
 		},
@@ -109,6 +112,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its arrays may overlap, and at -O2 GCC adds no run-time check for that",
+		Preamble:    "not vectorized: ",
 		Explanation: "The cost model of -O2, very-cheap, takes only loops whose vector code replaces the scalar code entirely. A check for overlap needs the scalar loop as a fallback.",
 		Remedies: []Remedy{
 			{Flags: []string{"-fvect-cost-model=dynamic"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
@@ -126,6 +130,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its arrays may overlap, and would need more than %{Limit} run-time checks",
+		Preamble:    "not vectorized: ",
 		Explanation: "Each array that is stored to must be checked against each other array.",
 		Remedies: []Remedy{
 			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
@@ -144,6 +149,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: an access through a loaded index may overlap a store",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Access", Message: "one access is here"},
 			{Key: "OtherAccess", Message: "the other access is here"},
@@ -164,6 +170,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the address of this access does not advance by a fixed step",
+		Preamble:    "not vectorized: ",
 		Explanation: "Its index is loaded or advances under a condition, or its base pointer is loaded again in each iteration because a store may change it.",
 		Remedies: []Remedy{
 			{Message: "copy base pointers that are fields or globals into local variables before the loop", Assumes: "the loop does not change them"},
@@ -199,6 +206,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: at -O2 GCC takes only loops whose count is known to be a multiple of the vector's length",
+		Preamble:    "not vectorized: ",
 		Explanation: "The cost model of -O2, very-cheap, does not allow the scalar loop that finishes the iterations left over by the vector loop. Nothing else stood in the way.",
 		Remedies: []Remedy{
 			{Flags: []string{"-fvect-cost-model=dynamic"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
@@ -214,9 +222,10 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a branch that cannot be turned into a select",
+		Preamble:    "not vectorized: ",
 		Explanation: "The body leaves the loop early, holds another loop, or has a store, a load or a call that happens only under a condition.",
 		Remedies: []Remedy{
-			{Message: "compute both values and choose with ?:, so that each load and store happens in every iteration", Assumes: "those loads and stores are valid in every iteration"},
+			{Premises: []string{"no-calls"}, Message: "compute both values and choose with ?:, so that each load and store happens in every iteration", Assumes: "those loads and stores are valid in every iteration"},
 		},
 	},
 	{
@@ -229,6 +238,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it does not end on one plain test of its counter",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop has a break or a return, or tests something other than its counter.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -245,6 +255,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it makes this call, which may touch any memory",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop calls a function that was not inlined, or has inline assembly. A math function counts, since it may set errno.",
 		Remedies: []Remedy{
 			{Flags: []string{"-fno-math-errno"}, Message: "compile with -fno-math-errno", Assumes: "the program does not read errno after math functions", IfKey: "Statement", IfContains: "sqrt"},
@@ -262,6 +273,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this may throw an exception",
+		Preamble:    "not vectorized: ",
 		Explanation: "An exception must leave the loop at exactly the iteration that throws it.",
 		Remedies: []Remedy{
 			{Message: "declare the callee noexcept and let it be inlined", Assumes: "it does not throw"},
@@ -278,6 +290,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this access is volatile",
+		Preamble:    "not vectorized: ",
 		Explanation: "Volatile accesses must be done one at a time, in their order.",
 		Remedies: []Remedy{
 			{Message: "work on a local copy, or drop volatile", Assumes: "no other thread or device uses it meanwhile"},
@@ -293,6 +306,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: a value is carried from each iteration to the next, and is no counter or plain reduction",
+		Preamble:    "not vectorized: ",
 		Explanation: "A variable depends on its own previous value in a way that the vectorizer does not know, as in x = x * a + b, or in a running total that is stored in each iteration.",
 		Remedies: []Remedy{
 			{Message: "move the work that does not depend on the carried value to a loop of its own"},
@@ -308,6 +322,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it mixes types of different widths, and its reduction is ordered, conditional or nested",
+		Preamble:    "not vectorized: ",
 		Explanation: "A narrower type in the loop, such as an int that is converted to double, makes each step take several vectors of the wider one. GCC cannot do that for a floating-point sum that must keep its order, for a value that is kept under a condition, or for a reduction over two nested loops.",
 		Remedies: []Remedy{
 			{Flags: []string{"-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fvect-cost-model=dynamic"}, Message: "if it is a floating-point sum or product, compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic", Assumes: "results that are rounded differently are acceptable"},
@@ -324,6 +339,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: the target has no vector form of this operation",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Statement", Message: "the operation is here"},
 		},
@@ -342,6 +358,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its accesses are not consecutive, or store to one address in every iteration",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop steps through memory in a pattern that GCC cannot cover with vector loads and stores.",
 		Remedies: []Remedy{
 			{Message: "make the innermost loop walk consecutive elements, and keep a running value in a local variable"},
@@ -357,6 +374,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the cost model expects no gain",
+		Preamble:    "not vectorized: ",
 		Explanation: "The shuffles and conversions that the vector loop needs outweigh what it saves.",
 		Remedies: []Remedy{
 			{Flags: []string{"-march=native"}, Message: "compile with -march=native", Assumes: "the program runs only on processors like this one"},
@@ -372,6 +390,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it is expected to run too few iterations",
+		Preamble:    "not vectorized: ",
 		Explanation: "GCC also says this of the remainder of a loop that it has vectorized.",
 	},
 	{
@@ -384,6 +403,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it holds other loops",
+		Preamble:    "not vectorized: ",
 		Explanation: "An outer loop is vectorized only when it holds one simple loop. Look at the inner loops.",
 	},
 	{
@@ -398,6 +418,7 @@ var kindsOfGcc = []Kind{
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: a vector of the size that was tried cannot hold %[%{Type}%|this type%]",
+		Preamble:    "not vectorized: ",
 		Explanation: "The value is a struct or a vector already. GCC also says this when it tries a vector that is too small for two elements, after a larger one has failed for another reason.",
 	},
 	{
@@ -462,8 +483,9 @@ var kindsOfGcc = []Kind{
 		},
 		Explanation: "The callee is larger than GCC inlines by itself, or the caller, its stack frame or the whole file has grown as much as is allowed. The keyword inline raises the limit for one function, from max-inline-insns-auto to max-inline-insns-single, and -O3 raises both.",
 		Remedies: []Remedy{
-			{Message: "declare %{Callee} `inline __attribute__((always_inline))`", Assumes: "larger code is acceptable", Action: "always-inline"},
-			{Message: "move the rare paths of %{Callee} into a function of their own"},
+			{Premises: []string{"own-callee"}, Message: "declare %{Callee} `inline __attribute__((always_inline))`", Assumes: "larger code is acceptable", Action: "always-inline"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"standard-callee"}, Message: "raise the compiler's inlining limit, as %{Callee} is the standard library's", Assumes: "larger code is acceptable", Action: "always-inline"},
+			{Premises: []string{"own-callee"}, Message: "move the rare paths of %{Callee} into a function of their own"},
 		},
 	},
 	{
@@ -485,7 +507,7 @@ var kindsOfGcc = []Kind{
 		},
 		Explanation: "GCC sees only a declaration. A function of a shared library can never be inlined.",
 		Remedies: []Remedy{
-			{Message: "define %{Callee} in a header, or compile and link with -flto", Assumes: "%{Callee} is part of this program"},
+			{Premises: []string{"own-callee"}, Message: "define %{Callee} in a header, or compile and link with -flto", Assumes: "%{Callee} is part of this program"},
 		},
 	},
 	{
@@ -507,7 +529,7 @@ var kindsOfGcc = []Kind{
 		},
 		Explanation: "The callee forbids inlining, or does something that needs a stack frame of its own.",
 		Remedies: []Remedy{
-			{Message: "remove the noinline attribute from %{Callee}, if it has one", Assumes: "the reason for it no longer holds", Action: "remove-noinline"},
+			{Premises: []string{"own-callee"}, Message: "remove the noinline attribute from %{Callee}, if it has one", Assumes: "the reason for it no longer holds", Action: "remove-noinline"},
 		},
 	},
 	{
@@ -551,7 +573,8 @@ var kindsOfGcc = []Kind{
 		},
 		Explanation: "Without a profile GCC guesses. It takes all of main outside its loops to run once.",
 		Remedies: []Remedy{
-			{Message: "declare %{Callee} `inline __attribute__((always_inline))`", Assumes: "larger code is acceptable", Action: "always-inline"},
+			{Premises: []string{"own-callee"}, Message: "declare %{Callee} `inline __attribute__((always_inline))`", Assumes: "larger code is acceptable", Action: "always-inline"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"standard-callee"}, Message: "raise the compiler's inlining limit, as %{Callee} is the standard library's", Assumes: "larger code is acceptable", Action: "always-inline"},
 			{Message: "build with -fprofile-generate, run, and build again with -fprofile-use"},
 		},
 	},

@@ -1,6 +1,6 @@
 // What safety costs: stack protectors, sanitizers and the initialization of locals.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Subject = RemarkArg<"Function", "function">;
 
@@ -66,7 +66,7 @@ def NoAllocToken : LLVMRemark<"NoAllocToken", Passed, "Call to '%{Callee}' in '%
   let Pass = "alloc-token";
   let Versions = [22];
   let Anchor = AnchorCall;
-  let Remedies = [Remedy<"name the type in the call, as in malloc(sizeof(T)), or cast its result">];
+  let Remedies = [InC<Remedy<"name the type in the call, as in malloc(sizeof(T)), or cast its result">>];
 }
 
 }
@@ -104,7 +104,7 @@ defvar Inserted = " inserted by -ftrivial-auto-var-init";
 
 let Pass = "annotation-remarks", Tags = ["hardening", "memory"] in {
 
-let Remedies = [Remedy<"declare %[%{WVarName} %]with `__attribute__((uninitialized))`", "every part of it is written before it is read">] in {
+let Remedies = [InC<Remedy<"declare %[%{WVarName} %]with `__attribute__((uninitialized))`", "every part of it is written before it is read">>] in {
 
 def AutoInitStore : MemoryStore<"AutoInitStore", Missed, Inserted,
   "A store that gives a local its default value was not removed, because a read before the first assignment could not be ruled out."> {

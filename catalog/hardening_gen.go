@@ -143,7 +143,7 @@ var kindsOfHardening = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "With -fsanitize=alloc-token, no type could be inferred for this allocation, so it shares the fallback partition of the heap.",
 		Remedies: []Remedy{
-			{Message: "name the type in the call, as in malloc(sizeof(T)), or cast its result"},
+			{Languages: []string{"c", "c++"}, Message: "name the type in the call, as in malloc(sizeof(T)), or cast its result"},
 		},
 	},
 	{
@@ -162,7 +162,7 @@ var kindsOfHardening = []Kind{
 		Rule:        Rule{Anchor: "store", Decides: false},
 		Explanation: "A store that gives a local its default value was not removed, because a read before the first assignment could not be ruled out.",
 		Remedies: []Remedy{
-			{Message: "declare %[%{WVarName} %]with `__attribute__((uninitialized))`", Assumes: "every part of it is written before it is read"},
+			{Languages: []string{"c", "c++"}, Message: "declare %[%{WVarName} %]with `__attribute__((uninitialized))`", Assumes: "every part of it is written before it is read"},
 		},
 	},
 	{
@@ -186,7 +186,7 @@ var kindsOfHardening = []Kind{
 		Headline:    "-ftrivial-auto-var-init fills %(%{WVarName}%|this variable%)%[ (%{StoreSize} bytes)%] each time that its scope is entered",
 		Explanation: "A local array or struct is filled each time that its scope is entered. For a large buffer of which little is used, that can be most of the function's time.",
 		Remedies: []Remedy{
-			{Message: "declare %[%{WVarName} %]with `__attribute__((uninitialized))`", Assumes: "every part of it is written before it is read"},
+			{Languages: []string{"c", "c++"}, Message: "declare %[%{WVarName} %]with `__attribute__((uninitialized))`", Assumes: "every part of it is written before it is read"},
 		},
 	},
 	{
@@ -209,7 +209,7 @@ var kindsOfHardening = []Kind{
 		Rule:        Rule{Anchor: "memory", Decides: false},
 		Explanation: "A library call, such as bzero, fills a local each time that its scope is entered.",
 		Remedies: []Remedy{
-			{Message: "declare %[%{WVarName} %]with `__attribute__((uninitialized))`", Assumes: "every part of it is written before it is read"},
+			{Languages: []string{"c", "c++"}, Message: "declare %[%{WVarName} %]with `__attribute__((uninitialized))`", Assumes: "every part of it is written before it is read"},
 		},
 	},
 	{

@@ -1,6 +1,6 @@
 // The inliners.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Callee = RemarkArg<"Callee", "function", "the function that is called">;
 defvar Caller = RemarkArg<"Caller", "function", "the function that has the call">;
@@ -54,10 +54,12 @@ def TooCostly : LLVMRemark<"TooCostly", Missed,
   let Headline = "%{Callee} is not inlined into %{Caller}: its cost, %{Cost}, is not below the threshold, %{Threshold}";
   let Notes = [Note<"Callee", "%{Callee} is defined here">];
   let Remedies = [
-    Remedy<"mark %{Callee} `__attribute__((always_inline))`",
-           "the call costs more than a copy of %{Callee} in each caller", [], "always-inline">,
-    Remedy<"move the rare paths of %{Callee} into a noinline function, so that the rest costs less than %{Threshold}",
-           "most calls take a short path">];
+    Given<"own-callee", InC<Remedy<"mark %{Callee} `__attribute__((always_inline))`",
+           "the call costs more than a copy of %{Callee} in each caller", [], "always-inline">>>,
+    RustInlineAlways,
+    RaiseInlineLimit,
+    Given<"own-callee", InC<Remedy<"move the rare paths of %{Callee} into a noinline function, so that the rest costs less than %{Threshold}",
+           "most calls take a short path">>>];
 }
 
 def NeverInline : LLVMRemark<"NeverInline", Missed,
@@ -71,21 +73,22 @@ def NeverInline : LLVMRemark<"NeverInline", Missed,
   let Headline = "%{Callee} cannot be inlined into %{Caller}%[: %{Reason}%]";
   let Notes = [Note<"Callee", "%{Callee} is defined here">];
   let Remedies = [
-    RemedyIf<"Reason", "noinline function", "remove noinline from %{Callee}",
-             "the attribute is not there for a profiler, a benchmark or the stack's size", [], "remove-noinline">,
-    RemedyIf<"Reason", "noinline call site", "remove `[[clang::noinline]]` from this call",
-             "nothing depends on this call having its own frame">,
-    RemedyIf<"Reason", "optnone", "remove optnone, or `#pragma clang optimize off`, from %{Caller}",
-             "it is left from debugging">,
-    RemedyIf<"Reason", "interposable", "make %{Callee} static or hidden, and not weak",
-             "no other object or library overrides it">,
+    Given<"own-callee", InC<RemedyIf<"Reason", "noinline function", "remove noinline from %{Callee}",
+             "the attribute is not there for a profiler, a benchmark or the stack's size", [], "remove-noinline">>>,
+    If<"Reason", "noinline function", RustAllowInlining>,
+    InClang<RemedyIf<"Reason", "noinline call site", "remove `[[clang::noinline]]` from this call",
+             "nothing depends on this call having its own frame">>,
+    InClang<RemedyIf<"Reason", "optnone", "remove optnone, or `#pragma clang optimize off`, from %{Caller}",
+             "it is left from debugging">>,
+    Given<"own-callee", InC<RemedyIf<"Reason", "interposable", "make %{Callee} static or hidden, and not weak",
+             "no other object or library overrides it">>>,
     RemedyIf<"Reason", "conflicting attributes",
              "give %{Caller} the target and sanitizer attributes that %{Callee} has",
              "%{Caller} runs only on processors with those features">,
-    RemedyIf<"Reason", "too much stack", "move the large locals of %{Callee} into a buffer that its caller passes in">,
+    Given<"own-callee", RemedyIf<"Reason", "too much stack", "move the large locals of %{Callee} into a buffer that its caller passes in">>,
     RemedyIf<"Reason", "recursive", "rewrite the recursion as a loop, or test for its base case before the recursive call">,
-    RemedyIf<"Reason", "dynamic alloca", "give the variable-length array in %{Callee} a fixed size",
-             "its length has a small bound">,
+    Given<"own-callee", RemedyIf<"Reason", "dynamic alloca", "give the variable-length array in %{Callee} a fixed size",
+             "its length has a small bound">>,
     RemedyIf<"Reason", "varargs", "call a variant of %{Callee} that has fixed parameters">];
 }
 
@@ -98,8 +101,8 @@ def NoDefinition : LLVMRemark<"NoDefinition", Missed,
   let Weight = Symptom;
   let Headline = "%{Callee} is not inlined: it is defined in another file or library";
   let Remedies = [
-    Remedy<"define %{Callee} in a header, or build both files with -flto=thin",
-           "%{Callee} is small, and is your own code rather than a shared library's">];
+    Given<"own-callee", InClang<Remedy<"define %{Callee} in a header, or build both files with -flto=thin",
+           "%{Callee} is small, and is your own code rather than a shared library's">>>];
 }
 
 def NotInlined : LLVMRemark<"NotInlined", Missed,

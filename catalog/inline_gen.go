@@ -64,8 +64,10 @@ var kindsOfInline = []Kind{
 		},
 		Explanation: "The callee would add more code than this call is allowed. The threshold starts at 225 for -O2, 250 for -O3 and 50 for -Os, is 325 for a function declared inline, and falls to 45 or less for a call that seems cold. It matters when the call is frequent and the path that usually runs is short, or when the call is all that keeps a loop from being vectorized. It does not matter for a callee that spends its time in loops of its own.",
 		Remedies: []Remedy{
-			{Message: "mark %{Callee} `__attribute__((always_inline))`", Assumes: "the call costs more than a copy of %{Callee} in each caller", Action: "always-inline"},
-			{Message: "move the rare paths of %{Callee} into a noinline function, so that the rest costs less than %{Threshold}", Assumes: "most calls take a short path"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "mark %{Callee} `__attribute__((always_inline))`", Assumes: "the call costs more than a copy of %{Callee} in each caller", Action: "always-inline"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Assumes: "larger code is acceptable"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"standard-callee"}, Message: "raise the compiler's inlining limit, as %{Callee} is the standard library's", Assumes: "larger code is acceptable", Action: "always-inline"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "move the rare paths of %{Callee} into a noinline function, so that the rest costs less than %{Threshold}", Assumes: "most calls take a short path"},
 		},
 	},
 	{
@@ -85,14 +87,15 @@ var kindsOfInline = []Kind{
 		},
 		Explanation: "Something other than size forbids inlining, so no threshold will change it. The reason says what: an attribute (-O0 and -fno-inline put noinline on every function), a definition that the linker or loader may replace, different target features or sanitizers on the two functions, or a construct that cannot be copied into a caller, such as recursion, va_start, setjmp or a computed goto.",
 		Remedies: []Remedy{
-			{Message: "remove noinline from %{Callee}", Assumes: "the attribute is not there for a profiler, a benchmark or the stack's size", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline function"},
-			{Message: "remove `[[clang::noinline]]` from this call", Assumes: "nothing depends on this call having its own frame", IfKey: "Reason", IfContains: "noinline call site"},
-			{Message: "remove optnone, or `#pragma clang optimize off`, from %{Caller}", Assumes: "it is left from debugging", IfKey: "Reason", IfContains: "optnone"},
-			{Message: "make %{Callee} static or hidden, and not weak", Assumes: "no other object or library overrides it", IfKey: "Reason", IfContains: "interposable"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "remove noinline from %{Callee}", Assumes: "the attribute is not there for a profiler, a benchmark or the stack's size", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline function"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "remove `#[inline(never)]` from the callee", Assumes: "the reason for it no longer holds", IfKey: "Reason", IfContains: "noinline function"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "remove `[[clang::noinline]]` from this call", Assumes: "nothing depends on this call having its own frame", IfKey: "Reason", IfContains: "noinline call site"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "remove optnone, or `#pragma clang optimize off`, from %{Caller}", Assumes: "it is left from debugging", IfKey: "Reason", IfContains: "optnone"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "make %{Callee} static or hidden, and not weak", Assumes: "no other object or library overrides it", IfKey: "Reason", IfContains: "interposable"},
 			{Message: "give %{Caller} the target and sanitizer attributes that %{Callee} has", Assumes: "%{Caller} runs only on processors with those features", IfKey: "Reason", IfContains: "conflicting attributes"},
-			{Message: "move the large locals of %{Callee} into a buffer that its caller passes in", IfKey: "Reason", IfContains: "too much stack"},
+			{Premises: []string{"own-callee"}, Message: "move the large locals of %{Callee} into a buffer that its caller passes in", IfKey: "Reason", IfContains: "too much stack"},
 			{Message: "rewrite the recursion as a loop, or test for its base case before the recursive call", IfKey: "Reason", IfContains: "recursive"},
-			{Message: "give the variable-length array in %{Callee} a fixed size", Assumes: "its length has a small bound", IfKey: "Reason", IfContains: "dynamic alloca"},
+			{Premises: []string{"own-callee"}, Message: "give the variable-length array in %{Callee} a fixed size", Assumes: "its length has a small bound", IfKey: "Reason", IfContains: "dynamic alloca"},
 			{Message: "call a variant of %{Callee} that has fixed parameters", IfKey: "Reason", IfContains: "varargs"},
 		},
 	},
@@ -109,7 +112,7 @@ var kindsOfInline = []Kind{
 		Headline:    "%{Callee} is not inlined: it is defined in another file or library",
 		Explanation: "The callee is only declared in this module. Besides the call itself, the optimizer must assume that it reads and writes all memory that it could reach. For a function of libc or of another shared library this is normal, and link-time optimization does not change it.",
 		Remedies: []Remedy{
-			{Message: "define %{Callee} in a header, or build both files with -flto=thin", Assumes: "%{Callee} is small, and is your own code rather than a shared library's"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"own-callee"}, Message: "define %{Callee} in a header, or build both files with -flto=thin", Assumes: "%{Callee} is small, and is your own code rather than a shared library's"},
 		},
 	},
 	{

@@ -1,6 +1,6 @@
 // Passes over a whole module or program: arguments, outlining, virtual calls and coroutines.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Parameter = [RemarkArg<"ArgName", "string", "empty where the compiler discards names">, RemarkArg<"ArgIndex", "u32", "from 0">];
 
@@ -49,7 +49,7 @@ def FixedPoint : LLVMRemark<"FixedPoint", Missed, "Attributor did not reach a fi
   let Anchor = AnchorNone;
   let Weight = Info;
   let Tags = ["call"];
-  let Remedies = [Remedy<"raise -mllvm -attributor-max-iterations, or -openmp-opt-max-iterations for OpenMP">];
+  let Remedies = [InClang<Remedy<"raise -mllvm -attributor-max-iterations, or -openmp-opt-max-iterations for OpenMP">>];
 }
 
 }
@@ -142,8 +142,8 @@ def CoroNotElided : LLVMRemark<"CoroElide/Missed", Missed,
   every path out of the caller: its handle escapes, or its owner's destructor was not inlined.}]> {
   let Weight = Cause;
   let Headline = "the frame of coroutine %{callee} is allocated on the heap%[ (%{frame_size} bytes)%]";
-  let Remedies = [Remedy<"keep the coroutine's owner in a local variable, and define its destructor in the header">,
-                  Remedy<"give the promise type an operator new that reuses frames">];
+  let Remedies = [InCxx<Remedy<"keep the coroutine's owner in a local variable, and define its destructor in the header">>,
+                  InCxx<Remedy<"give the promise type an operator new that reuses frames">>];
 }
 
 }
@@ -158,14 +158,14 @@ def CoroAnnotationNotElided : LLVMRemark<"CoroAnnotationElide/Missed", Missed,
     "'%{callee}' not elided in '%{caller}' (caller_presplit=%{caller_presplit}, elide_safe_attr=%{elide_safe_attr})",
     Coroutines # [RemarkArg<"caller_presplit", "bool", "the caller is a coroutine">, RemarkArg<"elide_safe_attr", "bool", "the call is awaited at once">],
   "A frame becomes part of its caller's only when the caller is a coroutine that awaits the call in the same expression."> {
-  let Remedies = [Remedy<"write co_await directly on the call, without storing the task first">];
+  let Remedies = [InCxx<Remedy<"write co_await directly on the call, without storing the task first">>];
 }
 
 def CoroAnnotationElideUnlikely : LLVMRemark<"CoroAnnotationElideUnlikely", Missed,
     "'%{callee}' not elided in '%{caller}' because of low frequency: %{block_freq} (threshold: %{min_freq})",
     Coroutines # [RemarkArg<"block_freq", "u64">, RemarkArg<"min_freq", "u64">],
   "The call seems rare, so its frame stays on the heap and does not enlarge the caller's on every call."> {
-  let Remedies = [Remedy<"mark the branch that leads to the call `[[likely]]`", "it is usually taken">];
+  let Remedies = [InCxx<Remedy<"mark the branch that leads to the call `[[likely]]`", "it is usually taken">>];
 }
 
 }

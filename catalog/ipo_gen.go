@@ -72,7 +72,7 @@ var kindsOfIpo = []Kind{
 		Rule:        Rule{Anchor: "none", Decides: false},
 		Explanation: "Deduction across functions ran out of rounds, and gave up the facts that were still open. The code is correct, but may be slower.",
 		Remedies: []Remedy{
-			{Message: "raise -mllvm -attributor-max-iterations, or -openmp-opt-max-iterations for OpenMP"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "raise -mllvm -attributor-max-iterations, or -openmp-opt-max-iterations for OpenMP"},
 		},
 	},
 	{
@@ -250,8 +250,8 @@ var kindsOfIpo = []Kind{
 		Headline:    "the frame of coroutine %{callee} is allocated on the heap%[ (%{frame_size} bytes)%]",
 		Explanation: "The coroutine's frame is allocated on the heap, because the optimizer cannot see it destroyed on every path out of the caller: its handle escapes, or its owner's destructor was not inlined.",
 		Remedies: []Remedy{
-			{Message: "keep the coroutine's owner in a local variable, and define its destructor in the header"},
-			{Message: "give the promise type an operator new that reuses frames"},
+			{Languages: []string{"c++"}, Message: "keep the coroutine's owner in a local variable, and define its destructor in the header"},
+			{Languages: []string{"c++"}, Message: "give the promise type an operator new that reuses frames"},
 		},
 	},
 	{
@@ -281,7 +281,7 @@ var kindsOfIpo = []Kind{
 		Rule:        Rule{Anchor: "call", Family: "elide-frame", Decides: true},
 		Explanation: "A frame becomes part of its caller's only when the caller is a coroutine that awaits the call in the same expression.",
 		Remedies: []Remedy{
-			{Message: "write co_await directly on the call, without storing the task first"},
+			{Languages: []string{"c++"}, Message: "write co_await directly on the call, without storing the task first"},
 		},
 	},
 	{
@@ -298,7 +298,7 @@ var kindsOfIpo = []Kind{
 		Rule:        Rule{Anchor: "call", Family: "elide-frame", Decides: true},
 		Explanation: "The call seems rare, so its frame stays on the heap and does not enlarge the caller's on every call.",
 		Remedies: []Remedy{
-			{Message: "mark the branch that leads to the call `[[likely]]`", Assumes: "it is usually taken"},
+			{Languages: []string{"c++"}, Message: "mark the branch that leads to the call `[[likely]]`", Assumes: "it is usually taken"},
 		},
 	},
 }

@@ -35,7 +35,9 @@ type Kind struct {
 	Weight Weight   `json:"weight"`
 	Tags   []string `json:"tags"`
 	// Headline is a template for a line of a report. Without one, the message serves.
-	Headline    string   `json:"headline,omitempty"`
+	Headline string `json:"headline,omitempty"`
+	// Preamble is the start of that line, where it only gives the verdict of the kind's family.
+	Preamble    string   `json:"preamble,omitempty"`
 	Notes       []Note   `json:"notes"`
 	Explanation string   `json:"explanation"`
 	Remedies    []Remedy `json:"remedies"`
@@ -77,6 +79,12 @@ type Remedy struct {
 	// With IfKey set, the remedy holds only when that argument contains IfContains.
 	IfKey      string `json:"if_key,omitempty"`
 	IfContains string `json:"if_contains,omitempty"`
+	// Languages and Compilers say whom it is for, such as "c++" and "clang". None stands for any.
+	Languages []string `json:"languages,omitempty"`
+	Compilers []string `json:"compilers,omitempty"`
+	// Premises name what must be so of the code, such as "calls". A report leaves the remedy out where
+	// it sees that one is not. The set is open.
+	Premises []string `json:"premises,omitempty"`
 }
 
 // A Scope says how much code a remark is about.

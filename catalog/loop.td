@@ -1,6 +1,6 @@
 // Loop passes other than the vectorizer and the unroller.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 let Scope = Region, Tags = ["loop"] in {
 
@@ -43,7 +43,7 @@ class NotHoisted<string name, string explanation> : LLVMRemark<name, Missed,
   let Weight = Symptom;
 }
 
-defvar CopyExplicitly = [Remedy<"call memcpy or memmove yourself", "no iteration reads what an earlier one wrote">];
+defvar CopyExplicitly = [InC<Remedy<"call memcpy or memmove yourself", "no iteration reads what an earlier one wrote">>];
 
 let Pass = "loop-idiom", Family = "idiom", Tags = ["loop", "idiom", "memory"] in {
 
@@ -129,7 +129,7 @@ def CantIsolateUnsafeDeps : NotDistributedBecause<"CantIsolateUnsafeDeps", "cann
 }
 def TooManySCEVRuntimeChecks : NotDistributedBecause<"TooManySCEVRuntimeChecks", "too many SCEV run-time checks needed.\n",
   "The split is valid only if many narrow indices do not wrap, and checking them all would cost too much."> {
-  let Remedies = [Remedy<"use size_t or ptrdiff_t for the counter and the indices", "no index relies on wrapping">];
+  let Remedies = [InC<Remedy<"use size_t or ptrdiff_t for the counter and the indices", "no index relies on wrapping">>];
 }
 def HeuristicDisabled : NotDistributedBecause<"HeuristicDisabled", "distribution heuristic disabled",
   "The loop carries llvm.loop.disable_nonforced, so only a pragma of its own can have it split.">;
@@ -201,7 +201,7 @@ def FailedRequestedInterleaving : Unfulfilled<"FailedRequestedInterleaving", "in
   "Interleaving has the same conditions as vectorizing. The vectorizer's analysis remarks on this loop say which one fails.">;
 def FailedRequestedUnrolling : Unfulfilled<"FailedRequestedUnrolling", "unrolled", "unroll",
   "Usually the pragma asks for full unrolling and the trip count is not a constant, or the result would be too large."> {
-  let Remedies = [Remedy<"make the bound a constant, or ask for a fixed factor with `#pragma unroll N`">];
+  let Remedies = [InClang<Remedy<"make the bound a constant, or ask for a fixed factor with `#pragma unroll N`">>];
 }
 def FailedRequestedUnrollAndJamming : Unfulfilled<"FailedRequestedUnrollAndJamming", "unroll-and-jammed", "unroll-and-jam",
   "The pass is off unless -mllvm -enable-unroll-and-jam is given, and needs one inner loop whose trip count does not vary.">;

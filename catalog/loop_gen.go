@@ -95,7 +95,7 @@ var kindsOfLoop = []Kind{
 		Headline:    "this copy is not a memcpy: other accesses in the loop may overlap its destination",
 		Explanation: "The loop looks like a memcpy, but its source, or another of its accesses, may overlap the destination. The vectorizer may still handle it, with a run-time check.",
 		Remedies: []Remedy{
-			{Message: "call memcpy or memmove yourself", Assumes: "no iteration reads what an earlier one wrote"},
+			{Languages: []string{"c", "c++"}, Message: "call memcpy or memmove yourself", Assumes: "no iteration reads what an earlier one wrote"},
 		},
 	},
 	{
@@ -112,7 +112,7 @@ var kindsOfLoop = []Kind{
 		Headline:    "this copy is not a memcpy: the loop may write to its source",
 		Explanation: "The loop looks like a memcpy, but one of its other stores or calls may write to the source.",
 		Remedies: []Remedy{
-			{Message: "call memcpy or memmove yourself", Assumes: "no iteration reads what an earlier one wrote"},
+			{Languages: []string{"c", "c++"}, Message: "call memcpy or memmove yourself", Assumes: "no iteration reads what an earlier one wrote"},
 		},
 	},
 	{
@@ -211,7 +211,7 @@ var kindsOfLoop = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "The split is valid only if many narrow indices do not wrap, and checking them all would cost too much.",
 		Remedies: []Remedy{
-			{Message: "use size_t or ptrdiff_t for the counter and the indices", Assumes: "no index relies on wrapping"},
+			{Languages: []string{"c", "c++"}, Message: "use size_t or ptrdiff_t for the counter and the indices", Assumes: "no index relies on wrapping"},
 		},
 	},
 	{
@@ -356,7 +356,7 @@ var kindsOfLoop = []Kind{
 		Headline:    "not unrolled, although a pragma asks for it",
 		Explanation: "Usually the pragma asks for full unrolling and the trip count is not a constant, or the result would be too large.",
 		Remedies: []Remedy{
-			{Message: "make the bound a constant, or ask for a fixed factor with `#pragma unroll N`"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "make the bound a constant, or ask for a fixed factor with `#pragma unroll N`"},
 		},
 	},
 	{

@@ -198,6 +198,7 @@ func (m Match) Remedies() []Remedy {
 			}
 		}
 		rendered := Remedy{Message: m.Render(remedy.Message), Assumes: m.Render(remedy.Assumes), Action: m.Render(remedy.Action)}
+		rendered.Languages, rendered.Compilers, rendered.Premises = remedy.Languages, remedy.Compilers, remedy.Premises
 		for _, flag := range remedy.Flags {
 			rendered.Flags = append(rendered.Flags, m.Render(flag))
 		}

@@ -1,6 +1,6 @@
 // Loads and stores: loop-invariant code motion and global value numbering.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Inst = RemarkArg<"Inst", "value", "the instruction's opcode">;
 defvar Type = RemarkArg<"Type", "string", "the IR type that is loaded">;
@@ -46,8 +46,8 @@ def LoadInvalidated : LLVMRemark<"LoadWithLoopInvariantAddressInvalidated", Miss
   let Headline = "this value is loaded again in every iteration, since a store or call in the loop may change it";
   let Remedies = [
     Remedy<"copy the value into a local variable before the loop", "nothing in the loop changes it", [], "hoist-load">,
-    Remedy<"declare the pointer parameters that the loop writes through `restrict`",
-           "what they point to is reached through no other pointer", [], "restrict">];
+    InC<Remedy<"declare the pointer parameters that the loop writes through `restrict`",
+           "what they point to is reached through no other pointer", [], "restrict">>];
 }
 
 def LoadCondExecuted : LLVMRemark<"LoadWithLoopInvariantAddressCondExecuted", Missed,
@@ -97,8 +97,8 @@ def LoadClobbered : LLVMRemark<"LoadClobbered", Missed,
   let Remedies = [
     RemedyIf<"OtherAccess", "", "keep the value in a local variable",
              "the %{ClobberedBy} does not change it", [], "hoist-load">,
-    RemedyIf<"ClobberedBy", "store", "declare the pointer parameter that the store goes through `restrict`",
-             "what it points to is reached through no other pointer", [], "restrict">];
+    InC<RemedyIf<"ClobberedBy", "store", "declare the pointer parameter that the store goes through `restrict`",
+             "what it points to is reached through no other pointer", [], "restrict">>];
 }
 
 }

@@ -50,7 +50,7 @@ var kindsOfMemory = []Kind{
 		Explanation: "The loop loads the same address in every iteration, because one of its stores or calls may write there. A store through a char pointer, and a call that is not inlined, may write anywhere. The load alone is cheap; it matters when it yields the loop's bound or an array's base, since that blocks vectorization. An llvm/LoadClobbered at the same place names the writer. The remark also appears when the loop really does change the value.",
 		Remedies: []Remedy{
 			{Message: "copy the value into a local variable before the loop", Assumes: "nothing in the loop changes it", Action: "hoist-load"},
-			{Message: "declare the pointer parameters that the loop writes through `restrict`", Assumes: "what they point to is reached through no other pointer", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters that the loop writes through `restrict`", Assumes: "what they point to is reached through no other pointer", Action: "restrict"},
 		},
 	},
 	{
@@ -109,7 +109,7 @@ var kindsOfMemory = []Kind{
 		Explanation: "Looking back from this load for its value, the optimizer met a store or call that may write the address. This is the most common remark, and mostly harmless: without an OtherAccess there may be no earlier value to reuse at all. It matters in a hot loop that reloads a bound, a pointer or a field that you know does not change.",
 		Remedies: []Remedy{
 			{Message: "keep the value in a local variable", Assumes: "the %{ClobberedBy} does not change it", Action: "hoist-load", IfKey: "OtherAccess"},
-			{Message: "declare the pointer parameter that the store goes through `restrict`", Assumes: "what it points to is reached through no other pointer", Action: "restrict", IfKey: "ClobberedBy", IfContains: "store"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameter that the store goes through `restrict`", Assumes: "what it points to is reached through no other pointer", Action: "restrict", IfKey: "ClobberedBy", IfContains: "store"},
 		},
 	},
 }

@@ -1,6 +1,6 @@
 // OpenMP, on the host and on a GPU, and the facts that kernel-info lists for GPU code.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 class OMP<int number, RemarkOutcome outcome, string message, string explanation, list<RemarkArg> args = []>
     : LLVMRemark<"OMP" # number, outcome, message # " [OMP" # number # "]", args, explanation>;
@@ -38,7 +38,7 @@ def OMP113 : OMP<113, Missed, "Could not move globalized variable to the stack. 
                               # "Mark parameter as `__attribute__((noescape))` to override.",
   "A local's address is passed to a function that cannot be seen, and which might hand it to another thread."> {
   let Weight = Cause;
-  let Remedies = [Remedy<"mark that parameter `__attribute__((noescape))`", "the callee keeps no copy of the pointer">];
+  let Remedies = [InC<Remedy<"mark that parameter `__attribute__((noescape))`", "the callee keeps no copy of the pointer">>];
 }
 def OMP120 : OMP<120, Passed, "Transformed generic-mode kernel to SPMD-mode.",
   "All threads now run the kernel from its start, with guards around serial side effects, and none waits for work to be handed out.">;
@@ -57,7 +57,7 @@ def OMP132 : OMP<132, Analysis, "Generic-mode kernel is executed with a customiz
   "Workers keep an indirect call for parallel regions that may be unknown, which costs registers. llvm/OMP133 names the calls at fault.">;
 def OMP133 : OMP<133, Analysis, "Call may contain unknown parallel regions. Use `[[omp::assume(\"omp_no_parallelism\")]]` to override.",
   "The callee cannot be seen, so might start a parallel region, and the kernel's workers must be ready to run any function."> {
-  let Remedies = [Remedy<"mark the callee `[[omp::assume(\"omp_no_parallelism\")]]`", "it starts no parallel region">];
+  let Remedies = [InC<Remedy<"mark the callee `[[omp::assume(\"omp_no_parallelism\")]]`", "it starts no parallel region">>];
 }
 def OMP180 : OMP<180, Passed, "Replacing OpenMP runtime call %{Call}%[ with %{FoldedValue}%].",
   "All kernels that reach this query of the runtime give it one answer, which replaces it.",
@@ -67,7 +67,7 @@ let Scope = Function, Anchor = AnchorFunction in {
 
 def OMP100 : OMP<100, Analysis, "Potentially unknown OpenMP target region caller.",
   "The device function is visible outside its file, so the kernels that call it are not all known, and it cannot be fitted to one."> {
-  let Remedies = [Remedy<"make the function static", "no other file calls it">];
+  let Remedies = [InC<Remedy<"make the function static", "no other file calls it">>];
 }
 def OMP101 : OMP<101, Analysis, "Parallel region is used in %(unexpected%|unknown%) ways. Will not attempt to rewrite the state machine.",
   "The region's address goes somewhere other than to the runtime, so workers still call it through a pointer.">;
@@ -75,7 +75,7 @@ def OMP102 : OMP<102, Analysis, "Parallel region is not called from a unique ker
   "Several kernels may reach the region, so workers still call it through a pointer.">;
 def OMP140 : OMP<140, Analysis, "Could not internalize function. Some optimizations may not be possible.",
   "The function is weak, so may be replaced at the link, and no private copy of it can be analyzed with its callers."> {
-  let Remedies = [Remedy<"remove the weak attribute", "nothing overrides the function">];
+  let Remedies = [InC<Remedy<"remove the weak attribute", "nothing overrides the function">>];
 }
 def OpenMPGPU : LLVMRemark<"OpenMPGPU", Analysis, "OpenMP GPU kernel %{OpenMPGPUKernel}\n", [RemarkArg<"OpenMPGPUKernel", "function">],
   "The function is a kernel, listed as -mllvm -openmp-print-gpu-kernels asks.">;

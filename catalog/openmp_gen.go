@@ -87,7 +87,7 @@ var kindsOfOpenmp = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "A local's address is passed to a function that cannot be seen, and which might hand it to another thread.",
 		Remedies: []Remedy{
-			{Message: "mark that parameter `__attribute__((noescape))`", Assumes: "the callee keeps no copy of the pointer"},
+			{Languages: []string{"c", "c++"}, Message: "mark that parameter `__attribute__((noescape))`", Assumes: "the callee keeps no copy of the pointer"},
 		},
 	},
 	{
@@ -141,7 +141,7 @@ var kindsOfOpenmp = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The callee cannot be seen, so might start a parallel region, and the kernel's workers must be ready to run any function.",
 		Remedies: []Remedy{
-			{Message: "mark the callee `[[omp::assume(\"omp_no_parallelism\")]]`", Assumes: "it starts no parallel region"},
+			{Languages: []string{"c", "c++"}, Message: "mark the callee `[[omp::assume(\"omp_no_parallelism\")]]`", Assumes: "it starts no parallel region"},
 		},
 	},
 	{
@@ -164,7 +164,7 @@ var kindsOfOpenmp = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "The device function is visible outside its file, so the kernels that call it are not all known, and it cannot be fitted to one.",
 		Remedies: []Remedy{
-			{Message: "make the function static", Assumes: "no other file calls it"},
+			{Languages: []string{"c", "c++"}, Message: "make the function static", Assumes: "no other file calls it"},
 		},
 	},
 	{
@@ -191,7 +191,7 @@ var kindsOfOpenmp = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "The function is weak, so may be replaced at the link, and no private copy of it can be analyzed with its callers.",
 		Remedies: []Remedy{
-			{Message: "remove the weak attribute", Assumes: "nothing overrides the function"},
+			{Languages: []string{"c", "c++"}, Message: "remove the weak attribute", Assumes: "nothing overrides the function"},
 		},
 	},
 	{

@@ -1,6 +1,6 @@
 // Profile-guided optimization: counters, samples and heap profiles.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Count = RemarkArg<"Count", "u64", "the profile's count">;
 defvar Hash = RemarkArg<"target md5sum", "u64", "the hash by which the profile names the function">;
@@ -27,14 +27,14 @@ def UnableToFindTarget : LLVMRemark<"UnableToFindTarget", Missed,
   "The profile shows a usual target for this call, but this module has no such function: it is in another file, or was renamed."> {
   let Weight = Cause;
   let Headline = "this indirect call has a usual target, but that is not in this module";
-  let Remedies = [Remedy<"build with -flto=thin, which imports the target", "it is linked statically">, Refresh];
+  let Remedies = [InClang<Remedy<"build with -flto=thin, which imports the target", "it is linked statically">>, Refresh];
 }
 
 def NoTargetDef : LLVMRemark<"NoTargetDef", Missed,
     "Do not promote indirect call: target with md5sum %{target md5sum} definition not available (count=%{Count})", [Hash, Count],
   "The call's usual target is only declared here. It could not be inlined, so testing for it would gain little."> {
   let Versions = [22];
-  let Remedies = [Remedy<"build with -flto=thin, which imports the target", "it is linked statically">];
+  let Remedies = [InClang<Remedy<"build with -flto=thin, which imports the target", "it is linked statically">>];
 }
 
 def UnableToPromote : LLVMRemark<"UnableToPromote", Missed,

@@ -37,7 +37,7 @@ var kindsOfPgo = []Kind{
 		Headline:    "this indirect call has a usual target, but that is not in this module",
 		Explanation: "The profile shows a usual target for this call, but this module has no such function: it is in another file, or was renamed.",
 		Remedies: []Remedy{
-			{Message: "build with -flto=thin, which imports the target", Assumes: "it is linked statically"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "build with -flto=thin, which imports the target", Assumes: "it is linked statically"},
 			{Message: "collect the profile again from the present sources"},
 		},
 	},
@@ -53,7 +53,7 @@ var kindsOfPgo = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The call's usual target is only declared here. It could not be inlined, so testing for it would gain little.",
 		Remedies: []Remedy{
-			{Message: "build with -flto=thin, which imports the target", Assumes: "it is linked statically"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "build with -flto=thin, which imports the target", Assumes: "it is linked statically"},
 		},
 	},
 	{

@@ -1,7 +1,7 @@
 // The greedy register allocator. One remark sums up to six counts, in a fixed order and leaving out
 // those that are zero; it is filed under the first that it has.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 class Counted<string count, string cost, string what, string doc> {
   string Clause = "%{" # count # "} " # what # " %{" # cost # "} total " # what # " cost ";
@@ -34,7 +34,7 @@ class Allocation<string name, string place, list<Counted> counts, string explana
   let Tags = ["spill"];
   let Weight = !if(!eq(place, "loop"), Symptom, Info);
   let Remedies = !if(!ne(place, "loop"), [], [
-    Remedy<"move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers">,
+    Given<"calls", Remedy<"move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers">>,
     Remedy<"split the loop so that each part uses fewer values, or unroll it less",
            "its statements do not all depend on each other">]);
 }

@@ -54,7 +54,7 @@ var kindsOfRegalloc = []Kind{
 		Headline:    "the loop runs out of registers: %{NumFoldedSpills} updates on the stack%[, %{NumReloads} reloads%]%[, %{NumFoldedReloads} stack operands%]",
 		Explanation: "A value has no register and is updated in its stack slot. If it is a counter or a sum, each update waits for the previous one to pass through memory. The counts cover the whole loop, its inner loops and its cold paths included.",
 		Remedies: []Remedy{
-			{Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers"},
+			{Premises: []string{"calls"}, Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers"},
 			{Message: "split the loop so that each part uses fewer values, or unroll it less", Assumes: "its statements do not all depend on each other"},
 		},
 	},
@@ -89,7 +89,7 @@ var kindsOfRegalloc = []Kind{
 		Headline:    "the loop reads values back from the stack: %{NumReloads} reloads%[, %{NumFoldedReloads} stack operands%]",
 		Explanation: "Values that were put on the stack earlier are loaded again here, but none is stored. Such loads hit the cache, and cost little unless loads are already the limit. The counts cover the whole loop, its inner loops and its cold paths included.",
 		Remedies: []Remedy{
-			{Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers"},
+			{Premises: []string{"calls"}, Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers"},
 			{Message: "split the loop so that each part uses fewer values, or unroll it less", Assumes: "its statements do not all depend on each other"},
 		},
 	},
@@ -115,7 +115,7 @@ var kindsOfRegalloc = []Kind{
 		Headline:    "the loop runs out of registers: %{NumSpills} spills%[, %{NumReloads} reloads%]%[, %{NumFoldedReloads} stack operands%]",
 		Explanation: "More values are live than there are registers, or live across a call, so some are stored to the stack and loaded again. It matters when they are on the hot path of a short loop. The counts cover the whole loop, its inner loops and its cold paths included.",
 		Remedies: []Remedy{
-			{Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers"},
+			{Premises: []string{"calls"}, Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers"},
 			{Message: "split the loop so that each part uses fewer values, or unroll it less", Assumes: "its statements do not all depend on each other"},
 		},
 	},

@@ -1,6 +1,6 @@
 // Calls, branches and other straight-line IR.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 let Pass = "tailcallelim", Anchor = AnchorCall, Tags = ["call"] in {
 
@@ -71,7 +71,7 @@ def NotProfitable : LLVMRemark<"NotProfitable", Missed,
     # "Too much instructions will be cloned.%|Too much blocks with outer uses.%)",
     [RemarkArg<"Cost", "i64">, RemarkArg<"Threshold", "u32">],
   "Too much code lies between setting the next state and the switch, and each state would need its own copy of it."> {
-  let Remedies = [Remedy<"move the work that all states share, after the switch, into a noinline function">];
+  let Remedies = [InC<Remedy<"move the work that all states share, after the switch, into a noinline function">>];
 }
 def MaxPathLengthReached : LLVMRemark<"MaxPathLengthReached", Analysis,
   "Exploration stopped after visiting MaxPathLength=%{MaxPathLength} blocks.", [RemarkArg<"MaxPathLength", "u32">],
@@ -101,7 +101,7 @@ def SelectLatchGroup : Select<"LatchGroup", Passed, "Converted to branch because
 def SelectShorterPath : Select<"ShorterPath", Passed,
   "Profitable to convert to branch (loop analysis). BranchCost=%{BranchCost}, SelectCost=%{SelectCost}. ", SelectCosts,
   "The conditional move is on the loop's critical path, and a branch is estimated to be faster. On random data it will not be."> {
-  let Remedies = [Remedy<"wrap the condition in __builtin_unpredictable", "it follows no pattern">];
+  let Remedies = [InClang<Remedy<"wrap the condition in __builtin_unpredictable", "it follows no pattern">>];
 }
 def SelectCheaper : Select<"SelectCheaper", Missed,
   "Select is more profitable (loop analysis). BranchCost=%{BranchCost}, SelectCost=%{SelectCost}. ", SelectCosts,

@@ -118,7 +118,7 @@ var kindsOfScalar = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Too much code lies between setting the next state and the switch, and each state would need its own copy of it.",
 		Remedies: []Remedy{
-			{Message: "move the work that all states share, after the switch, into a noinline function"},
+			{Languages: []string{"c", "c++"}, Message: "move the work that all states share, after the switch, into a noinline function"},
 		},
 	},
 	{
@@ -168,7 +168,7 @@ var kindsOfScalar = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The conditional move is on the loop's critical path, and a branch is estimated to be faster. On random data it will not be.",
 		Remedies: []Remedy{
-			{Message: "wrap the condition in __builtin_unpredictable", Assumes: "it follows no pattern"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "wrap the condition in __builtin_unpredictable", Assumes: "it follows no pattern"},
 		},
 	},
 	{

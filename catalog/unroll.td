@@ -1,6 +1,6 @@
 // Unrolling, peeling, and unroll-and-jam.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar UnrollCount = RemarkArg<"UnrollCount", "u32", "the copies of the body">;
 defvar TripMultiple = RemarkArg<"TripMultiple", "u32", "a number that is known to divide the trip count">;
@@ -36,19 +36,19 @@ def FullUnrollAsDirectedTooLarge : LLVMRemark<"FullUnrollAsDirectedTooLarge", Mi
     "Unable to fully unroll loop as directed by unroll pragma because unrolled size is too large.", [], [{
   The body times the trip count is over the limit for a loop with a pragma, 16,384 units by default.
   Code of that size would not stay in the instruction cache.}]> {
-  let Remedies = [Remedy<"ask for a fixed factor, as with `#pragma unroll 8`">];
+  let Remedies = [InClang<Remedy<"ask for a fixed factor, as with `#pragma unroll 8`">>];
 }
 
 def UnrollAsDirectedTooLarge : LLVMRemark<"UnrollAsDirectedTooLarge", Missed,
     "Unable to unroll loop as directed by unroll(enable) pragma because unrolled size is too large.", [],
   "Even two copies of the body are over the size limit. So large a body has little loop overhead to save."> {
-  let Remedies = [Remedy<"remove the pragma, or move the body's rare paths into a noinline function">];
+  let Remedies = [InClang<Remedy<"remove the pragma, or move the body's rare paths into a noinline function">>];
 }
 
 def CantFullUnrollAsDirectedRuntimeTripCount : LLVMRemark<"CantFullUnrollAsDirectedRuntimeTripCount", Missed,
     "Unable to fully unroll loop as directed by unroll(full) pragma because loop has a runtime trip count.", [],
   "Full unrolling needs a trip count that is a constant when the loop is optimized, and this one is not."> {
-  let Remedies = [Remedy<"make the bound a constant or a template parameter, or ask for a fixed factor with `#pragma unroll N`">];
+  let Remedies = [InClang<Remedy<"make the bound a constant or a template parameter, or ask for a fixed factor with `#pragma unroll N`">>];
 }
 
 def DifferentUnrollCountFromDirected : LLVMRemark<"DifferentUnrollCountFromDirected", Missed,

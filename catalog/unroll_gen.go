@@ -51,7 +51,7 @@ var kindsOfUnroll = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Explanation: "The body times the trip count is over the limit for a loop with a pragma, 16,384 units by default. Code of that size would not stay in the instruction cache.",
 		Remedies: []Remedy{
-			{Message: "ask for a fixed factor, as with `#pragma unroll 8`"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "ask for a fixed factor, as with `#pragma unroll 8`"},
 		},
 	},
 	{
@@ -62,7 +62,7 @@ var kindsOfUnroll = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Explanation: "Even two copies of the body are over the size limit. So large a body has little loop overhead to save.",
 		Remedies: []Remedy{
-			{Message: "remove the pragma, or move the body's rare paths into a noinline function"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "remove the pragma, or move the body's rare paths into a noinline function"},
 		},
 	},
 	{
@@ -73,7 +73,7 @@ var kindsOfUnroll = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Explanation: "Full unrolling needs a trip count that is a constant when the loop is optimized, and this one is not.",
 		Remedies: []Remedy{
-			{Message: "make the bound a constant or a template parameter, or ask for a fixed factor with `#pragma unroll N`"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "make the bound a constant or a template parameter, or ask for a fixed factor with `#pragma unroll N`"},
 		},
 	},
 	{

@@ -1,6 +1,6 @@
 // The loop vectorizer: its verdicts and its cost model. vectorize_legality.td has what forbids it.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar InterleaveCount = RemarkArg<"InterleaveCount", "u32", "the vectors that one pass through the loop handles">;
 defvar Force = "force it with `#pragma clang loop vectorize(enable)`, and measure";
@@ -21,6 +21,7 @@ def Interleaved : LLVMRemark<"Interleaved", Passed, "interleaved loop (interleav
     [InterleaveCount], [{
   The loop stays scalar, but runs several iterations side by side, each with its own accumulators,
   so that their latencies overlap.}]> {
+  let Preamble = "not vectorized, ";
   let Headline = "not vectorized, but interleaved x%{InterleaveCount}";
 }
 
@@ -28,28 +29,34 @@ def MissedDetails : LLVMRemark<"MissedDetails", Missed,
     "loop not vectorized%[ (Force=%{Force}%[, Vector Width=%[vscale x %]%{VectorWidth}%]%[, Interleave Count=%{InterleaveCount}%])%]",
     [RemarkArg<"Force", "bool", "a pragma demands vectorization">, RemarkArg<"VectorWidth", "u32">, InterleaveCount], [{
   The verdict on a loop that stays scalar. The reasons are in the analysis remarks just before it,
-  which have the locations of the instructions at fault.}]>;
+  which have the locations of the instructions at fault.}]> {
+  let Preamble = "loop not vectorized";
+}
 
 def MissedExplicitlyDisabled : LLVMRemark<"MissedExplicitlyDisabled", Missed,
     "loop not vectorized: vectorization is explicitly disabled", [],
   "The loop has `#pragma clang loop vectorize(disable)`, or the front end marked it so."> {
+  let Preamble = "loop not vectorized: ";
   let Weight = Cause;
-  let Remedies = [Remedy<"remove the pragma that disables vectorization", "the reason for it no longer holds">];
+  let Remedies = [InClang<Remedy<"remove the pragma that disables vectorization", "the reason for it no longer holds">>];
 }
 
 def MissedForceOnly : LLVMRemark<"MissedForceOnly", Missed,
     "loop not vectorized: only vectorizing loops that explicitly request it", [],
   "The vectorizer is off except for loops with a pragma, as it is at -O1 and -Oz and with -fno-vectorize."> {
+  let Preamble = "not vectorized: ";
   let Versions = [22];
   let Decides = false;
   let Weight = Cause;
   let Headline = "not vectorized: the vectorizer is off at this optimization level, or by -fno-vectorize";
-  let Remedies = [Remedy<"compile with -O2 and without -fno-vectorize", "larger code is acceptable", ["-O2", "-fvectorize"]>];
+  let Remedies = [InC<Remedy<"compile with -O2 and without -fno-vectorize", "larger code is acceptable", ["-O2", "-fvectorize"]>>,
+    RustRelease];
 }
 
 def MissedTransformsDisabled : LLVMRemark<"MissedTransformsDisabled", Missed,
     "loop not vectorized: loop transformations are disabled", [],
   "The loop carries llvm.loop.disable_nonforced, which turns off every transformation that no pragma asks for."> {
+  let Preamble = "loop not vectorized: ";
   let Versions = [22];
   let Weight = Cause;
 }
@@ -58,6 +65,7 @@ def AllDisabled : LLVMRemark<"AllDisabled", Analysis,
     "loop not vectorized: vectorization and interleaving are explicitly disabled, or the loop has already been vectorized", [], [{
   Either a pragma sets both the width and the interleave count to 1, or this loop is the output of
   an earlier run of the vectorizer, as at the link step of LTO. It overturns nothing.}]> {
+  let Preamble = "loop not vectorized: ";
   let Family = "";
 }
 
@@ -67,11 +75,11 @@ def VectorizationNotBeneficial : LLVMRemark<"VectorizationNotBeneficial", Missed
   that are strided, indexed or conditional, and operations that the target has no vector instruction
   for, such as integer division. Plain x86-64 has only SSE2: no gathers, no masked stores and no
   64-bit multiply.}]> {
+  let Preamble = "not vectorized: ";
   let Weight = Cause;
   let Headline = "not vectorized: it is legal, but the cost model finds no width faster than scalar code";
   let Remedies = [
-    Remedy<"compile for the processor's own vector instructions, with -march=native",
-           "the program runs only on processors like this one", ["-march=native"]>,
+    NativeTarget, RustNativeTarget,
     Remedy<"lay the data out so that successive iterations touch adjacent elements">];
 }
 
@@ -79,6 +87,7 @@ def VectorizationNotBeneficialInterleaved : LLVMRemark<"VectorizationNotBenefici
     "the cost-model indicates that vectorization is not beneficial", [], [{
   Vectorizing is legal, but at no width is it estimated to be faster, for the reasons given under
   llvm/VectorizationNotBeneficial. The loop is interleaved instead.}]> {
+  let Preamble = "not vectorized: ";
   let Weight = Cause;
   let Headline = "not vectorized: it is legal, but the cost model finds no width faster than scalar code";
   let Remedies = VectorizationNotBeneficial.Remedies;
@@ -90,13 +99,13 @@ def InvalidCost : LLVMRemark<"InvalidCost", Analysis,
   The target cannot do this operation at the listed widths. They are nearly always scalable ones,
   where an operation cannot be done lane by lane; a fixed width may still be chosen.}]> {
   let Weight = Symptom;
-  let Remedies = [RemedyIf<"Operation", "call to", "name a vector math library, as with -fveclib=SLEEF or -fveclib=ArmPL",
-                           "the library is installed, and its accuracy is enough">];
+  let Remedies = [InClang<RemedyIf<"Operation", "call to", "name a vector math library, as with -fveclib=SLEEF or -fveclib=ArmPL",
+                           "the library is installed, and its accuracy is enough">>];
 }
 
 def InvalidCostOfWidth : LLVMRemark<"InvalidCost/UserWidth", Analysis, "UserVF ignored because of invalid costs.", [],
   "The target cannot do some operation of the loop at the width that the pragma gives, so another is chosen."> {
-  let Remedies = [Remedy<"remove vectorize_width from the pragma, or give it a fixed width">];
+  let Remedies = [InClang<Remedy<"remove vectorize_width from the pragma, or give it a fixed width">>];
 }
 
 def InvalidUserVF : LLVMRemark<"InvalidUserVF", Analysis,
@@ -113,7 +122,7 @@ def VectorizationFactor : LLVMRemark<"VectorizationFactor", Analysis,
     [RemarkArg<"UserVectorizationFactor", "u32">, RemarkArg<"VectorizationFactor", "u32">], [{
   The width in the pragma is not used: it is larger than the distance of a dependence between
   iterations, or it is scalable and the target has no scalable vectors.}]> {
-  let Remedies = [Remedy<"remove vectorize_width from the pragma%[, or lower it to %{VectorizationFactor}%]">];
+  let Remedies = [InClang<Remedy<"remove vectorize_width from the pragma%[, or lower it to %{VectorizationFactor}%]">>];
 }
 
 def ScalableVFUnfeasible : LLVMRemark<"ScalableVFUnfeasible", Analysis,
@@ -137,15 +146,15 @@ def VectorMixedPrecision : LLVMRemark<"VectorMixedPrecision", Analysis,
   conversions. The usual cause is a literal such as 0.5, or sqrt in place of sqrtf.}]> {
   let Weight = Cause;
   let Headline = "float values are computed as double here, which halves the lanes of each vector";
-  let Remedies = [Remedy<"write the literals as floats (0.5f) and call the float functions (sqrtf)",
-                         "single precision is enough for the intermediate results">];
+  let Remedies = [InC<Remedy<"write the literals as floats (0.5f) and call the float functions (sqrtf)",
+                         "single precision is enough for the intermediate results">>];
 }
 
 def VectorizationCodeSize : LLVMRemark<"VectorizationCodeSize", Analysis,
     "Code-size may be reduced by not forcing vectorization, or by source-code modifications eliminating "
     # "the need for runtime checks (e.g., adding 'restrict').", [],
   "A pragma forced a vector loop with overlap checks and a scalar fallback into a function that is optimized for size."> {
-  let Remedies = [Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">];
+  let Remedies = [InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>];
 }
 
 def VectorizationDead : LLVMRemark<"VectorizationDead", Analysis,
@@ -153,7 +162,7 @@ def VectorizationDead : LLVMRemark<"VectorizationDead", Analysis,
   "The trip count is known to be below width times interleave count, so only the scalar loop will run."> {
   let Versions = [22];
   let Weight = Cause;
-  let Remedies = [Remedy<"lower vectorize_width or interleave_count in the loop's pragma">];
+  let Remedies = [InClang<Remedy<"lower vectorize_width or interleave_count in the loop's pragma">>];
 }
 
 // The cost model's refusals.
@@ -165,30 +174,34 @@ def CantReorderFPOps : LLVMRemark<"CantReorderFPOps", Analysis,
   each lane, which changes the order of the operations and so the rounding. Until that is allowed,
   each iteration waits for the one before it. Allow it for this loop alone: -ffast-math also gives up
   infinities and NaNs everywhere.}]> {
+  let Preamble = "not vectorized: ";
   let Tags = ["loop", "vectorize", "float"];
   let Headline = "not vectorized: this floating-point reduction may not be reordered";
   let Remedies = [
-    Remedy<"put `#pragma clang fp reassociate(on)` at the start of the loop's body",
-           "a result that is rounded differently is acceptable", [], "reassociate">,
-    Remedy<"compile this file with -fassociative-math -fno-signed-zeros",
+    InClang<Remedy<"put `#pragma clang fp reassociate(on)` at the start of the loop's body",
+           "a result that is rounded differently is acceptable", [], "reassociate">>,
+    InC<Remedy<"compile this file with -fassociative-math -fno-signed-zeros",
            "different rounding, and a lost sign of zero, are acceptable in the whole file",
-           ["-fassociative-math", "-fno-signed-zeros"]>];
+           ["-fassociative-math", "-fno-signed-zeros"]>>,
+    RustPartialSums];
 }
 
 def CantReorderMemOps : LLVMRemark<"CantReorderMemOps", Analysis,
     "loop not vectorized: cannot prove it is safe to reorder memory operations", [], [{
   The loop's arrays may overlap, and checking that at run time would cost more than vectorizing
   gains: there are too many pairs of them, or too few iterations.}]> {
+  let Preamble = "not vectorized: ";
   let Tags = ["loop", "vectorize", "alias"];
   let Headline = "not vectorized: its arrays may overlap, and checking them at run time would cost too much";
-  let Remedies = [Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">,
-                  Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-                         "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">];
+  let Remedies = [InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>,
+                  InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+                         "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">>];
 }
 
 def TooManyMemoryRuntimeChecks : LLVMRemark<"TooManyMemoryRuntimeChecks", Analysis,
     "loop not vectorized: too many memory checks needed", [],
   "Each array that is written must be checked against each other one, and this loop needs over 128 such checks."> {
+  let Preamble = "loop not vectorized: ";
   let Versions = [22];
   let Tags = ["loop", "vectorize", "alias"];
   let Remedies = CantReorderMemOps.Remedies;
@@ -197,18 +210,21 @@ def TooManyMemoryRuntimeChecks : LLVMRemark<"TooManyMemoryRuntimeChecks", Analys
 def LowTripCount : LLVMRemark<"LowTripCount", Analysis,
     "loop not vectorized: loop trip count is too low, avoiding vectorization", [],
   "The loop is known, or shown by a profile, to run too few iterations to pay for a masked vector body."> {
+  let Preamble = "loop not vectorized: ";
   let Remedies = [Remedy<"swap the loops of the nest, so that the long one is innermost", "their order does not matter">];
 }
 
 def SingleIterationLoop : LLVMRemark<"SingleIterationLoop", Analysis,
     "loop not vectorized: loop trip count is one, irrelevant for vectorization", [],
   "The loop runs once, so there is nothing to put in a second lane."> {
+  let Preamble = "loop not vectorized: ";
   let Weight = Info;
 }
 
 def TripCountWrapped : LLVMRemark<"TripCountWrapped", Analysis,
     "loop not vectorized: backedge-taken count is -1, loop trip count wrapped to 0", [],
   "The counter runs through every value of its type, so the trip count does not fit in that type."> {
+  let Preamble = "loop not vectorized: ";
   let Versions = [22];
   let Remedies = [Remedy<"count with a wider type">];
 }
@@ -218,8 +234,9 @@ def UnknownLoopCountComplexCFG : LLVMRemark<"UnknownLoopCountComplexCFG", Analys
   No scalar remainder loop is allowed, because the function is optimized for size or the loop is
   expected to be short, and the trip count is not a constant that the width divides. Control flow is
   seldom the cause, whatever the message says.}]> {
+  let Preamble = "not vectorized: ";
   let Headline = "not vectorized: it would need a remainder loop, which code that is optimized for size, or a short loop, may not have";
-  let Remedies = [Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">];
+  let Remedies = [InClang<Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">>];
 }
 
 def NoTailLoopWithOptForSize : LLVMRemark<"NoTailLoopWithOptForSize", Analysis,
@@ -227,8 +244,9 @@ def NoTailLoopWithOptForSize : LLVMRemark<"NoTailLoopWithOptForSize", Analysis,
     # "with '#pragma clang loop vectorize(enable)' when compiling with -Os/-Oz", [], [{
   The trip count is not a multiple of the width, and no scalar remainder loop is allowed. That is so
   at -Os, in code that a profile shows to be cold, and at any level for fewer than 16 iterations.}]> {
+  let Preamble = "not vectorized: ";
   let Headline = "not vectorized: it would need a remainder loop, which code that is optimized for size, or a short loop, may not have";
-  let Remedies = [Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">];
+  let Remedies = [InClang<Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">>];
 }
 
 def CantVersionLoopWithOptForSize : LLVMRemark<"CantVersionLoopWithOptForSize", Analysis,
@@ -238,33 +256,38 @@ def CantVersionLoopWithOptForSize : LLVMRemark<"CantVersionLoopWithOptForSize", 
   The vector loop would need run-time checks and a scalar fallback, and that second copy is not
   allowed: at -Os, in code that a profile shows to be cold, and at any level for a loop of fewer than
   16 iterations.}]> {
+  let Preamble = "not vectorized: ";
   let Headline = "not vectorized: it needs run-time %{Checks} checks, which code that is optimized for size, or a short loop, may not have";
-  let Remedies = [RemedyIf<"Checks", "pointer", "declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">,
-                  Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">];
+  let Remedies = [InC<RemedyIf<"Checks", "pointer", "declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>,
+                  InClang<Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">>];
 }
 
 def CantVersionLoopWithDivergentTarget : LLVMRemark<"CantVersionLoopWithDivergentTarget", Analysis,
     "loop not vectorized: runtime pointer checks needed. Not enabled for divergent target", [],
   "The arrays may overlap, and on a GPU a run-time check could send the threads of one group different ways."> {
-  let Remedies = [Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">];
+  let Preamble = "loop not vectorized: ";
+  let Remedies = [InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>];
 }
 
 def ConditionalStore : LLVMRemark<"ConditionalStore", Analysis,
     "loop not vectorized: store that is conditionally executed prevents vectorization", [],
   "The loop stores under a condition, and -mllvm -enable-cond-stores-vec=false forbids vectorizing that."> {
+  let Preamble = "loop not vectorized: ";
   let Versions = [19];
 }
 
 def NoImplicitFloat : LLVMRemark<"NoImplicitFloat", Analysis,
     "loop not vectorized: loop not vectorized due to NoImplicitFloat attribute", [],
   "The function may not touch vector registers on its own accord (-mno-implicit-float), as is usual in kernels."> {
+  let Preamble = "not vectorized: ";
   let Headline = "not vectorized: -mno-implicit-float forbids vector registers";
 }
 
 def UnsafeFP : LLVMRemark<"UnsafeFP", Analysis, "loop not vectorized: loop not vectorized due to unsafe FP support.", [],
   "The target's vector unit does not follow IEEE 754, as 32-bit NEON flushes subnormals, and the loop uses floating point."> {
+  let Preamble = "not vectorized: ";
   let Headline = "not vectorized: the target's vector floating point is not IEEE 754";
-  let Remedies = [Remedy<Force, "subnormal numbers may be taken as zero", [], "loop-pragma:vectorize(enable)">];
+  let Remedies = [InClang<Remedy<Force, "subnormal numbers may be taken as zero", [], "loop-pragma:vectorize(enable)">>];
 }
 
 }

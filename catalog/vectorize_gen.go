@@ -30,6 +30,7 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Headline:    "not vectorized, but interleaved x%{InterleaveCount}",
+		Preamble:    "not vectorized, ",
 		Explanation: "The loop stays scalar, but runs several iterations side by side, each with its own accumulators, so that their latencies overlap.",
 	},
 	{
@@ -43,6 +44,7 @@ var kindsOfVectorize = []Kind{
 		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
+		Preamble:    "loop not vectorized",
 		Explanation: "The verdict on a loop that stays scalar. The reasons are in the analysis remarks just before it, which have the locations of the instructions at fault.",
 	},
 	{
@@ -51,9 +53,10 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The loop has `#pragma clang loop vectorize(disable)`, or the front end marked it so.",
 		Remedies: []Remedy{
-			{Message: "remove the pragma that disables vectorization", Assumes: "the reason for it no longer holds"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "remove the pragma that disables vectorization", Assumes: "the reason for it no longer holds"},
 		},
 	},
 	{
@@ -63,9 +66,11 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the vectorizer is off at this optimization level, or by -fno-vectorize",
+		Preamble:    "not vectorized: ",
 		Explanation: "The vectorizer is off except for loops with a pragma, as it is at -O1 and -Oz and with -fno-vectorize.",
 		Remedies: []Remedy{
-			{Flags: []string{"-O2", "-fvectorize"}, Message: "compile with -O2 and without -fno-vectorize", Assumes: "larger code is acceptable"},
+			{Flags: []string{"-O2", "-fvectorize"}, Languages: []string{"c", "c++"}, Message: "compile with -O2 and without -fno-vectorize", Assumes: "larger code is acceptable"},
+			{Flags: []string{"-Copt-level=3"}, Languages: []string{"rust"}, Message: "build with -Copt-level=3, the default of cargo's --release", Assumes: "larger code is acceptable"},
 		},
 	},
 	{
@@ -74,6 +79,7 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The loop carries llvm.loop.disable_nonforced, which turns off every transformation that no pragma asks for.",
 	},
 	{
@@ -82,6 +88,7 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "Either a pragma sets both the width and the interleave count to 1, or this loop is the output of an earlier run of the vectorizer, as at the link step of LTO. It overturns nothing.",
 	},
 	{
@@ -91,9 +98,11 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Headline:    "not vectorized: it is legal, but the cost model finds no width faster than scalar code",
+		Preamble:    "not vectorized: ",
 		Explanation: "Vectorizing is legal, but at no width is it estimated to be faster. The usual causes are accesses that are strided, indexed or conditional, and operations that the target has no vector instruction for, such as integer division. Plain x86-64 has only SSE2: no gathers, no masked stores and no 64-bit multiply.",
 		Remedies: []Remedy{
-			{Flags: []string{"-march=native"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
 			{Message: "lay the data out so that successive iterations touch adjacent elements"},
 		},
 	},
@@ -104,9 +113,11 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it is legal, but the cost model finds no width faster than scalar code",
+		Preamble:    "not vectorized: ",
 		Explanation: "Vectorizing is legal, but at no width is it estimated to be faster, for the reasons given under llvm/VectorizationNotBeneficial. The loop is interleaved instead.",
 		Remedies: []Remedy{
-			{Flags: []string{"-march=native"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
 			{Message: "lay the data out so that successive iterations touch adjacent elements"},
 		},
 	},
@@ -122,7 +133,7 @@ var kindsOfVectorize = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The target cannot do this operation at the listed widths. They are nearly always scalable ones, where an operation cannot be done lane by lane; a fixed width may still be chosen.",
 		Remedies: []Remedy{
-			{Message: "name a vector math library, as with -fveclib=SLEEF or -fveclib=ArmPL", Assumes: "the library is installed, and its accuracy is enough", IfKey: "Operation", IfContains: "call to"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "name a vector math library, as with -fveclib=SLEEF or -fveclib=ArmPL", Assumes: "the library is installed, and its accuracy is enough", IfKey: "Operation", IfContains: "call to"},
 		},
 	},
 	{
@@ -133,7 +144,7 @@ var kindsOfVectorize = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The target cannot do some operation of the loop at the width that the pragma gives, so another is chosen.",
 		Remedies: []Remedy{
-			{Message: "remove vectorize_width from the pragma, or give it a fixed width"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "remove vectorize_width from the pragma, or give it a fixed width"},
 		},
 	},
 	{
@@ -156,7 +167,7 @@ var kindsOfVectorize = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The width in the pragma is not used: it is larger than the distance of a dependence between iterations, or it is scalable and the target has no scalable vectors.",
 		Remedies: []Remedy{
-			{Message: "remove vectorize_width from the pragma%[, or lower it to %{VectorizationFactor}%]"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "remove vectorize_width from the pragma%[, or lower it to %{VectorizationFactor}%]"},
 		},
 	},
 	{
@@ -184,7 +195,7 @@ var kindsOfVectorize = []Kind{
 		Headline:    "float values are computed as double here, which halves the lanes of each vector",
 		Explanation: "A float is widened to double and the result stored as float, which halves the lanes and adds conversions. The usual cause is a literal such as 0.5, or sqrt in place of sqrtf.",
 		Remedies: []Remedy{
-			{Message: "write the literals as floats (0.5f) and call the float functions (sqrtf)", Assumes: "single precision is enough for the intermediate results"},
+			{Languages: []string{"c", "c++"}, Message: "write the literals as floats (0.5f) and call the float functions (sqrtf)", Assumes: "single precision is enough for the intermediate results"},
 		},
 	},
 	{
@@ -195,7 +206,7 @@ var kindsOfVectorize = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "A pragma forced a vector loop with overlap checks and a scalar fallback into a function that is optimized for size.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
 		},
 	},
 	{
@@ -206,7 +217,7 @@ var kindsOfVectorize = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The trip count is known to be below width times interleave count, so only the scalar loop will run.",
 		Remedies: []Remedy{
-			{Message: "lower vectorize_width or interleave_count in the loop's pragma"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "lower vectorize_width or interleave_count in the loop's pragma"},
 		},
 	},
 	{
@@ -216,10 +227,12 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this floating-point reduction may not be reordered",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop accumulates a floating-point sum or product. A vector loop keeps one partial result in each lane, which changes the order of the operations and so the rounding. Until that is allowed, each iteration waits for the one before it. Allow it for this loop alone: -ffast-math also gives up infinities and NaNs everywhere.",
 		Remedies: []Remedy{
-			{Message: "put `#pragma clang fp reassociate(on)` at the start of the loop's body", Assumes: "a result that is rounded differently is acceptable", Action: "reassociate"},
-			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "different rounding, and a lost sign of zero, are acceptable in the whole file"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang fp reassociate(on)` at the start of the loop's body", Assumes: "a result that is rounded differently is acceptable", Action: "reassociate"},
+			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "different rounding, and a lost sign of zero, are acceptable in the whole file"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
 	{
@@ -229,10 +242,11 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its arrays may overlap, and checking them at run time would cost too much",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop's arrays may overlap, and checking that at run time would cost more than vectorizing gains: there are too many pairs of them, or too few iterations.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -241,10 +255,11 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "Each array that is written must be checked against each other one, and this loop needs over 128 such checks.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -253,6 +268,7 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The loop is known, or shown by a profile, to run too few iterations to pay for a masked vector body.",
 		Remedies: []Remedy{
 			{Message: "swap the loops of the nest, so that the long one is innermost", Assumes: "their order does not matter"},
@@ -264,6 +280,7 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The loop runs once, so there is nothing to put in a second lane.",
 	},
 	{
@@ -272,6 +289,7 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The counter runs through every value of its type, so the trip count does not fit in that type.",
 		Remedies: []Remedy{
 			{Message: "count with a wider type"},
@@ -284,9 +302,10 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it would need a remainder loop, which code that is optimized for size, or a short loop, may not have",
+		Preamble:    "not vectorized: ",
 		Explanation: "No scalar remainder loop is allowed, because the function is optimized for size or the loop is expected to be short, and the trip count is not a constant that the width divides. Control flow is seldom the cause, whatever the message says.",
 		Remedies: []Remedy{
-			{Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
 		},
 	},
 	{
@@ -296,9 +315,10 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it would need a remainder loop, which code that is optimized for size, or a short loop, may not have",
+		Preamble:    "not vectorized: ",
 		Explanation: "The trip count is not a multiple of the width, and no scalar remainder loop is allowed. That is so at -Os, in code that a profile shows to be cold, and at any level for fewer than 16 iterations.",
 		Remedies: []Remedy{
-			{Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
 		},
 	},
 	{
@@ -311,10 +331,11 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it needs run-time %{Checks} checks, which code that is optimized for size, or a short loop, may not have",
+		Preamble:    "not vectorized: ",
 		Explanation: "The vector loop would need run-time checks and a scalar fallback, and that second copy is not allowed: at -Os, in code that a profile shows to be cold, and at any level for a loop of fewer than 16 iterations.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict", IfKey: "Checks", IfContains: "pointer"},
-			{Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict", IfKey: "Checks", IfContains: "pointer"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
 		},
 	},
 	{
@@ -323,9 +344,10 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The arrays may overlap, and on a GPU a run-time check could send the threads of one group different ways.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
 		},
 	},
 	{
@@ -334,6 +356,7 @@ var kindsOfVectorize = []Kind{
 		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "loop not vectorized: ",
 		Explanation: "The loop stores under a condition, and -mllvm -enable-cond-stores-vec=false forbids vectorizing that.",
 	},
 	{
@@ -343,6 +366,7 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: -mno-implicit-float forbids vector registers",
+		Preamble:    "not vectorized: ",
 		Explanation: "The function may not touch vector registers on its own accord (-mno-implicit-float), as is usual in kernels.",
 	},
 	{
@@ -352,9 +376,10 @@ var kindsOfVectorize = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the target's vector floating point is not IEEE 754",
+		Preamble:    "not vectorized: ",
 		Explanation: "The target's vector unit does not follow IEEE 754, as 32-bit NEON flushes subnormals, and the loop uses floating point.",
 		Remedies: []Remedy{
-			{Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "subnormal numbers may be taken as zero", Action: "loop-pragma:vectorize(enable)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "subnormal numbers may be taken as zero", Action: "loop-pragma:vectorize(enable)"},
 		},
 	},
 	{

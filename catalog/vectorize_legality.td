@@ -1,7 +1,7 @@
 // What forbids vectorizing a loop. Each remark has the location of the instruction at fault, if
 // there is one, and is tied to the loop.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 class Blocker<string name, string message, string headline, string explanation, list<Remedy> remedies = []>
     : LLVMRemark<name, Analysis, "loop not vectorized: " # message, [], explanation> {
@@ -12,12 +12,13 @@ class Blocker<string name, string message, string headline, string explanation, 
   let Weight = Cause;
   let Tags = ["loop", "vectorize"];
   let Headline = "not vectorized: " # headline;
+  let Preamble = "not vectorized: ";
   let Remedies = remedies;
 }
 
-defvar AssumeSafety = Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-  "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">;
-defvar Restrict = Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">;
+defvar AssumeSafety = InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+  "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">>;
+defvar Restrict = InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>;
 defvar Accumulate = Remedy<"keep the value in a local variable, and store it once after the loop",
   "nothing else reads or writes that address during the loop">;
 defvar SplitSearch = Remedy<"find the last index in a loop of its own, then do the work in a counted loop",
@@ -38,10 +39,10 @@ def UnsafeDep : Blocker<"UnsafeDep",
   a[i] = a[i-1] + x. Unknown: the distance between them cannot be worked out. Indirect: an address
   comes from another load, as in a[index[i]]. Where store-to-load forwarding is named, the vector
   loop would be correct but would stall.}], [
-  RemedyIf<"Dependence", "Backward", "split the loop, so that the statements outside the dependence are vectorized: `#pragma clang loop distribute(enable)`",
-           "the loop has work that is no part of the dependence", [], "loop-pragma:distribute(enable)">,
-  RemedyIf<"Dependence", "Unknown", AssumeSafety.Message, AssumeSafety.Assumes, [], AssumeSafety.Action>,
-  RemedyIf<"Dependence", "indirect", AssumeSafety.Message, "no index occurs twice", [], AssumeSafety.Action>]> {
+  InClang<RemedyIf<"Dependence", "Backward", "split the loop, so that the statements outside the dependence are vectorized: `#pragma clang loop distribute(enable)`",
+           "the loop has work that is no part of the dependence", [], "loop-pragma:distribute(enable)">>,
+  InClang<RemedyIf<"Dependence", "Unknown", AssumeSafety.Message, AssumeSafety.Assumes, [], AssumeSafety.Action>>,
+  InClang<RemedyIf<"Dependence", "indirect", AssumeSafety.Message, "no index occurs twice", [], AssumeSafety.Action>>]> {
   let Args = [RemarkArg<"Dependence", "string", "the class of dependence">, RemarkArg<"Location", "string", "the other access">];
   let Notes = [Note<"Location", "the other access is here">];
 }
@@ -69,7 +70,7 @@ def CantVectorizeStoreToLoopInvariantAddress : Blocker<"CantVectorizeStoreToLoop
 
 def NonSimpleLoad : Blocker<"NonSimpleLoad", "read with atomic ordering or volatile read",
     "this load is volatile or atomic", "Volatile and atomic loads must be done one at a time, in their order.",
-  [Remedy<"read it once into a local variable before the loop, or drop volatile", "no other thread or device changes it meanwhile">]>;
+  [InC<Remedy<"read it once into a local variable before the loop, or drop volatile", "no other thread or device changes it meanwhile">>]>;
 
 def NonSimpleStore : Blocker<"NonSimpleStore", "write with atomic ordering or volatile write",
     "this store is volatile or atomic", "Volatile and atomic stores must be done one at a time, in their order.", [Accumulate]>;
@@ -91,7 +92,7 @@ def CantVectorizeNontemporalLoad : Blocker<"CantVectorizeNontemporalLoad", "nont
 def TooManySCEVRunTimeChecks : Blocker<"TooManySCEVRunTimeChecks", "Too many SCEV assumptions need to be made and checked at runtime",
     "too many of its indices may wrap around, or have an unknown stride", [{
   Each index that is narrower than a pointer and may wrap, and each stride that is a variable, takes
-  a run-time check. This loop needs more than 16.}], [Remedy<"use size_t or ptrdiff_t for the counter and the indices", "no index relies on wrapping">]>;
+  a run-time check. This loop needs more than 16.}], [InC<Remedy<"use size_t or ptrdiff_t for the counter and the indices", "no index relies on wrapping">>]>;
 
 def CantInsertRuntimeCheckWithConvergent : Blocker<"CantInsertRuntimeCheckWithConvergent",
     "cannot add control dependency to convergent operation", "it needs overlap checks, but has a convergent operation",
@@ -110,7 +111,7 @@ def CantVectorizeMathCall : Blocker<"CantVectorizeLibcall/Math",
   A math function that may set errno has a side effect, and must be called once for each element.
   Without that, sqrt becomes a vector instruction; sin, exp and the like also need a vector math
   library, named with -fveclib.}],
-  [Remedy<"compile with -fno-math-errno", "the program does not read errno after math functions", ["-fno-math-errno"]>]>;
+  [InC<Remedy<"compile with -fno-math-errno", "the program does not read errno after math functions", ["-fno-math-errno"]>>]>;
 
 def CantVectorizeIntrinsic : Blocker<"CantVectorizeIntrinsic", "intrinsic instruction cannot be vectorized",
     "an operand of this built-in must be the same in all lanes",
@@ -143,7 +144,7 @@ def NonReductionValueUsedOutsideLoop : Blocker<"NonReductionValueUsedOutsideLoop
 def ValueUsedOutsideLoop : Blocker<"ValueUsedOutsideLoop", "%(v%|V%)alue cannot be used outside the loop",
     "this value is used after the loop, but is known only under run-time checks",
   "The value's formula holds only if an index does not wrap. That is checked for the vector loop, not for the code after it.",
-  [Remedy<"use size_t or ptrdiff_t for the counter", "it does not rely on wrapping">]>;
+  [InC<Remedy<"use size_t or ptrdiff_t for the counter", "it does not rely on wrapping">>]>;
 
 def NoInductionVariable : Blocker<"NoInductionVariable", "loop induction variable could not be identified",
     "no variable advances by a fixed step", [{
@@ -195,7 +196,7 @@ def IfConversionDisabled : Blocker<"IfConversionDisabled", "%(i%|I%)f-conversion
   "-mllvm -enable-if-conversion=false forbids turning the loop's branches into masks.">;
 
 def NotInnerMostLoop : Blocker<"NotInnerMostLoop", "loop is not the innermost loop", "it has a loop inside it",
-  "Dependences are analyzed only for innermost loops.", [Remedy<"move the pragma to the innermost loop">]>;
+  "Dependences are analyzed only for innermost loops.", [InClang<Remedy<"move the pragma to the innermost loop">>]>;
 
 def UnsupportedOuterLoop : Blocker<"UnsupportedOuterLoop", "%(u%|U%)nsupported outer loop", "this outer loop is not of a supported shape",
   "The experimental outer-loop vectorizer needs inner loops that run the same number of times in all lanes.">;
@@ -242,7 +243,7 @@ def PotentiallyFaultingLoadsNotSupported : Blocker<"PotentiallyFaultingLoadsNotS
     "Auto-vectorization of loops with potentially faulting load is not supported", "it can exit early, and reading past the exit might fault", [{
   A vector load reads elements beyond the one that ends the search. That is allowed only when the
   whole array is known to be readable, as one of fixed size is and a pointer parameter is not.}],
-  [Remedy<"call memchr or strlen, if the loop looks for one byte">, Blocks]>;
+  [InC<Remedy<"call memchr or strlen, if the loop looks for one byte">>, Blocks]>;
 
 def PotentiallyFaultingEarlyExitLoop : Blocker<"PotentiallyFaultingEarlyExitLoop", "Cannot vectorize potentially faulting early exit loop",
     "it can exit early, and reading past the exit might fault",

@@ -18,14 +18,15 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: this access may depend on one in another iteration%[ (%{Dependence})%]",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Location", Message: "the other access is here"},
 		},
 		Explanation: "Two accesses, one of them a store, may touch one address in different iterations, and a vector loop would change their order. Backward: an iteration uses what an earlier one stored, as in a[i] = a[i-1] + x. Unknown: the distance between them cannot be worked out. Indirect: an address comes from another load, as in a[index[i]]. Where store-to-load forwarding is named, the vector loop would be correct but would stall.",
 		Remedies: []Remedy{
-			{Message: "split the loop, so that the statements outside the dependence are vectorized: `#pragma clang loop distribute(enable)`", Assumes: "the loop has work that is no part of the dependence", Action: "loop-pragma:distribute(enable)", IfKey: "Dependence", IfContains: "Backward"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "Unknown"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no index occurs twice", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "indirect"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "split the loop, so that the statements outside the dependence are vectorized: `#pragma clang loop distribute(enable)`", Assumes: "the loop has work that is no part of the dependence", Action: "loop-pragma:distribute(enable)", IfKey: "Dependence", IfContains: "Backward"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "Unknown"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no index occurs twice", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "indirect"},
 		},
 	},
 	{
@@ -35,9 +36,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the addresses that this access covers are not known before the loop, so overlap cannot be checked",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop's accesses may overlap, and a run-time check needs the first and last address of each. This one does not advance by a fixed step: its index is loaded or advances under a condition, or its base pointer is itself loaded again in each iteration.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
 			{Message: "copy base pointers that are fields or globals into local variables before the loop", Assumes: "the loop does not change them", Action: "hoist-load"},
 		},
 	},
@@ -48,9 +50,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: two accesses to one array may overlap, and that cannot be checked at run time",
+		Preamble:    "not vectorized: ",
 		Explanation: "The distance between two accesses to one object is not a constant, and the range of one of them cannot be computed before the loop either.",
 		Remedies: []Remedy{
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -60,10 +63,11 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: every iteration stores to the same address",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop updates one place in memory, as in *sum += a[i]. It could not be kept in a register, because the store is conditional or another access in the loop may reach the same place.",
 		Remedies: []Remedy{
 			{Message: "keep the value in a local variable, and store it once after the loop", Assumes: "nothing else reads or writes that address during the loop"},
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
 		},
 	},
 	{
@@ -73,9 +77,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this load is volatile or atomic",
+		Preamble:    "not vectorized: ",
 		Explanation: "Volatile and atomic loads must be done one at a time, in their order.",
 		Remedies: []Remedy{
-			{Message: "read it once into a local variable before the loop, or drop volatile", Assumes: "no other thread or device changes it meanwhile"},
+			{Languages: []string{"c", "c++"}, Message: "read it once into a local variable before the loop, or drop volatile", Assumes: "no other thread or device changes it meanwhile"},
 		},
 	},
 	{
@@ -85,6 +90,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this store is volatile or atomic",
+		Preamble:    "not vectorized: ",
 		Explanation: "Volatile and atomic stores must be done one at a time, in their order.",
 		Remedies: []Remedy{
 			{Message: "keep the value in a local variable, and store it once after the loop", Assumes: "nothing else reads or writes that address during the loop"},
@@ -97,6 +103,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the type that is stored here cannot be an element of a vector",
+		Preamble:    "not vectorized: ",
 		Explanation: "The stored value is an aggregate, or is a vector already because of intrinsics or a vector type.",
 	},
 	{
@@ -106,6 +113,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the target has no vector form of this non-temporal store",
+		Preamble:    "not vectorized: ",
 		Explanation: "Non-temporal vector stores must be aligned to the vector's size.",
 		Remedies: []Remedy{
 			{Message: "use an ordinary store, or write the aligned vector stores with intrinsics"},
@@ -118,6 +126,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the target has no vector form of this non-temporal load",
+		Preamble:    "not vectorized: ",
 		Explanation: "Non-temporal vector loads must be aligned to the vector's size.",
 		Remedies: []Remedy{
 			{Message: "use an ordinary load, or write the aligned vector loads with intrinsics"},
@@ -130,9 +139,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: too many of its indices may wrap around, or have an unknown stride",
+		Preamble:    "not vectorized: ",
 		Explanation: "Each index that is narrower than a pointer and may wrap, and each stride that is a variable, takes a run-time check. This loop needs more than 16.",
 		Remedies: []Remedy{
-			{Message: "use size_t or ptrdiff_t for the counter and the indices", Assumes: "no index relies on wrapping"},
+			{Languages: []string{"c", "c++"}, Message: "use size_t or ptrdiff_t for the counter and the indices", Assumes: "no index relies on wrapping"},
 		},
 	},
 	{
@@ -142,9 +152,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it needs overlap checks, but has a convergent operation",
+		Preamble:    "not vectorized: ",
 		Explanation: "All threads of a GPU group must reach a barrier together, so it cannot be put under a run-time check.",
 		Remedies: []Remedy{
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
 		},
 	},
 	{
@@ -154,6 +165,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it makes this call",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop calls a function that was not inlined and has no vector variant. The inliner's remark at the same place says why it is still a call.",
 		Remedies: []Remedy{
 			{Message: "let the callee be inlined, or move the call out of the loop"},
@@ -166,9 +178,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this math function may set errno",
+		Preamble:    "not vectorized: ",
 		Explanation: "A math function that may set errno has a side effect, and must be called once for each element. Without that, sqrt becomes a vector instruction; sin, exp and the like also need a vector math library, named with -fveclib.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-math-errno"}, Message: "compile with -fno-math-errno", Assumes: "the program does not read errno after math functions"},
+			{Flags: []string{"-fno-math-errno"}, Languages: []string{"c", "c++"}, Message: "compile with -fno-math-errno", Assumes: "the program does not read errno after math functions"},
 		},
 	},
 	{
@@ -178,6 +191,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: an operand of this built-in must be the same in all lanes",
+		Preamble:    "not vectorized: ",
 		Explanation: "The vector form of this intrinsic takes one operand as a scalar, such as the exponent of powi, and here it varies.",
 	},
 	{
@@ -187,6 +201,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this instruction touches memory in a way that cannot be analyzed",
+		Preamble:    "not vectorized: ",
 		Explanation: "The dependence analysis follows only plain loads and stores. This is something else that reads or writes memory: a call, a memcpy for a struct assignment, an atomic update or inline assembly.",
 	},
 	{
@@ -196,6 +211,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the type of this result cannot be an element of a vector",
+		Preamble:    "not vectorized: ",
 		Explanation: "The result is a vector already, or a struct, as from an overflow check or a call that returns a pair. A loop that is written with SIMD intrinsics gets this remark, and needs nothing.",
 	},
 	{
@@ -205,6 +221,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: a value is carried from each iteration to the next, and is no counter or plain reduction",
+		Preamble:    "not vectorized: ",
 		Explanation: "A variable depends on its own previous value in a way that the vectorizer does not know. Whatever the message says, it need not be used after the loop. Typical are a recurrence such as x = x * a + b, a running total that is stored in each iteration, an index that advances under a condition, a pointer chase, and a floating-point minimum or maximum that must heed NaNs.",
 	},
 	{
@@ -214,9 +231,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this value is used after the loop, but is known only under run-time checks",
+		Preamble:    "not vectorized: ",
 		Explanation: "The value's formula holds only if an index does not wrap. That is checked for the vector loop, not for the code after it.",
 		Remedies: []Remedy{
-			{Message: "use size_t or ptrdiff_t for the counter", Assumes: "it does not rely on wrapping"},
+			{Languages: []string{"c", "c++"}, Message: "use size_t or ptrdiff_t for the counter", Assumes: "it does not rely on wrapping"},
 		},
 	},
 	{
@@ -226,6 +244,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: no variable advances by a fixed step",
+		Preamble:    "not vectorized: ",
 		Explanation: "The vectorizer needs a counter or pointer that moves by the same amount in each iteration. A loop that follows a list, or consumes input of varying length, has none.",
 	},
 	{
@@ -235,6 +254,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its only counter is a floating-point number",
+		Preamble:    "not vectorized: ",
 		Explanation: "A floating-point counter rounds as it goes, so gives no exact trip count.",
 		Remedies: []Remedy{
 			{Message: "count with an integer, and compute the floating-point value from it", Assumes: "values that are rounded differently are acceptable"},
@@ -247,6 +267,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the number of iterations is not known when the loop starts",
+		Preamble:    "not vectorized: ",
 		Explanation: "Either the loop ends on something that it computes, such as a terminator or a break, or its bound is in memory that the loop may write, such as a field that is read again after each store through a char pointer. In the second case a remark on the bound's load says that it was not hoisted.",
 		Remedies: []Remedy{
 			{Message: "if the bound is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change it", Action: "hoist-load"},
@@ -259,6 +280,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the number of iterations is not known when the loop starts",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop's one exit depends on a value that it loads or computes: a terminator, or a bound in memory that the loop may write.",
 		Remedies: []Remedy{
 			{Message: "if the bound is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change it", Action: "hoist-load"},
@@ -271,6 +293,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it is not a simple loop with one way back to its start",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop has several back edges or ends in something other than a branch, as gotos and state machines give, or it carries a struct or a vector from one iteration to the next.",
 	},
 	{
@@ -280,6 +303,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: code under this condition cannot be run for all lanes and masked",
+		Preamble:    "not vectorized: ",
 		Explanation: "A vector loop runs both sides of each branch and masks the results. One side here has something that cannot be masked: a call with side effects, an operation that may throw, or a volatile access.",
 		Remedies: []Remedy{
 			{Message: "move the rare case, such as a log message or an assertion, out of the loop: set a flag, and act on it afterwards", Assumes: "it need not happen at once"},
@@ -292,6 +316,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a switch",
+		Preamble:    "not vectorized: ",
 		Explanation: "LLVM 19 masks only two-way branches. It says this of any other way to end a block: a switch, a chain of comparisons that it made into one, and also a call that may throw.",
 		Remedies: []Remedy{
 			{Message: "move the switch outside the loop, or replace it with a table or with conditional expressions"},
@@ -304,6 +329,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a branch, and if-conversion is off",
+		Preamble:    "not vectorized: ",
 		Explanation: "-mllvm -enable-if-conversion=false forbids turning the loop's branches into masks.",
 	},
 	{
@@ -313,9 +339,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a loop inside it",
+		Preamble:    "not vectorized: ",
 		Explanation: "Dependences are analyzed only for innermost loops.",
 		Remedies: []Remedy{
-			{Message: "move the pragma to the innermost loop"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "move the pragma to the innermost loop"},
 		},
 	},
 	{
@@ -325,6 +352,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this outer loop is not of a supported shape",
+		Preamble:    "not vectorized: ",
 		Explanation: "The experimental outer-loop vectorizer needs inner loops that run the same number of times in all lanes.",
 	},
 	{
@@ -334,6 +362,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this outer loop carries a value that is no integer counter",
+		Preamble:    "not vectorized: ",
 		Explanation: "The experimental outer-loop vectorizer knows no reductions or recurrences.",
 	},
 	{
@@ -343,6 +372,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this switch can leave the loop",
+		Preamble:    "not vectorized: ",
 		Explanation: "A switch is masked only if all of its cases stay in the loop. Several comparisons of one value that end the loop, such as c == 0 || c == ',', are made into such a switch too.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -355,6 +385,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this call may throw, or this is a computed goto",
+		Preamble:    "not vectorized: ",
 		Explanation: "A block ends in something that cannot be masked, nearly always a call that may throw while a destructor is pending.",
 		Remedies: []Remedy{
 			{Message: "move the call out of the loop, as by reserving a container's space before it"},
@@ -367,6 +398,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has several exits that depend on its data",
+		Preamble:    "not vectorized: ",
 		Explanation: "One data-dependent exit can be vectorized, but not two. Bounds checks and assertions count as exits.",
 		Remedies: []Remedy{
 			{Message: "check the bounds once before the loop, or join the exit conditions with | into one", Assumes: "each condition is safe to evaluate when another holds"},
@@ -379,6 +411,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it both writes to memory and can exit early",
+		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would already have done their stores or calls.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -391,6 +424,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and does more than read memory",
+		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would run something that may write or throw.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -403,6 +437,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it both accumulates a value and can exit early",
+		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would already be in the sum, and the vectorizer cannot take them out.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -415,6 +450,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and has an operation that may trap",
+		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would run a division or a call that the scalar loop never reaches.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -427,9 +463,10 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and reading past the exit might fault",
+		Preamble:    "not vectorized: ",
 		Explanation: "A vector load reads elements beyond the one that ends the search. That is allowed only when the whole array is known to be readable, as one of fixed size is and a pointer parameter is not.",
 		Remedies: []Remedy{
-			{Message: "call memchr or strlen, if the loop looks for one byte"},
+			{Languages: []string{"c", "c++"}, Message: "call memchr or strlen, if the loop looks for one byte"},
 			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
@@ -440,6 +477,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and reading past the exit might fault",
+		Preamble:    "not vectorized: ",
 		Explanation: "The load that decides the exit would be done for later iterations too, and those addresses are not known to be readable.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -452,6 +490,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and a load that is not consecutive might fault past the exit",
+		Preamble:    "not vectorized: ",
 		Explanation: "Loads beyond the exit can be made safe only if they read adjacent elements in rising order.",
 		Remedies: []Remedy{
 			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
@@ -464,6 +503,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and has no known upper bound on its iterations",
+		Preamble:    "not vectorized: ",
 		Explanation: "Besides its early exit, the loop needs a counted one as its last test.",
 		Remedies: []Remedy{
 			{Message: "if the bound is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change it", Action: "hoist-load"},
@@ -476,6 +516,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: an exit that depends on its data is not directly before the counted one",
+		Preamble:    "not vectorized: ",
 		Explanation: "An early exit is vectorized only when its block leads straight to the loop's last test. Here more branches follow it, or the last test itself depends on the data.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -488,6 +529,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it exits early through a switch",
+		Preamble:    "not vectorized: ",
 		Explanation: "An early exit must be a two-way branch. Several comparisons of one value are made into a switch.",
 		Remedies: []Remedy{
 			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
@@ -500,6 +542,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and has several ways back to its start",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop has no single last block in which to test the lanes for an exit.",
 	},
 	{
@@ -509,6 +552,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it both writes to memory and can exit early",
+		Preamble:    "not vectorized: ",
 		Explanation: "A loop with stores may exit early only on one loaded element compared with a value that does not change.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -521,6 +565,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its exit depends on a load that does not step through an array",
+		Preamble:    "not vectorized: ",
 		Explanation: "The exit tests a flag or an indexed element, whose value for later iterations cannot be loaded ahead of the stores.",
 		Remedies: []Remedy{
 			{Message: "if the bound is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change it", Action: "hoist-load"},
@@ -533,6 +578,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the load that decides its early exit is conditional",
+		Preamble:    "not vectorized: ",
 		Explanation: "The load has to be moved ahead of the loop's stores, which is safe only if every iteration does it.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -545,6 +591,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: one of its stores may change the value that decides its early exit",
+		Preamble:    "not vectorized: ",
 		Explanation: "The exit's load has to be moved ahead of the loop's stores, and one of them may write to the same array.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -557,6 +604,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and its accesses may depend on each other",
+		Preamble:    "not vectorized: ",
 		Explanation: "Run-time overlap checks need to know how far the loop goes, which an early exit hides.",
 		Remedies: []Remedy{
 			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
@@ -569,6 +617,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and vectorizing such loops is off",
+		Preamble:    "not vectorized: ",
 		Explanation: "The loop qualifies, but -mllvm -enable-early-exit-vectorization=false is given.",
 	},
 	{
@@ -578,6 +627,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and would need a scalar last iteration",
+		Preamble:    "not vectorized: ",
 		Explanation: "Strided accesses with gaps, or a second counted exit, need a scalar epilogue, which an early-exit loop cannot have.",
 		Remedies: []Remedy{
 			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},

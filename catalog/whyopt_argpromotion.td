@@ -1,6 +1,6 @@
 // Argument promotion (opt -passes=go-argpromotion), the example of docs/writing-a-pass.md.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 // Pasting with # takes the value of a variable only if it is local to a block such as this.
 let Namespace = "whyopt", Pass = "go-argpromotion", Tags = ["call", "memory", "promotion"] in {
@@ -23,7 +23,7 @@ def ArgumentPromoted : OptRemark<"ArgumentPromoted", Passed,
 def PromotionOfExported : OptRemark<"PromotionOfExported", Missed, NoneOf # "other modules may call it", [FunctionArg]> {
   let Scope = Function;
   let Explanation = "Every caller must change with the signature, so all of them must be in this module.";
-  let Remedies = [Remedy<"make %{Function} static", "no other file calls it">];
+  let Remedies = [InC<Remedy<"make %{Function} static", "no other file calls it">>];
 }
 
 def PromotionOfIndirect : OptRemark<"PromotionOfIndirect", Missed,
@@ -67,7 +67,7 @@ def PromotionOfChangedValue : OptRemark<"PromotionOfChangedValue", Missed,
     ParameterArgs # [RemarkArg<"Writer", "value", "the store or call">, LoadArg]> {
   let Notes = [Note<"Load", "the value is loaded here">];
   let Explanation = "The callers would load the value on entry, and alias analysis cannot show that it is still the same at the load.";
-  let Remedies = [Remedy<"load the value at the start of %{Function}, or declare the pointer restrict", "nothing in %{Function} changes it">];
+  let Remedies = [InC<Remedy<"load the value at the start of %{Function}, or declare the pointer restrict", "nothing in %{Function} changes it">>];
 }
 
 def PromotionOfUnsafeLoad : OptRemark<"PromotionOfUnsafeLoad", Missed,

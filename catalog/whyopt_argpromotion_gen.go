@@ -32,7 +32,7 @@ var kindsOfWhyoptArgpromotion = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "Every caller must change with the signature, so all of them must be in this module.",
 		Remedies: []Remedy{
-			{Message: "make %{Function} static", Assumes: "no other file calls it"},
+			{Languages: []string{"c", "c++"}, Message: "make %{Function} static", Assumes: "no other file calls it"},
 		},
 	},
 	{
@@ -131,7 +131,7 @@ var kindsOfWhyoptArgpromotion = []Kind{
 		},
 		Explanation: "The callers would load the value on entry, and alias analysis cannot show that it is still the same at the load.",
 		Remedies: []Remedy{
-			{Message: "load the value at the start of %{Function}, or declare the pointer restrict", Assumes: "nothing in %{Function} changes it"},
+			{Languages: []string{"c", "c++"}, Message: "load the value at the start of %{Function}, or declare the pointer restrict", Assumes: "nothing in %{Function} changes it"},
 		},
 	},
 	{

@@ -9,8 +9,8 @@ defvar ConditionArg = Source<"Condition", "the test that leaves the loop">;
 defvar CallArg = Source<"Call", "the call">;
 defvar CalleeArg = Source<"Callee", "the function, at its definition if that is in sight">;
 defvar NoErrno = "the program does not read errno after a math function";
-defvar VectorLibrary = Remedy<"use glibc's vector math library, with -fno-math-errno -fveclib=libmvec",
-  NoErrno # ", and errors of up to 4 units in the last place are acceptable", ["-fno-math-errno", "-fveclib=libmvec"]>;
+defvar VectorLibrary = InClang<Remedy<"use glibc's vector math library, with -fno-math-errno -fveclib=libmvec",
+  NoErrno # ", and errors of up to 4 units in the last place are acceptable", ["-fno-math-errno", "-fveclib=libmvec"]>>;
 
 let Tags = ["loop", "vectorize", "control-flow"] in {
 
@@ -21,7 +21,7 @@ def EarlyExit : Obstacle<"EarlyExit",
   A vector loop works on several iterations before it knows whether the first of them leaves. It may
   not store for the others, nor read memory that may not be there.}]> {
   let Remedies = [
-    RemedyIf<"Handler", "assert", "compile with -DNDEBUG", "the assertions hold, and have no side effects", ["-DNDEBUG"]>,
+    InC<RemedyIf<"Handler", "assert", "compile with -DNDEBUG", "the assertions hold, and have no side effects", ["-DNDEBUG"]>>,
     RemedyIf<"Handler", "", "check the condition before the loop, or gather it into a flag and test that afterwards",
              "the iterations after a failure do no harm">,
     Remedy<"test a block of elements at a time with no branch, and leave only between blocks",
@@ -34,7 +34,7 @@ def UnknownTripCount : Obstacle<"UnknownTripCount",
   The vectorizer divides the iterations into full vectors and a remainder, so it must be able to count
   them beforehand.}]> {
   let Remedies = [
-    RemedyIf<"Why", "data", "find the length first, as with strlen or memchr, then run a counted loop", "the loop does not change where the data ends">,
+    InC<RemedyIf<"Why", "data", "find the length first, as with strlen or memchr, then run a counted loop", "the loop does not change where the data ends">>,
     RemedyIf<"Why", "floating", "count with an integer, and compute the floating-point value from it", "the count can be computed exactly">,
     RemedyIf<"Why", "wrap", "give the counter the type of its bound, test it with < and step it by a constant", "the counter is not meant to wrap around">];
 }
@@ -56,31 +56,35 @@ def BlockingCall : Obstacle<"BlockingCall", "the loop calls `%{Callee}`, which i
   version of the function.}]> {
   let Notes = [Note<"Callee", "`%{Callee}` is defined here">];
   let Remedies = [
-    RemedyIf<"Reason", "another file", "build with -flto, or move `%{Callee}` to a header", "its source is part of the build", ["-flto"]>,
-    RemedyIf<"Reason", "inliner", "mark `%{Callee}` always_inline", "larger code is acceptable", [], "always-inline">,
-    RemedyIf<"Reason", "noinline", "remove noinline from `%{Callee}`", "the reason for it no longer holds", [], "remove-noinline">,
-    RemedyIf<"Reason", "weak", "give `%{Callee}` a definition that is not weak", "no other definition is meant to replace it">,
+    InC<RemedyIf<"Reason", "another file", "build with -flto, or move `%{Callee}` to a header", "its source is part of the build", ["-flto"]>>,
+    If<"Reason", "another file", RustLinkTime>,
+    Given<"own-callee", InC<RemedyIf<"Reason", "inliner", "mark `%{Callee}` always_inline", "larger code is acceptable", [], "always-inline">>>,
+    If<"Reason", "inliner", RustInlineAlways>,
+    If<"Reason", "inliner", RaiseInlineLimit>,
+    Given<"own-callee", InC<RemedyIf<"Reason", "noinline", "remove noinline from `%{Callee}`", "the reason for it no longer holds", [], "remove-noinline">>>,
+    If<"Reason", "noinline", RustAllowInlining>,
+    InC<RemedyIf<"Reason", "weak", "give `%{Callee}` a definition that is not weak", "no other definition is meant to replace it">>,
     RemedyIf<"Reason", "library", "move the call to a loop of its own", "the rest of the loop does not depend on its effects">];
 }
 
 def Append : Obstacle<"Append", "`%{Call}` tests the container's capacity and moves its end in every iteration", [CallArg], [{
   Any iteration may have to move the container to a larger block, even after `reserve`. So its end is
   kept in memory, and the place of the next element is not known beforehand.}]> {
-  let Remedies = [Remedy<"resize the container before the loop, and store through a pointer or an iterator",
-                         "the number of elements, or a bound on it, is known">];
+  let Remedies = [InCxx<Remedy<"resize the container before the loop, and store through a pointer or an iterator",
+                         "the number of elements, or a bound on it, is known">>];
 }
 
 def IndirectCall : Obstacle<"IndirectCall", "`%{Call}` is an indirect or virtual call, so its target cannot be inlined", [CallArg], [{
   The function is chosen at run time, through a pointer, a virtual table or a std::function.}]> {
-  let Remedies = [Remedy<"choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function",
-                         "the target is the same for many elements">];
+  let Remedies = [InC<Remedy<"choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function",
+                         "the target is the same for many elements">>];
 }
 
 def MathErrno : Obstacle<"MathErrno", "the call to `%{Callee}` may set errno", [CalleeArg], [{
   The processor has a vector instruction for this function, but C wants errno set for a bad argument,
   so the library call stays.}]> {
   let Tags = ["loop", "vectorize", "call", "float"];
-  let Remedies = [Remedy<"compile with -fno-math-errno", NoErrno, ["-fno-math-errno"]>];
+  let Remedies = [InC<Remedy<"compile with -fno-math-errno", NoErrno, ["-fno-math-errno"]>>];
 }
 
 def ScalarMath : Obstacle<"ScalarMath", "the call to `%{Callee}` has no vector version%[, and may set %{State}%]",
@@ -104,7 +108,7 @@ def MissingInstruction : LoopCost<"MissingInstruction",
   Plain x86-64 has no instruction for rounding or for fused multiply-add. Nearly every processor in use
   has both.}]> {
   let Tags = ["loop", "vectorize", "call", "float", "target"];
-  let Remedies = [Remedy<"compile with -m%{Feature}", "the program runs only on processors with %{Feature}", ["-m%{Feature}"]>];
+  let Remedies = [InC<Remedy<"compile with -m%{Feature}", "the program runs only on processors with %{Feature}", ["-m%{Feature}"]>>];
 }
 
 def ComplexArithmetic : Obstacle<"ComplexArithmetic", "`%{Operation}` calls `%{Callee}` to handle infinities and NaNs in complex arithmetic",
@@ -112,7 +116,7 @@ def ComplexArithmetic : Obstacle<"ComplexArithmetic", "`%{Operation}` calls `%{C
   C wants a complex product or quotient with an infinite operand to be infinite, where the plain
   formula gives NaN. The compiler calls a helper for that.}]> {
   let Tags = ["loop", "vectorize", "call", "float"];
-  let Remedies = [Remedy<"compile with -fcx-limited-range", "no operand is infinite or NaN, or so large that its square overflows", ["-fcx-limited-range"]>];
+  let Remedies = [InC<Remedy<"compile with -fcx-limited-range", "no operand is infinite or NaN, or so large that its square overflows", ["-fcx-limited-range"]>>];
 }
 
 }
@@ -129,13 +133,13 @@ def OrderedAccess : Obstacle<"OrderedAccess", "`%{Access}` is %{Order}, so it mu
 
 def InlineAssembly : Obstacle<"InlineAssembly", "the loop has inline assembly", [],
   "The compiler cannot widen instructions that it does not understand, even if there are none."> {
-  let Remedies = [Remedy<"write it in C or with a builtin, or move it out of the loop">];
+  let Remedies = [InC<Remedy<"write it in C or with a builtin, or move it out of the loop">>];
 }
 
 def UnsupportedType : Obstacle<"UnsupportedType", "`%{Operation}` works on %{Type}, which no vector register holds",
     [Source<"Operation", "the first operation on the type">, RemarkArg<"Type", "string">],
   "Vector lanes have at most 64 bits. Wider types use the x87 unit, pairs of registers or library calls."> {
-  let Remedies = [Remedy<"use double or a 64-bit integer", "that precision is enough">];
+  let Remedies = [InC<Remedy<"use double or a 64-bit integer", "that precision is enough">>];
 }
 
 }

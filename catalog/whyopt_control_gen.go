@@ -18,9 +18,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "control-flow"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "A vector loop works on several iterations before it knows whether the first of them leaves. It may not store for the others, nor read memory that may not be there.",
 		Remedies: []Remedy{
-			{Flags: []string{"-DNDEBUG"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and have no side effects", IfKey: "Handler", IfContains: "assert"},
+			{Flags: []string{"-DNDEBUG"}, Languages: []string{"c", "c++"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and have no side effects", IfKey: "Handler", IfContains: "assert"},
 			{Message: "check the condition before the loop, or gather it into a flag and test that afterwards", Assumes: "the iterations after a failure do no harm", IfKey: "Handler"},
 			{Message: "test a block of elements at a time with no branch, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
@@ -35,9 +36,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "control-flow"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The vectorizer divides the iterations into full vectors and a remainder, so it must be able to count them beforehand.",
 		Remedies: []Remedy{
-			{Message: "find the length first, as with strlen or memchr, then run a counted loop", Assumes: "the loop does not change where the data ends", IfKey: "Why", IfContains: "data"},
+			{Languages: []string{"c", "c++"}, Message: "find the length first, as with strlen or memchr, then run a counted loop", Assumes: "the loop does not change where the data ends", IfKey: "Why", IfContains: "data"},
 			{Message: "count with an integer, and compute the floating-point value from it", Assumes: "the count can be computed exactly", IfKey: "Why", IfContains: "floating"},
 			{Message: "give the counter the type of its bound, test it with < and step it by a constant", Assumes: "the counter is not meant to wrap around", IfKey: "Why", IfContains: "wrap"},
 		},
@@ -52,6 +54,7 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "control-flow"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "LLVM 19 vectorizes no loop with a switch, even one that it made itself from a chain of tests. Later versions run every arm for every element, which seldom pays.",
 		Remedies: []Remedy{
 			{Message: "replace the cases by a table or by arithmetic, or group the elements by case and give each its own loop"},
@@ -66,16 +69,21 @@ var kindsOfWhyoptControl = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Callee", Message: "`%{Callee}` is defined here"},
 		},
 		Explanation: "A call works on one element at a time. The vectorizer needs its body in the loop, or a vector version of the function.",
 		Remedies: []Remedy{
-			{Flags: []string{"-flto"}, Message: "build with -flto, or move `%{Callee}` to a header", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
-			{Message: "mark `%{Callee}` always_inline", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
-			{Message: "remove noinline from `%{Callee}`", Assumes: "the reason for it no longer holds", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline"},
-			{Message: "give `%{Callee}` a definition that is not weak", Assumes: "no other definition is meant to replace it", IfKey: "Reason", IfContains: "weak"},
+			{Flags: []string{"-flto"}, Languages: []string{"c", "c++"}, Message: "build with -flto, or move `%{Callee}` to a header", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
+			{Flags: []string{"-Clto=fat"}, Languages: []string{"rust"}, Message: "build with -Clto=fat, or mark the callee `#[inline]`", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "mark `%{Callee}` always_inline", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Assumes: "larger code is acceptable", IfKey: "Reason", IfContains: "inliner"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"standard-callee"}, Message: "raise the compiler's inlining limit, as %{Callee} is the standard library's", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "remove noinline from `%{Callee}`", Assumes: "the reason for it no longer holds", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "remove `#[inline(never)]` from the callee", Assumes: "the reason for it no longer holds", IfKey: "Reason", IfContains: "noinline"},
+			{Languages: []string{"c", "c++"}, Message: "give `%{Callee}` a definition that is not weak", Assumes: "no other definition is meant to replace it", IfKey: "Reason", IfContains: "weak"},
 			{Message: "move the call to a loop of its own", Assumes: "the rest of the loop does not depend on its effects", IfKey: "Reason", IfContains: "library"},
 		},
 	},
@@ -88,9 +96,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Any iteration may have to move the container to a larger block, even after `reserve`. So its end is kept in memory, and the place of the next element is not known beforehand.",
 		Remedies: []Remedy{
-			{Message: "resize the container before the loop, and store through a pointer or an iterator", Assumes: "the number of elements, or a bound on it, is known"},
+			{Languages: []string{"c++"}, Message: "resize the container before the loop, and store through a pointer or an iterator", Assumes: "the number of elements, or a bound on it, is known"},
 		},
 	},
 	{
@@ -102,9 +111,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The function is chosen at run time, through a pointer, a virtual table or a std::function.",
 		Remedies: []Remedy{
-			{Message: "choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function", Assumes: "the target is the same for many elements"},
+			{Languages: []string{"c", "c++"}, Message: "choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function", Assumes: "the target is the same for many elements"},
 		},
 	},
 	{
@@ -116,9 +126,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The processor has a vector instruction for this function, but C wants errno set for a bad argument, so the library call stays.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-math-errno"}, Message: "compile with -fno-math-errno", Assumes: "the program does not read errno after a math function"},
+			{Flags: []string{"-fno-math-errno"}, Languages: []string{"c", "c++"}, Message: "compile with -fno-math-errno", Assumes: "the program does not read errno after a math function"},
 		},
 	},
 	{
@@ -131,9 +142,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "No instruction computes this function. The vectorizer can call a vector math library if it is told of one, and if errno need not be set.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-math-errno", "-fveclib=libmvec"}, Message: "use glibc's vector math library, with -fno-math-errno -fveclib=libmvec", Assumes: "the program does not read errno after a math function, and errors of up to 4 units in the last place are acceptable"},
+			{Flags: []string{"-fno-math-errno", "-fveclib=libmvec"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "use glibc's vector math library, with -fno-math-errno -fveclib=libmvec", Assumes: "the program does not read errno after a math function, and errors of up to 4 units in the last place are acceptable"},
 		},
 	},
 	{
@@ -147,7 +159,7 @@ var kindsOfWhyoptControl = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "With no vector version of the function, each vector is taken apart, passed to the library a lane at a time, and put together again.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-math-errno", "-fveclib=libmvec"}, Message: "use glibc's vector math library, with -fno-math-errno -fveclib=libmvec", Assumes: "the program does not read errno after a math function, and errors of up to 4 units in the last place are acceptable"},
+			{Flags: []string{"-fno-math-errno", "-fveclib=libmvec"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "use glibc's vector math library, with -fno-math-errno -fveclib=libmvec", Assumes: "the program does not read errno after a math function, and errors of up to 4 units in the last place are acceptable"},
 		},
 	},
 	{
@@ -162,7 +174,7 @@ var kindsOfWhyoptControl = []Kind{
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Plain x86-64 has no instruction for rounding or for fused multiply-add. Nearly every processor in use has both.",
 		Remedies: []Remedy{
-			{Flags: []string{"-m%{Feature}"}, Message: "compile with -m%{Feature}", Assumes: "the program runs only on processors with %{Feature}"},
+			{Flags: []string{"-m%{Feature}"}, Languages: []string{"c", "c++"}, Message: "compile with -m%{Feature}", Assumes: "the program runs only on processors with %{Feature}"},
 		},
 	},
 	{
@@ -175,9 +187,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "call", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "C wants a complex product or quotient with an infinite operand to be infinite, where the plain formula gives NaN. The compiler calls a helper for that.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fcx-limited-range"}, Message: "compile with -fcx-limited-range", Assumes: "no operand is infinite or NaN, or so large that its square overflows"},
+			{Flags: []string{"-fcx-limited-range"}, Languages: []string{"c", "c++"}, Message: "compile with -fcx-limited-range", Assumes: "no operand is infinite or NaN, or so large that its square overflows"},
 		},
 	},
 	{
@@ -190,6 +203,7 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Volatile and atomic accesses may not be merged, widened or kept in a register.",
 		Remedies: []Remedy{
 			{Message: "work on a plain local variable, and access `%{Access}` once outside the loop", Assumes: "no other thread or device needs to see each access"},
@@ -201,9 +215,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes:   []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The compiler cannot widen instructions that it does not understand, even if there are none.",
 		Remedies: []Remedy{
-			{Message: "write it in C or with a builtin, or move it out of the loop"},
+			{Languages: []string{"c", "c++"}, Message: "write it in C or with a builtin, or move it out of the loop"},
 		},
 	},
 	{
@@ -216,9 +231,10 @@ var kindsOfWhyoptControl = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Vector lanes have at most 64 bits. Wider types use the x87 unit, pairs of registers or library calls.",
 		Remedies: []Remedy{
-			{Message: "use double or a 64-bit integer", Assumes: "that precision is enough"},
+			{Languages: []string{"c", "c++"}, Message: "use double or a 64-bit integer", Assumes: "that precision is enough"},
 		},
 	},
 }

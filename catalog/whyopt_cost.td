@@ -32,7 +32,7 @@ def IndirectAccess : Obstacle<"IndirectAccess",
   The address does not advance by a fixed step, so each lane is loaded or stored apart. AVX2 has
   gathers and AVX-512 scatters, but neither is much faster than scalar code.}]> {
   let Remedies = [Remedy<"put the data in the order in which the loop visits it", "that order is used many times">,
-                  RemedyIf<"Support", "", NativeTarget.Message, NativeTarget.Assumes, NativeTarget.Flags>];
+                  If<"Support", "", NativeTarget>, If<"Support", "", RustNativeTarget>];
 }
 
 }
@@ -47,10 +47,10 @@ def ConditionalAccess : Obstacle<"ConditionalAccess",
   let Tags = ["loop", "vectorize", "target", "control-flow"];
   let Notes = [Note<"Condition", "it is guarded by `%{Condition}`">];
   let Remedies = [
-    RemedyIf<"Operation", "store", "store in every iteration, selecting the new value or the old, as in `a[i] = c ? x : a[i]`",
-             "every element may be written, and no other thread uses them">,
+    InC<RemedyIf<"Operation", "store", "store in every iteration, selecting the new value or the old, as in `a[i] = c ? x : a[i]`",
+             "every element may be written, and no other thread uses them">>,
     RemedyIf<"Operation", "load", "load `%{Access}` before the test", "the element exists even when the test fails">,
-    NativeTarget];
+    NativeTarget, RustNativeTarget];
 }
 
 def Division : Obstacle<"Division", "`%{Operation}` is an integer division by a variable, for which the target has no vector instruction",
@@ -65,7 +65,7 @@ def CostlyOperation : Obstacle<"CostlyOperation", "`%{Operation}` needs %{Instru
     [Source<"Operation", "the expression">, RemarkArg<"Instruction", "string", "such as `a multiplication of i64`">], [{
   The target must build this operation from several instructions, or take the vector apart for it. On
   plain x86-64 that holds for 64-bit products and conversions, and for shifts by varying amounts.}]> {
-  let Remedies = [NativeTarget, Remedy<"use a narrower type", "the values fit">];
+  let Remedies = [NativeTarget, RustNativeTarget, Remedy<"use a narrower type", "the values fit">];
 }
 
 def FewIterations : Obstacle<"FewIterations", "the loop runs at most %{Trips} times, too few to pay for a vector loop and its remainder",

@@ -32,6 +32,7 @@ var kindsOfWhyoptCost = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "memory", "stride"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Only consecutive elements load and store as one vector. A stride usually comes from using one field of an array of structs, or one column of a matrix.",
 		Remedies: []Remedy{
 			{Message: "store the elements that the loop uses next to each other, as in a struct of arrays", Assumes: "the layout is yours to choose"},
@@ -49,10 +50,12 @@ var kindsOfWhyoptCost = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "memory", "stride"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The address does not advance by a fixed step, so each lane is loaded or stored apart. AVX2 has gathers and AVX-512 scatters, but neither is much faster than scalar code.",
 		Remedies: []Remedy{
 			{Message: "put the data in the order in which the loop visits it", Assumes: "that order is used many times"},
-			{Flags: []string{"-march=native"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one", IfKey: "Support"},
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one", IfKey: "Support"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one", IfKey: "Support"},
 		},
 	},
 	{
@@ -65,15 +68,17 @@ var kindsOfWhyoptCost = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "target", "control-flow"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Condition", Message: "it is guarded by `%{Condition}`"},
 		},
 		Explanation: "A vector loop may not touch the lanes whose condition is false: the memory may not be there, or may belong to another thread. Without masked instructions it must branch for each lane.",
 		Remedies: []Remedy{
-			{Message: "store in every iteration, selecting the new value or the old, as in `a[i] = c ? x : a[i]`", Assumes: "every element may be written, and no other thread uses them", IfKey: "Operation", IfContains: "store"},
+			{Languages: []string{"c", "c++"}, Message: "store in every iteration, selecting the new value or the old, as in `a[i] = c ? x : a[i]`", Assumes: "every element may be written, and no other thread uses them", IfKey: "Operation", IfContains: "store"},
 			{Message: "load `%{Access}` before the test", Assumes: "the element exists even when the test fails", IfKey: "Operation", IfContains: "load"},
-			{Flags: []string{"-march=native"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
 		},
 	},
 	{
@@ -85,6 +90,7 @@ var kindsOfWhyoptCost = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "target"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Division is the slowest integer instruction, and x86 and NEON have only the scalar one. By a constant it becomes a multiplication, which vectorizes.",
 		Remedies: []Remedy{
 			{Message: "make the divisor a constant, mask by a power of two, or multiply by a reciprocal that is computed once", Assumes: "the divisor is the same for many elements"},
@@ -100,9 +106,11 @@ var kindsOfWhyoptCost = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "target"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The target must build this operation from several instructions, or take the vector apart for it. On plain x86-64 that holds for 64-bit products and conversions, and for shifts by varying amounts.",
 		Remedies: []Remedy{
-			{Flags: []string{"-march=native"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
 			{Message: "use a narrower type", Assumes: "the values fit"},
 		},
 	},
@@ -115,6 +123,7 @@ var kindsOfWhyoptCost = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Below 16 iterations the vectorizer accepts no run-time checks and no scalar remainder.",
 		Remedies: []Remedy{
 			{Message: "pad the count to a constant multiple of the vector width, or make a longer loop the inner one", Assumes: "the layout is yours to choose"},

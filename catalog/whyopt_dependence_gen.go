@@ -21,6 +21,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: a loop-carried %{Kind} dependence at distance %{Distance}, from `%{Source}` to `%{Sink}`: each iteration needs the result of an earlier one",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Source", Message: "one iteration touches `%{Source}` here"},
 			{Key: "Sink", Message: "at distance %{Distance}, a later one touches the same element as `%{Sink}`"},
@@ -28,7 +29,7 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Explanation: "Each iteration needs a result of an earlier one to compute its own, as in a[i] = a[i-1] * x. No flag or pragma makes that parallel, and `assume_safety` gives wrong results.",
 		Remedies: []Remedy{
-			{Message: "split the loop, so that `%{Separable}` is vectorized in a loop of its own", Action: "loop-pragma:distribute(enable)", IfKey: "Separable"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "split the loop, so that `%{Separable}` is vectorized in a loop of its own", Action: "loop-pragma:distribute(enable)", IfKey: "Separable"},
 			{Message: "work on several independent rows or channels in each iteration", Assumes: "there are several"},
 		},
 	},
@@ -46,6 +47,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: the store to `%{Source}` feeds `%{Sink}` in a later iteration (a loop-carried %{Kind} dependence at distance %{Distance})",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Source", Message: "one iteration stores `%{Source}` here"},
 			{Key: "Sink", Message: "at distance %{Distance}, an earlier statement touches the same element as `%{Sink}`"},
@@ -67,7 +69,8 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Source", Message: "one iteration touches `%{Source}` here"},
 			{Key: "Sink", Message: "at distance %{Distance}, a later one touches the same element as `%{Sink}`"},
@@ -90,6 +93,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: `%{Source}` is read after the store to `%{Sink}`, which overwrites it in a later iteration (a loop-carried %{Kind} dependence at distance %{Distance})",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Source", Message: "`%{Source}` is read here"},
 			{Key: "Sink", Message: "at distance %{Distance}, `%{Sink}` overwrites that element"},
@@ -110,7 +114,8 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Source", Message: "one iteration touches `%{Source}` here"},
 			{Key: "Sink", Message: "at distance %{Distance}, a later one touches the same element as `%{Sink}`"},
@@ -129,7 +134,8 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Fixed", Message: "`%{Fixed}` stays on one element"},
 			{Key: "Moving", Message: "`%{Moving}` moves through the same array"},
@@ -149,14 +155,15 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Other", Message: "`%{Other}` may touch the same element in another iteration"},
 		},
 		Explanation: "Two accesses move through one array in different ways, as a[i] and a[n-i] do, or m[i][j] and m[j][i]. The vectorizer can prove independence only at a constant distance, or for ranges that do not overlap at all.",
 		Remedies: []Remedy{
 			{Message: "write to a second array, or split the loop where the two accesses cross", Assumes: "each result is meant to use the old values"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "`%{Store}` and `%{Other}` are never the same element in different iterations", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "`%{Store}` and `%{Other}` are never the same element in different iterations", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -168,14 +175,15 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Other", Message: "with a small stride, `%{Other}` would touch the same element in another iteration"},
 		},
 		Explanation: "Two accesses are a fixed number of bytes apart, and advance together by a variable amount. If that were smaller than the gap between them, one would reach what the other touched some iterations before.",
 		Remedies: []Remedy{
 			{Message: "make the stride a constant, with a copy of the loop for each of its common values", Assumes: "it takes few values"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the stride is wider than the gap between `%{Store}` and `%{Other}`", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the stride is wider than the gap between `%{Store}` and `%{Other}`", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -188,14 +196,15 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "dependence", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Other", Message: "`%{Other}` may be the element that another iteration stores"},
 		},
 		Explanation: "An address depends on data, as in a histogram's count[x[i]]++. If two lanes of one vector had the same index, one update would be lost.",
 		Remedies: []Remedy{
 			{Message: "if indices repeat often, update several private tables in turn and merge them afterwards", Assumes: "the updates may be made in any order"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no two iterations touch the same element", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no two iterations touch the same element", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -210,13 +219,14 @@ var kindsOfWhyoptDependence = []Kind{
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: `%{Access}` may alias `%{Other}`, and its range is not known before the loop",
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Other", Message: "`%{Other}` may overlap it"},
 		},
 		Explanation: "The vectorizer guards accesses that may overlap by comparing their first and last addresses. For an index that is loaded or computed, such as table[x[i]], it cannot know those.",
 		Remedies: []Remedy{
-			{Message: "declare the parameter `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -229,9 +239,10 @@ var kindsOfWhyoptDependence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "control-flow", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The arms of a branch access different arrays. LLVM merges two such accesses into one through a selected pointer, which would need a gather or a scatter and cannot be checked for overlap.",
 		Remedies: []Remedy{
-			{Message: "access both arrays in every iteration and select the values, as in `a[i] = c ? x : a[i]; b[i] = c ? b[i] : y`", Assumes: "every element of both exists, and no other thread uses them"},
+			{Languages: []string{"c", "c++"}, Message: "access both arrays in every iteration and select the values, as in `a[i] = c ? x : a[i]; b[i] = c ? b[i] : y`", Assumes: "every element of both exists, and no other thread uses them"},
 		},
 	},
 	{
@@ -245,14 +256,15 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Other", Message: "`%{Other}` may overlap `%{Store}`"},
 		},
 		Explanation: "Every array that is stored must be compared with every other before the loop. The vectorizer gives up past 128 comparisons, or when they would cost more than a short loop gains.",
 		Remedies: []Remedy{
-			{Message: "declare the parameter `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the arrays do not overlap", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the arrays do not overlap", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 }

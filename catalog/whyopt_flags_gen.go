@@ -19,7 +19,8 @@ var kindsOfWhyoptFlags = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "At `-O0`, or with the attribute `optnone`, every variable lives on the stack, and nothing is inlined or vectorized. Link-time optimization leaves such a function as it is.",
 		Remedies: []Remedy{
-			{Flags: []string{"-O2"}, Message: "compile %{Source} with -O2, and drop any optnone attribute or `#pragma clang optimize off`"},
+			{Flags: []string{"-O2"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "compile %{Source} with -O2, and drop any optnone attribute or `#pragma clang optimize off`"},
+			{Flags: []string{"-Copt-level=3"}, Languages: []string{"rust"}, Message: "build with -Copt-level=3, the default of cargo's --release", Assumes: "larger code is acceptable"},
 		},
 	},
 	{
@@ -35,7 +36,8 @@ var kindsOfWhyoptFlags = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "At `-Os` and `-Oz` the compiler inlines less, hardly unrolls, and vectorizes no loop that needs run-time checks or a remainder. The attributes `cold` and `minsize` do the same to one function.",
 		Remedies: []Remedy{
-			{Flags: []string{"-O2"}, Message: "compile %{Source} with -O2, and drop any cold or minsize attribute of %{Function}", Assumes: "the larger code fits"},
+			{Flags: []string{"-O2"}, Languages: []string{"c", "c++"}, Message: "compile %{Source} with -O2, and drop any cold or minsize attribute of %{Function}", Assumes: "the larger code fits"},
+			{Flags: []string{"-Copt-level=3"}, Languages: []string{"rust"}, Message: "build with -Copt-level=3, the default of cargo's --release", Assumes: "larger code is acceptable"},
 		},
 	},
 	{
@@ -51,7 +53,7 @@ var kindsOfWhyoptFlags = []Kind{
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "A sanitizer adds a check to each access or operation that it watches. The checks cost time, and their branches keep loops from being vectorized, so this profile is not that of a release build.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-sanitize=all"}, Message: "measure a build without sanitizers", Assumes: "they are not wanted in production"},
+			{Flags: []string{"-fno-sanitize=all"}, Languages: []string{"c", "c++"}, Message: "measure a build without sanitizers", Assumes: "they are not wanted in production"},
 		},
 	},
 }

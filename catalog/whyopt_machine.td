@@ -1,6 +1,6 @@
 // What a report reads off a hotspot's instructions and samples. No compiler makes these records.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Percent = RemarkArg<"Percent", "u8", "the part of the hotspot's time">;
 defvar Count = RemarkArg<"Count", "u32", "the number of such instructions in the hotspot">;
@@ -18,15 +18,15 @@ class ColdBody<string name, string explanation, list<Remedy> remedies>
   let Remedies = remedies;
 }
 
-defvar StayScalar = Remedy<"keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup",
-  "the loop is this short on your other inputs too", [], "loop-pragma:vectorize(disable)">;
+defvar StayScalar = InClang<Remedy<"keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup",
+  "the loop is this short on your other inputs too", [], "loop-pragma:vectorize(disable)">>;
 
 def ColdBodyChecks : ColdBody<"Checks", [{
   The compiler could not prove that the loop's arrays are apart, so it compares their bounds each
   time the loop starts. That pays for a long loop. This one runs a few iterations at a time, and
   the comparisons cost as much as the work.}],
-  [Remedy<"declare the loop's pointers `restrict`, or load what it reads into locals before it stores, so that no check is needed",
-          "the arrays do not overlap", [], "restrict">, StayScalar]>;
+  [InC<Remedy<"declare the loop's pointers `restrict`, or load what it reads into locals before it stores, so that no check is needed",
+          "the arrays do not overlap", [], "restrict">>, StayScalar]>;
 
 def ColdBodyFallback : ColdBody<"Fallback", [{
   The loop has a vector body, but the scalar copy runs instead: either the run-time checks find that
@@ -38,8 +38,8 @@ def ColdBodyFallback : ColdBody<"Fallback", [{
 def ColdBodyShort : ColdBody<"Short", [{
   The loop runs few iterations at a time. The vector body does width times interleave count at once,
   and whatever is left over, with the setup before it, takes most of the time.}],
-  [Remedy<"make the vector body shorter with `#pragma clang loop interleave_count(1)`",
-          "the loop is this short on your other inputs too", [], "loop-pragma:interleave_count(1)">,
+  [Given<"interleaved", InClang<Remedy<"make the vector body shorter with `#pragma clang loop interleave_count(1)`",
+          "the loop is this short on your other inputs too", [], "loop-pragma:interleave_count(1)">>>,
    Remedy<"give the loop a constant trip count, or merge it with the loop around it",
           "the count takes few values, or the rows are contiguous">, StayScalar]>;
 
@@ -55,11 +55,11 @@ def MostlyShuffles : OptRemark<"MostlyShuffles", Missed,
   let Remedies = [
     Remedy<"keep each field in an array of its own, so that the loop reads and writes neighbouring elements",
            "the layout is yours to change">,
-    Remedy<"compare with the scalar loop: `#pragma clang loop vectorize(disable)`", "", [], "loop-pragma:vectorize(disable)">];
+    InClang<Remedy<"compare with the scalar loop: `#pragma clang loop vectorize(disable)`", "", [], "loop-pragma:vectorize(disable)">>];
 }
 
 def IntegerDivision : OptRemark<"HotDivision/Integer", Missed,
-    "the divisor is not a constant, so this is a division instruction%[, which takes %{Percent}%% of the time%]", [Percent]> {
+    "%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)", [Percent]> {
   let Tags = ["division"];
   let Explanation = [{
   Division by a constant becomes a multiplication. By a variable it takes 10 to 90 cycles, the most
@@ -70,16 +70,16 @@ def IntegerDivision : OptRemark<"HotDivision/Integer", Missed,
 }
 
 def FloatDivision : OptRemark<"HotDivision/Float", Missed,
-    "floating-point division%[ takes %{Percent}%% of the time%]", [Percent]> {
+    "%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)", [Percent]> {
   let Tags = ["division", "float"];
   let Explanation = [{
   A division takes several times as long as a multiplication, and fewer run at
   once. The compiler may not multiply by the reciprocal instead, since that rounds differently.}];
-  let Remedies = [Remedy<"if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)",
-                         "results may differ in their last bit", ["-freciprocal-math"]>];
+  let Remedies = [InC<Remedy<"if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)",
+                         "results may differ in their last bit", ["-freciprocal-math"]>>];
 }
 
-def SquareRoot : OptRemark<"HotSquareRoot", Missed, "square roots take %{Percent}%% of the time", [Percent]> {
+def SquareRoot : OptRemark<"HotSquareRoot", Missed, "%(square roots take %{Percent}%% of the time%|a square root%)", [Percent]> {
   let Tags = ["division", "float"];
   let Explanation = [{
   A square root runs on the processor's divider, which takes several cycles for each even in a vector.}];
@@ -95,11 +95,11 @@ def Spills : OptRemark<"HotSpills", Missed,
   The register allocator reports spills or reloads in this loop, and a large part of its
   instructions access the stack. The count can include accesses to local arrays.}];
   let Remedies = [
-    Remedy<"move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers", "the loop has a call">,
+    Given<"calls", Remedy<"move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers", "the loop has a call">>,
     Remedy<"split the loop so that each part uses fewer values, or unroll it less", "its statements do not all depend on each other">];
 }
 
-def BlockCopy : OptRemark<"HotBlockCopy", Missed, "copying or filling a block of memory takes %{Percent}%% of the time", [Percent]> {
+def BlockCopy : OptRemark<"HotBlockCopy", Missed, "%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)", [Percent]> {
   let Tags = ["copy", "memory"];
   let Explanation = [{
   A string instruction such as rep movs is hot. The compiler uses one for a large struct or array
@@ -107,7 +107,7 @@ def BlockCopy : OptRemark<"HotBlockCopy", Missed, "copying or filling a block of
   let Remedies = [Remedy<"pass or keep a pointer or a reference in place of the copy", "nothing changes the original while the copy is in use">];
 }
 
-def Atomic : OptRemark<"HotAtomic", Missed, "atomic operations take %{Percent}%% of the time", [Percent]> {
+def Atomic : OptRemark<"HotAtomic", Missed, "%(atomic operations take %{Percent}%% of the time%|an atomic operation%)", [Percent]> {
   let Tags = ["memory", "atomic"];
   let Explanation = [{
   An atomic read-modify-write takes about 20 cycles when no other core wants the cache line, and far
@@ -121,7 +121,7 @@ def Assertions : OptRemark<"HotAssertions", Missed, "assertions take %{Percent}%
   let Explanation = [{
   The hot instructions come from lines whose branch leads to a failed `assert`. Optimizing does not
   remove assertions, and they also add to a function's cost of inlining.}];
-  let Remedies = [Remedy<"compile with -DNDEBUG", "the assertions hold, and none has a side effect", ["-DNDEBUG"]>];
+  let Remedies = [InC<Remedy<"compile with -DNDEBUG", "the assertions hold, and none has a side effect", ["-DNDEBUG"]>>];
 }
 
 def BoundsCheck : OptRemark<"HotBoundsCheck", Missed, "this index is checked against the length in every iteration", []> {
@@ -131,8 +131,10 @@ def BoundsCheck : OptRemark<"HotBoundsCheck", Missed, "this index is checked aga
   an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that
   keeps a loop from being vectorized. In Rust, cut the slices to one length or zip their iterators.
   In C++, use [] in place of `at()`.}];
-  let Remedies = [Remedy<"check the lengths once before the loop, and index without a check inside it",
-                         "a range that is too short may fail before the loop has done any work">];
+  let Remedies = [InC<Remedy<"check the lengths once before the loop, and index without a check inside it",
+                         "a range that is too short may fail before the loop has done any work">>,
+    InRust<Remedy<"before the loop, cut the slices to one length, or zip their iterators",
+                  "a slice that is too short may panic before the loop has done any work">>];
 }
 
 def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of the time is spent allocating and freeing memory", [Percent]> {

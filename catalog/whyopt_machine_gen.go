@@ -20,8 +20,8 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The compiler could not prove that the loop's arrays are apart, so it compares their bounds each time the loop starts. That pays for a long loop. This one runs a few iterations at a time, and the comparisons cost as much as the work.",
 		Remedies: []Remedy{
-			{Message: "declare the loop's pointers `restrict`, or load what it reads into locals before it stores, so that no check is needed", Assumes: "the arrays do not overlap", Action: "restrict"},
-			{Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
+			{Languages: []string{"c", "c++"}, Message: "declare the loop's pointers `restrict`, or load what it reads into locals before it stores, so that no check is needed", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
 		},
 	},
 	{
@@ -39,7 +39,7 @@ var kindsOfWhyoptMachine = []Kind{
 		Remedies: []Remedy{
 			{Message: "write its results to an array that its inputs do not overlap", Assumes: "its run-time checks fail because they overlap now"},
 			{Message: "make the loop longer by merging it with the loop around it", Assumes: "the loop is short"},
-			{Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
 		},
 	},
 	{
@@ -55,9 +55,9 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop runs few iterations at a time. The vector body does width times interleave count at once, and whatever is left over, with the setup before it, takes most of the time.",
 		Remedies: []Remedy{
-			{Message: "make the vector body shorter with `#pragma clang loop interleave_count(1)`", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:interleave_count(1)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"interleaved"}, Message: "make the vector body shorter with `#pragma clang loop interleave_count(1)`", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:interleave_count(1)"},
 			{Message: "give the loop a constant trip count, or merge it with the loop around it", Assumes: "the count takes few values, or the rows are contiguous"},
-			{Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "keep it scalar with `#pragma clang loop vectorize(disable)`, which drops the checks and the setup", Assumes: "the loop is this short on your other inputs too", Action: "loop-pragma:vectorize(disable)"},
 		},
 	},
 	{
@@ -74,12 +74,12 @@ var kindsOfWhyoptMachine = []Kind{
 		Explanation: "The data is not laid out as the vectors need it: its elements are strided, interleaved or of mixed widths, so each vector is assembled and taken apart a piece at a time. Most processors do one or two shuffles a cycle, and such a loop can be slower than the scalar one.",
 		Remedies: []Remedy{
 			{Message: "keep each field in an array of its own, so that the loop reads and writes neighbouring elements", Assumes: "the layout is yours to change"},
-			{Message: "compare with the scalar loop: `#pragma clang loop vectorize(disable)`", Action: "loop-pragma:vectorize(disable)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "compare with the scalar loop: `#pragma clang loop vectorize(disable)`", Action: "loop-pragma:vectorize(disable)"},
 		},
 	},
 	{
 		Name: "whyopt/HotDivision/Integer", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotDivision/Integer",
-		Template: "the divisor is not a constant, so this is a division instruction%[, which takes %{Percent}%% of the time%]",
+		Template: "%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -94,7 +94,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotDivision/Float", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotDivision/Float",
-		Template: "floating-point division%[ takes %{Percent}%% of the time%]",
+		Template: "%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -103,12 +103,12 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "A division takes several times as long as a multiplication, and fewer run at once. The compiler may not multiply by the reciprocal instead, since that rounds differently.",
 		Remedies: []Remedy{
-			{Flags: []string{"-freciprocal-math"}, Message: "if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)", Assumes: "results may differ in their last bit"},
+			{Flags: []string{"-freciprocal-math"}, Languages: []string{"c", "c++"}, Message: "if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)", Assumes: "results may differ in their last bit"},
 		},
 	},
 	{
 		Name: "whyopt/HotSquareRoot", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotSquareRoot",
-		Template: "square roots take %{Percent}%% of the time",
+		Template: "%(square roots take %{Percent}%% of the time%|a square root%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -133,13 +133,13 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The register allocator reports spills or reloads in this loop, and a large part of its instructions access the stack. The count can include accesses to local arrays.",
 		Remedies: []Remedy{
-			{Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers", Assumes: "the loop has a call"},
+			{Premises: []string{"calls"}, Message: "move calls out of the loop, or onto paths marked unlikely: a call overwrites most registers", Assumes: "the loop has a call"},
 			{Message: "split the loop so that each part uses fewer values, or unroll it less", Assumes: "its statements do not all depend on each other"},
 		},
 	},
 	{
 		Name: "whyopt/HotBlockCopy", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotBlockCopy",
-		Template: "copying or filling a block of memory takes %{Percent}%% of the time",
+		Template: "%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -153,7 +153,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotAtomic", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotAtomic",
-		Template: "atomic operations take %{Percent}%% of the time",
+		Template: "%(atomic operations take %{Percent}%% of the time%|an atomic operation%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -176,7 +176,7 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The hot instructions come from lines whose branch leads to a failed `assert`. Optimizing does not remove assertions, and they also add to a function's cost of inlining.",
 		Remedies: []Remedy{
-			{Flags: []string{"-DNDEBUG"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and none has a side effect"},
+			{Flags: []string{"-DNDEBUG"}, Languages: []string{"c", "c++"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and none has a side effect"},
 		},
 	},
 	{
@@ -187,7 +187,8 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that keeps a loop from being vectorized. In Rust, cut the slices to one length or zip their iterators. In C++, use [] in place of `at()`.",
 		Remedies: []Remedy{
-			{Message: "check the lengths once before the loop, and index without a check inside it", Assumes: "a range that is too short may fail before the loop has done any work"},
+			{Languages: []string{"c", "c++"}, Message: "check the lengths once before the loop, and index without a check inside it", Assumes: "a range that is too short may fail before the loop has done any work"},
+			{Languages: []string{"rust"}, Message: "before the loop, cut the slices to one length, or zip their iterators", Assumes: "a slice that is too short may panic before the loop has done any work"},
 		},
 	},
 	{

@@ -84,8 +84,8 @@ def RuntimeChecks : LoopCost<"RuntimeChecks",
   let Notes = [Note<"Other", "`%{Other}` may overlap it">];
   let Remedies = [
     RestrictPointer,
-    Remedy<"drop the checks, with `#pragma clang loop vectorize(assume_safety)`",
-           "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", [], "loop-pragma:vectorize(assume_safety)">];
+    InClang<Remedy<"drop the checks, with `#pragma clang loop vectorize(assume_safety)`",
+           "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", [], "loop-pragma:vectorize(assume_safety)">>];
 }
 
 }
@@ -106,25 +106,25 @@ def AggregateCopy : Cost<"AggregateCopy",
   let Headline = "`%{Value}`%[ (%{Type})%] is copied%(, all %{Bytes} bytes%| by %{Means}%)%[, each time that it is passed by value to `%{Callee}`%]";
   let Notes = [Note<"Parameter", "`%{Callee}` takes `%{Parameter}` by value">];
   let Remedies = [
-    RemedyIf<"Callee", "", "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const",
-             "`%{Callee}` does not change its copy, and the original does not change during the call", [], "const-ref">,
-    RemedyIf<"Destination", "result", "return a const reference or a pointer to `%{Value}`",
-             "`%{Value}` outlives the call, and does not change while the caller uses the result", [], "const-ref-result">,
-    RemedyIf<"Destination", "capture", "let the lambda capture by reference",
-             "the lambda does not outlive the original, which does not change while the lambda is in use", [], "capture-ref">,
-    RemedyIf<"Destination", "temporary", "declare the loop's variable `const auto &`: its type is not the element's, whose key is const in a map",
-             "the element does not change while the variable is in use", [], "const-ref-local">,
+    InC<RemedyIf<"Callee", "", "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const",
+             "`%{Callee}` does not change its copy, and the original does not change during the call", [], "const-ref">>,
+    InC<RemedyIf<"Destination", "result", "return a const reference or a pointer to `%{Value}`",
+             "`%{Value}` outlives the call, and does not change while the caller uses the result", [], "const-ref-result">>,
+    InCxx<RemedyIf<"Destination", "capture", "let the lambda capture by reference",
+             "the lambda does not outlive the original, which does not change while the lambda is in use", [], "capture-ref">>,
+    InCxx<RemedyIf<"Destination", "temporary", "declare the loop's variable `const auto &`: its type is not the element's, whose key is const in a map",
+             "the element does not change while the variable is in use", [], "const-ref-local">>,
     RemedyIf<"Destination", "member", "keep a reference or a pointer to `%{Value}` in the member, or move into it",
              "the original outlives the object, or is not needed afterwards">,
-    RemedyIf<"Destination", "local", "refer to the original, with a const reference or a pointer, in place of the local copy",
-             "the copy is not changed, nor is the original while the copy is in use", [], "const-ref-local">];
+    InC<RemedyIf<"Destination", "local", "refer to the original, with a const reference or a pointer, in place of the local copy",
+             "the copy is not changed, nor is the original while the copy is in use", [], "const-ref-local">>];
 }
 
 def TableCopy : Cost<"TableCopy", "the local `%{Local}` is copied from its constant initial value each time: %{Bytes} bytes",
     [Source<"Local", "the variable, at its declaration">, RemarkArg<"Bytes", "u64">], [{
   A local array or struct with an initializer is filled anew whenever its declaration is reached. The
   optimizer removes that only if it can see that nothing writes to the variable.}]> {
-  let Remedies = [Remedy<"declare `%{Local}` static const", "nothing writes to it", [], "static-const">];
+  let Remedies = [InC<Remedy<"declare `%{Local}` static const", "nothing writes to it", [], "static-const">>];
 }
 
 def AllocationInLoop : Cost<"AllocationInLoop",
@@ -139,7 +139,7 @@ def AllocationInLoop : Cost<"AllocationInLoop",
   let Notes = [Note<"Release", "it is freed here, in the same iteration">];
   let Remedies = [
     RemedyIf<"Release", "", "allocate once before the loop and reuse the memory", "no iteration keeps the memory, or relies on its being fresh">,
-    RemedyIf<"When", "temporary", "make the string once, before the loop, or let the callee take a `std::string_view`", "the callee does not keep the text">,
+    InCxx<RemedyIf<"When", "temporary", "make the string once, before the loop, or let the callee take a `std::string_view`", "the callee does not keep the text">>,
     RemedyIf<"When", "some", "reserve the final size before the loop", "that size can be estimated">,
     RemedyIf<"When", "every", "take the memory from one block that is allocated before the loop", "the objects can be freed together">];
 }

@@ -29,7 +29,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Explanation: "The address is the same in every iteration, but alias analysis cannot show that the loop leaves the value alone, so it cannot be kept in a register. When the value is the loop's bound or an array's base, the loop cannot be vectorized either. Stores of `char`, `uint8_t` and `std::byte` are the usual culprits, since the language lets them change an object of any type.",
 		Remedies: []Remedy{
 			{Message: "read `%{Load}` into a local variable before the loop", Assumes: "the loop does not change `%{Load}`", Action: "hoist-load:%{Load}"},
-			{Message: "declare the parameter `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
+			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
 		},
 	},
 	{
@@ -52,7 +52,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Explanation: "The loop accumulates into one address. The value would live in a register, and be stored once at the end, if nothing else in the loop could read or write that address.",
 		Remedies: []Remedy{
 			{Message: "keep `%{Store}` in a local variable, and store it once after the loop", Assumes: "nothing else reads or writes `%{Store}` during the loop", Action: "promote:%{Store}"},
-			{Message: "declare the parameter `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
+			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
 		},
 	},
 	{
@@ -117,8 +117,8 @@ var kindsOfWhyoptMemory = []Kind{
 		},
 		Explanation: "The loop is vectorized on condition that its arrays do not overlap, which is tested each time that it is entered. That costs little before a long loop and much before a short one. If they do overlap, a scalar copy runs instead.",
 		Remedies: []Remedy{
-			{Message: "declare the parameter `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Message: "drop the checks, with `#pragma clang loop vectorize(assume_safety)`", Assumes: "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "drop the checks, with `#pragma clang loop vectorize(assume_safety)`", Assumes: "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -142,12 +142,12 @@ var kindsOfWhyoptMemory = []Kind{
 		},
 		Explanation: "An assignment, an initialization or a by-value argument copies a whole object, and the optimizer did not remove the copy. The source shows no sign of it. Plain copies are reported from 64 bytes, and copy constructors when they call out, allocate, move memory or count references atomically.",
 		Remedies: []Remedy{
-			{Message: "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const", Assumes: "`%{Callee}` does not change its copy, and the original does not change during the call", Action: "const-ref", IfKey: "Callee"},
-			{Message: "return a const reference or a pointer to `%{Value}`", Assumes: "`%{Value}` outlives the call, and does not change while the caller uses the result", Action: "const-ref-result", IfKey: "Destination", IfContains: "result"},
-			{Message: "let the lambda capture by reference", Assumes: "the lambda does not outlive the original, which does not change while the lambda is in use", Action: "capture-ref", IfKey: "Destination", IfContains: "capture"},
-			{Message: "declare the loop's variable `const auto &`: its type is not the element's, whose key is const in a map", Assumes: "the element does not change while the variable is in use", Action: "const-ref-local", IfKey: "Destination", IfContains: "temporary"},
+			{Languages: []string{"c", "c++"}, Message: "make %(the parameter `%{Parameter}`%|that parameter%) of `%{Callee}` a const reference, or in C a pointer to const", Assumes: "`%{Callee}` does not change its copy, and the original does not change during the call", Action: "const-ref", IfKey: "Callee"},
+			{Languages: []string{"c", "c++"}, Message: "return a const reference or a pointer to `%{Value}`", Assumes: "`%{Value}` outlives the call, and does not change while the caller uses the result", Action: "const-ref-result", IfKey: "Destination", IfContains: "result"},
+			{Languages: []string{"c++"}, Message: "let the lambda capture by reference", Assumes: "the lambda does not outlive the original, which does not change while the lambda is in use", Action: "capture-ref", IfKey: "Destination", IfContains: "capture"},
+			{Languages: []string{"c++"}, Message: "declare the loop's variable `const auto &`: its type is not the element's, whose key is const in a map", Assumes: "the element does not change while the variable is in use", Action: "const-ref-local", IfKey: "Destination", IfContains: "temporary"},
 			{Message: "keep a reference or a pointer to `%{Value}` in the member, or move into it", Assumes: "the original outlives the object, or is not needed afterwards", IfKey: "Destination", IfContains: "member"},
-			{Message: "refer to the original, with a const reference or a pointer, in place of the local copy", Assumes: "the copy is not changed, nor is the original while the copy is in use", Action: "const-ref-local", IfKey: "Destination", IfContains: "local"},
+			{Languages: []string{"c", "c++"}, Message: "refer to the original, with a const reference or a pointer, in place of the local copy", Assumes: "the copy is not changed, nor is the original while the copy is in use", Action: "const-ref-local", IfKey: "Destination", IfContains: "local"},
 		},
 	},
 	{
@@ -162,7 +162,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "A local array or struct with an initializer is filled anew whenever its declaration is reached. The optimizer removes that only if it can see that nothing writes to the variable.",
 		Remedies: []Remedy{
-			{Message: "declare `%{Local}` static const", Assumes: "nothing writes to it", Action: "static-const"},
+			{Languages: []string{"c", "c++"}, Message: "declare `%{Local}` static const", Assumes: "nothing writes to it", Action: "static-const"},
 		},
 	},
 	{
@@ -185,7 +185,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Explanation: "A call to the allocator survives inside a loop. It often comes from a container or string that is declared in the loop's body, or that grows there. Each costs tens of nanoseconds, and stops vectorizing.",
 		Remedies: []Remedy{
 			{Message: "allocate once before the loop and reuse the memory", Assumes: "no iteration keeps the memory, or relies on its being fresh", IfKey: "Release"},
-			{Message: "make the string once, before the loop, or let the callee take a `std::string_view`", Assumes: "the callee does not keep the text", IfKey: "When", IfContains: "temporary"},
+			{Languages: []string{"c++"}, Message: "make the string once, before the loop, or let the callee take a `std::string_view`", Assumes: "the callee does not keep the text", IfKey: "When", IfContains: "temporary"},
 			{Message: "reserve the final size before the loop", Assumes: "that size can be estimated", IfKey: "When", IfContains: "some"},
 			{Message: "take the memory from one block that is allocated before the loop", Assumes: "the objects can be freed together", IfKey: "When", IfContains: "every"},
 		},

@@ -9,11 +9,12 @@ defvar UpdateArg = Source<"Update", "the expression that computes the next value
 defvar UseArg = Source<"Use", "an expression that needs the value in the same loop">;
 defvar Rounding = "a result that differs in rounding is acceptable";
 defvar Reassociate = [
-  Remedy<"allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`",
-         Rounding, [], "fp-pragma:reassociate(on)">,
-  Remedy<"compile this file with -fassociative-math -fno-signed-zeros",
+  InClang<Remedy<"allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`",
+         Rounding, [], "fp-pragma:reassociate(on)">>,
+  InC<Remedy<"compile this file with -fassociative-math -fno-signed-zeros",
          Rounding # " throughout the file, and the sign of zero does not matter",
-         ["-fassociative-math", "-fno-signed-zeros"]>];
+         ["-fassociative-math", "-fno-signed-zeros"]>>,
+    RustPartialSums];
 
 let Tags = ["loop", "vectorize", "reduction", "float"] in {
 
@@ -32,7 +33,9 @@ def ConditionalReduction : Obstacle<"ConditionalReduction",
   As for whyopt/Reduction, vectorizing would change the rounding. In this form the vectorizer does not
   recognize the reduction even with the licence to reassociate; it does when the condition selects the
   operand and the update itself is unconditional.}]> {
-  let Remedies = [Remedy<"update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Rounding>];
+  let Remedies = [InClang<Remedy<"update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Rounding>>,
+    InRust<Remedy<"let the condition choose the operand, as in `sum += if c { x } else { 0.0 }` (1.0 for a product), and keep eight partial results, over `chunks_exact(8)`",
+                  Rounding>>];
 }
 
 def MixedReduction : Obstacle<"MixedReduction",
@@ -40,7 +43,7 @@ def MixedReduction : Obstacle<"MixedReduction",
   The variable is a float and the terms are doubles, often through a constant such as 0.5 or a function
   such as fabs. Each step widens, adds and rounds again, and the vectorizer does not recognize that even
   with the licence to reassociate.}]> {
-  let Remedies = [Remedy<"give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Rounding>];
+  let Remedies = [InClang<Remedy<"give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Rounding>>];
 }
 
 def FloatInduction : Obstacle<"FloatInduction",
@@ -55,8 +58,10 @@ def FloatExtreme : Obstacle<"FloatExtreme",
     [UpdateArg], [{
   Every comparison with a NaN is false, and -0.0 equals 0.0, so which value wins depends on the order
   in which they are met. The vectorizer needs the licence to ignore both, and no more.}]> {
-  let Remedies = [Remedy<"compile this file with -fno-honor-nans -fno-signed-zeros",
-                         "no value in the file is a NaN, and the sign of zero does not matter", ["-fno-honor-nans", "-fno-signed-zeros"]>];
+  let Remedies = [InClang<Remedy<"compile this file with -fno-honor-nans -fno-signed-zeros",
+                         "no value in the file is a NaN, and the sign of zero does not matter", ["-fno-honor-nans", "-fno-signed-zeros"]>>,
+    InRust<Remedy<"keep eight partial results, over `chunks_exact(8)`, each updated as in `m = if x > m { x } else { m }` (< for a minimum), and combine them after the loop",
+                  "no value is a NaN, and the sign of zero does not matter">>];
 }
 
 }

@@ -17,10 +17,12 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "A vector loop keeps one partial result in each lane and combines them at the end. That changes the order of the operations and so the rounding, which the compiler may not do unasked. It needs only the licence to reassociate, not all of -ffast-math.",
 		Remedies: []Remedy{
-			{Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
-			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
+			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
 	{
@@ -34,9 +36,11 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "As for whyopt/Reduction, vectorizing would change the rounding. In this form the vectorizer does not recognize the reduction even with the licence to reassociate; it does when the condition selects the operand and the update itself is unconditional.",
 		Remedies: []Remedy{
-			{Message: "update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"rust"}, Message: "let the condition choose the operand, as in `sum += if c { x } else { 0.0 }` (1.0 for a product), and keep eight partial results, over `chunks_exact(8)`", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
 	{
@@ -48,9 +52,10 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The variable is a float and the terms are doubles, often through a constant such as 0.5 or a function such as fabs. Each step widens, adds and rounds again, and the vectorizer does not recognize that even with the licence to reassociate.",
 		Remedies: []Remedy{
-			{Message: "give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
 	{
@@ -62,11 +67,13 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "A vector loop would compute the variable as start + i * step, which rounds differently from adding the step i times.",
 		Remedies: []Remedy{
 			{Message: "compute the value from the integer counter, as start + i * step", Assumes: "a result that differs in rounding is acceptable"},
-			{Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
-			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
+			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
 	{
@@ -78,9 +85,11 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "reduction", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Every comparison with a NaN is false, and -0.0 equals 0.0, so which value wins depends on the order in which they are met. The vectorizer needs the licence to ignore both, and no more.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-honor-nans", "-fno-signed-zeros"}, Message: "compile this file with -fno-honor-nans -fno-signed-zeros", Assumes: "no value in the file is a NaN, and the sign of zero does not matter"},
+			{Flags: []string{"-fno-honor-nans", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "compile this file with -fno-honor-nans -fno-signed-zeros", Assumes: "no value in the file is a NaN, and the sign of zero does not matter"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, each updated as in `m = if x > m { x } else { m }` (< for a minimum), and combine them after the loop", Assumes: "no value is a NaN, and the sign of zero does not matter"},
 		},
 	},
 	{
@@ -104,6 +113,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "The position is chosen by comparing with the running extreme, so that value is needed inside the loop. The vectorizer handles an extreme alone well, and the pair badly or not at all.",
 		Remedies: []Remedy{
 			{Message: "find the extreme value in one loop, and search for its position in a second", Assumes: "reading the data twice is affordable"},
@@ -118,7 +128,8 @@ var kindsOfWhyoptRecurrence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Use", Message: "the carried value is used here"},
 		},
@@ -136,7 +147,8 @@ var kindsOfWhyoptRecurrence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Use", Message: "the intermediate value is used here"},
 		},
@@ -154,7 +166,8 @@ var kindsOfWhyoptRecurrence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Access", Message: "`%{Access}` depends on all earlier iterations"},
 		},
@@ -172,6 +185,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Hashes, random number generators, filters and state machines have this form. The loop runs at the latency of that chain of operations, and no flag changes it.",
 		Remedies: []Remedy{
 			{Message: "run several independent chains side by side, or take several steps at once by expanding the formula", Assumes: "the data can be split, or the formula expanded"},
@@ -186,6 +200,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "Each load must finish before the next can start, so the loop runs at the latency of memory.",
 		Remedies: []Remedy{
 			{Message: "keep the elements in an array, in the order in which they are visited", Assumes: "the order seldom changes"},
@@ -200,7 +215,8 @@ var kindsOfWhyoptRecurrence = []Kind{
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
-		Rule: Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble: "not vectorized: ",
 		Notes: []Note{
 			{Key: "Use", Message: "the previous iteration's value is used here"},
 		},
@@ -218,6 +234,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "After the first iterations the index is the counter less a constant, but it starts from another value, often the array's end. So it is no induction variable.",
 		Remedies: []Remedy{
 			{Message: "do the first iterations before the loop, and in the rest write the index as the counter less a constant"},
@@ -232,6 +249,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
 		Explanation: "One arm of a condition already computes i + 1, for an index. Redundancy elimination reuses that for the counter, which then looks as if it changed under a condition.",
 		Remedies: []Remedy{
 			{Message: "compute the index before the condition"},

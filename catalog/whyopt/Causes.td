@@ -3,7 +3,7 @@
 #ifndef WHYOPT_CAUSES_TD
 #define WHYOPT_CAUSES_TD
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 // A cost that is left in the code, tied to the instruction that pays it.
 class Cost<string name, string message, list<RemarkArg> args, string explanation>
@@ -23,15 +23,15 @@ class LoopCost<string name, string message, list<RemarkArg> args, string explana
 
 // A reason for which a loop stays scalar.
 class Obstacle<string name, string message, list<RemarkArg> args, string explanation>
-    : LoopCost<name, "not vectorized: " # message, args, explanation>;
+    : LoopCost<name, "not vectorized: " # message, args, explanation> {
+  let Preamble = "not vectorized: ";
+}
 
 // Source text with its location.
 class Source<string key, string doc> : RemarkArg<key, "value", doc>;
 
 defvar PointerArg = Source<"Pointer", "a pointer parameter that `restrict` would tell apart">;
-defvar RestrictPointer = RemedyIf<"Pointer", "", "declare the parameter `%{Pointer}` restrict",
-  "what the function reaches through `%{Pointer}`, it reaches in no other way", [], "restrict:%{Pointer}">;
-defvar NativeTarget = Remedy<"compile for the processor's own vector instructions, with -march=native",
-  "the program runs only on processors like this one", ["-march=native"]>;
+defvar RestrictPointer = InC<RemedyIf<"Pointer", "", "declare `%{Pointer}` restrict",
+  "what the function reaches through `%{Pointer}`, it reaches in no other way", [], "restrict:%{Pointer}">>;
 
 #endif

@@ -66,6 +66,11 @@ class Remedy<string message, string assumes = "", list<string> flags = [], strin
   string Action = action;     // the source change that `whyopt try` makes
   string IfKey = "";
   string IfContains = "";
+  // Whom it is for; empty for all. Languages are c, c++, rust and go; compilers clang, gcc, rustc and go.
+  list<string> Languages = [];
+  list<string> Compilers = [];
+  // What must be so of the code for it to apply. docs/catalog.md lists the premises.
+  list<string> Premises = [];
 }
 
 // A remedy that holds only when the argument `key` contains `text`.
@@ -113,6 +118,8 @@ class OptRemark<string name, RemarkOutcome outcome, string message, list<RemarkA
   RemarkWeight Weight = !if(!or(!eq(outcome, Missed), !eq(outcome, Failed)), Verdict, Info);
   list<string> Tags = [];
   string Headline = ""; // a template for a line of a report, in place of the compiler's message
+  // The start of that line, where it only gives the family's verdict. A list of causes leaves it out.
+  string Preamble = "";
   list<Note> Notes = [];
   string Explanation = "";
   list<Remedy> Remedies = [];

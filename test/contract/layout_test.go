@@ -10,7 +10,7 @@ import (
 
 // levels orders the groups under internal. A group imports from its own level and lower ones.
 var levels = map[string]int{
-	"testenv": 0, "kinds": 1, "format": 2, "program": 2, "profile": 3, "analysis": 4, "toolchain": 5, "fix": 6, "ui": 7,
+	"testenv": 0, "kinds": 2, "format": 2, "program": 2, "profile": 3, "analysis": 4, "toolchain": 5, "fix": 6, "ui": 7,
 }
 
 // groupOf returns the folder under internal that holds a package, if one does.

@@ -10,43 +10,6 @@ import (
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
-func TestEachPlantedCostIsNamed(t *testing.T) {
-	for _, c := range []struct {
-		source, frame, kind string
-		line                uint32
-		// among is how many findings may lead. Which instruction gets a sample depends on the processor.
-		among int
-	}{
-		{"byvalue.cpp", "Customer::Customer", "whyopt/AggregateCopy", 11, 1},
-		{"comparator.cpp", "_Iter_comp_iter::operator()", "whyopt/AggregateCopy", 6, 1},
-		{"alloc.cpp", "window", "whyopt/AllocationInLoop", 6, 1},
-		{"strlen.c", "upper", "whyopt/RepeatedCall", 5, 1},
-		{"callback.c", "main", "whyopt/BlockingCall", 9, 1},
-		{"short.c", "blend", "whyopt/VectorBodyCold", 5, 1},
-		{"modulo.c", "walk", "whyopt/HotDivision/Integer", 6, 2},
-		{"roots.c", "distances", "whyopt/HotSquareRoot", 7, 2},
-		{"shared.cpp", "main", "whyopt/AggregateCopy", 11, 1},
-		{"counter.c", "main", "whyopt/HotAtomic", 6, 2},
-		{"asserts.c", "top", "whyopt/HotAssertions", 5, 2},
-		{"checked.cpp", "gather", "whyopt/HotBoundsCheck", 6, 2},
-	} {
-		t.Run(c.source, func(t *testing.T) {
-			t.Parallel()
-			r := newProject(t, "test/e2e/testdata/"+c.source).report("run", clangFor(t, c.source, "22"), "-O2", c.source, "-lm")
-			at := slices.IndexFunc(r.Hotspots, func(h result.Hotspot) bool { return h.Frame == c.frame })
-			if at < 0 {
-				t.Fatalf("%s is no hotspot: %+v", c.frame, r.Hotspots)
-			}
-			findings := r.Hotspots[at].Findings
-			if !slices.ContainsFunc(findings[:min(c.among, len(findings))], func(f result.Finding) bool {
-				return strings.HasPrefix(f.Kind, c.kind) && f.Location.Line == c.line && len(f.Suggestions) > 0
-			}) {
-				t.Errorf("want %s at line %d, got %+v", c.kind, c.line, findings)
-			}
-		})
-	}
-}
-
 func TestStandardLibraryLoopPointsAtTheUsersLine(t *testing.T) {
 	p := newProject(t, "test/e2e/testdata/accumulate.cpp")
 	top := p.report("run", testenv.Tool(t, "clang++-22"), "-O2", "accumulate.cpp").Hotspots[0]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/verdict"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/symname"
@@ -126,7 +127,7 @@ func (c *checker) gatherLoop(claim *claim, h *join.Hotspot) error {
 		return err
 	}
 	for _, tie := range ties {
-		if verdict.Stands(tie.Record, tie.Copy) && (tie.Role == remark.RoleScalar || tie.Role == remark.RoleVector) {
+		if locate.Stands(tie.Record, tie.Copy) && (tie.Role == remark.RoleScalar || tie.Role == remark.RoleVector) {
 			claim.within = append(claim.within, c.evidence(tie.Record, tie.Copy))
 		}
 	}
@@ -146,7 +147,7 @@ func (c *checker) gatherRecord(record *remark.Record) {
 	for i := range copies {
 		copied := &copies[i]
 		// An inlined call is a success even when nothing is left of the callee.
-		if !verdict.Stands(record, copied) && (record.Outcome != remark.Passed || copied.Fate != remark.FateDeleted) {
+		if !locate.Stands(record, copied) && (record.Outcome != remark.Passed || copied.Fate != remark.FateDeleted) {
 			continue
 		}
 		for _, claim := range c.claimsAt(record.Location) {

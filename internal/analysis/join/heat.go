@@ -45,7 +45,7 @@ func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64
 	}
 	other = map[string]int64{}
 	for _, sample := range p.Samples {
-		switch leaf, ok := d.site(sample.Stack[0]); {
+		switch leaf, ok := d.resolve(sample.Stack[0]); {
 		case ok && leaf.bucket == "":
 			d.own(leaf, sample)
 		case ok:
@@ -71,8 +71,8 @@ type placedModule struct {
 
 type distributor struct{ modules map[int]placedModule }
 
-// A site is an instruction of a program.
-type site struct {
+// A resolved frame is an instruction of a program.
+type resolved struct {
 	heat        *Heat
 	function    *code.Function
 	instruction *code.Instruction
@@ -80,27 +80,27 @@ type site struct {
 	bucket string
 }
 
-func (d *distributor) site(frame profile.Frame) (site, bool) {
+func (d *distributor) resolve(frame profile.Frame) (resolved, bool) {
 	module := d.modules[frame.Module]
 	if module.program == nil {
-		return site{}, false
+		return resolved{}, false
 	}
 	address, ok := frame.Address(module.layout.Address)
 	if !ok {
-		return site{}, false
+		return resolved{}, false
 	}
 	function := module.program.Binary.FunctionAt(remark.Address(address))
 	if function == nil {
-		return site{}, false
+		return resolved{}, false
 	}
 	instruction := module.program.Binary.Disassemble(function).InstructionAt(remark.Address(address))
-	return site{module.program.Heat, function, instruction, module.support.bucketOf(function)}, instruction != nil
+	return resolved{module.program.Heat, function, instruction, module.support.bucketOf(function)}, instruction != nil
 }
 
 // own counts a sample whose instruction is in a program's own code.
-func (d *distributor) own(leaf site, sample profile.Sample) {
+func (d *distributor) own(leaf resolved, sample profile.Sample) {
 	if len(sample.Stack) > 1 {
-		if caller, ok := d.site(sample.Stack[1]); ok && caller.instruction.IsCall() {
+		if caller, ok := d.resolve(sample.Stack[1]); ok && caller.instruction.IsCall() {
 			if leaf.function.IsStub() { // the jump through the PLT is part of making the call
 				leaf = caller
 			} else {
@@ -115,7 +115,7 @@ func (d *distributor) own(leaf site, sample profile.Sample) {
 // whether there is one.
 func (d *distributor) charge(sample profile.Sample) bool {
 	for _, frame := range sample.Stack[1:] {
-		if caller, ok := d.site(frame); ok && caller.bucket == "" {
+		if caller, ok := d.resolve(frame); ok && caller.bucket == "" {
 			if caller.instruction.IsCall() {
 				caller.heat.Library[caller.instruction.Address] += sample.Count
 			}
@@ -127,7 +127,7 @@ func (d *distributor) charge(sample profile.Sample) bool {
 
 func (d *distributor) isCollecting(sample profile.Sample) bool {
 	return slices.ContainsFunc(sample.Stack, func(frame profile.Frame) bool {
-		at, ok := d.site(frame)
+		at, ok := d.resolve(frame)
 		return ok && routine.JobOf(at.function.Symbol) == routine.Collect
 	})
 }

@@ -201,3 +201,12 @@ func (p *Program) candidates() []*code.Function {
 		return cmp.Compare(a.Range.Start(), b.Range.Start())
 	})
 }
+
+// Dialect returns the language and the compiler of the hotspot's function.
+func (h *Hotspot) Dialect() language.Dialect {
+	unit := h.Program.Binary.UnitAt(h.Ranges[0].Start())
+	if unit == nil {
+		return language.Dialect{}
+	}
+	return language.OfUnit(unit.Producer, unit.Name).In(h.Body.Function.Symbol)
+}

@@ -90,14 +90,14 @@ func (d *partition) widenChecks(h *Hotspot, checks []remark.Range) {
 
 // relate learns from a loop's record which machine loops are its copies, and their roles.
 func (d *partition) relate(record *remark.Record, families map[*code.Loop]*family, roles map[*code.Loop]remark.Role) {
-	type site struct {
+	type inlining struct {
 		chain  []remark.Location
 		family *family
 	}
-	var sites []site
+	var inlinings []inlining
 	familyAt := func(chain []remark.Location) *family {
-		if at := slices.IndexFunc(sites, func(s site) bool { return slices.Equal(s.chain, chain) }); at >= 0 {
-			return sites[at].family
+		if at := slices.IndexFunc(inlinings, func(s inlining) bool { return slices.Equal(s.chain, chain) }); at >= 0 {
+			return inlinings[at].family
 		}
 		return nil
 	}
@@ -118,7 +118,7 @@ func (d *partition) relate(record *remark.Record, families map[*code.Loop]*famil
 		d.adoptStatement(f, record, c)
 		switch first := familyAt(c.InlinedAt); {
 		case first == nil:
-			sites = append(sites, site{c.InlinedAt, f})
+			inlinings = append(inlinings, inlining{c.InlinedAt, f})
 		case first != f && c.Tie == remark.TieExact:
 			first.loops, first.checks = append(first.loops, f.loops...), append(first.checks, f.checks...)
 			for _, sibling := range f.loops {

@@ -294,10 +294,3 @@ func (x *Index) locateAll() (map[position][]remark.Copy, error) {
 	}
 	return copies, nil
 }
-
-func supersededEverywhere(r *remark.Record) remark.ID {
-	if len(r.Copies) == 0 || slices.ContainsFunc(r.Copies, func(c remark.Copy) bool { return c.SupersededBy.IsZero() }) {
-		return r.SupersededBy
-	}
-	return r.Copies[0].SupersededBy
-}

@@ -136,8 +136,9 @@ func worth(kind *catalog.Kind, record *remark.Record) int {
 }
 
 func (s *Session) describeGroup(g *group, records []*remark.Record) result.Hotspot {
-	findings, hidden := s.advisor.AdviseRecords(records)
-	findings, hidden.Routine = foldEqual(findings), hidden.Routine+g.routine
+	advice := s.advisor.AdviseRecords(records)
+	findings, hidden := foldEqual(advice.Findings), advice.Hidden
+	hidden.Routine += g.routine
 	var location remark.Location
 	if len(findings) > 0 && !findings[0].Location.IsZero() {
 		location = findings[0].Location
@@ -148,7 +149,7 @@ func (s *Session) describeGroup(g *group, records []*remark.Record) result.Hotsp
 	return result.Hotspot{
 		Count: g.hotness, Function: g.function(), Display: display, Frame: display,
 		Location: location, Excerpt: s.sources.Excerpt(location),
-		InlinedAt: []remark.Location{}, Ranges: []remark.Range{}, Findings: findings, Hidden: hidden,
+		InlinedAt: []remark.Location{}, Ranges: []remark.Range{}, Findings: findings, Hidden: hidden, Bound: result.BoundUnknown,
 	}
 }
 

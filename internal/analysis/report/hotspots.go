@@ -88,7 +88,7 @@ func frameName(h *join.Hotspot, frame join.Frame) string {
 }
 
 func (s *Session) describe(h *join.Hotspot) (result.Hotspot, error) {
-	findings, hidden, err := s.advisor.Advise(h)
+	advice, err := s.advisor.Advise(h)
 	if err != nil {
 		return result.Hotspot{}, err
 	}
@@ -101,7 +101,7 @@ func (s *Session) describe(h *join.Hotspot) (result.Hotspot, error) {
 		Share: s.shareOf(h), Samples: h.Samples, LibrarySamples: h.LibrarySamples, Count: h.Count,
 		Binary: h.Program.Binary.Path, Function: symbol, Display: symname.Short(symbol),
 		Frame: here.Frame, Location: here.Location, Excerpt: here.Excerpt, InlinedAt: []remark.Location{},
-		Ranges: h.Ranges, Loop: len(h.Loops) > 0, LoopDepth: h.Depth, Findings: findings, Hidden: hidden,
+		Ranges: h.Ranges, Loop: len(h.Loops) > 0, LoopDepth: h.Depth, Findings: advice.Findings, Hidden: advice.Hidden, Bound: result.BoundUnknown,
 	}
 	for _, site := range h.Frame.Instance.InlinedAt() {
 		described.InlinedAt = append(described.InlinedAt, s.sources.Locate(site))

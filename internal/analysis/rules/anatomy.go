@@ -2,12 +2,10 @@ package rules
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
@@ -20,70 +18,64 @@ const (
 	costlyChecks = 0.08
 	// longLoopOverhead is the most time that a loop of many iterations spends outside its copies.
 	longLoopOverhead = 0.04
-	// leastSamples is the fewest from which a hotspot's parts are told apart.
-	leastSamples = 20
 )
 
-// anatomy makes the findings of a vectorized loop, and reports whether it is one.
-func (s *study) anatomy() bool {
-	verdict, told := s.vectorVerdict()
-	body := s.hotspot.Part(remark.RoleVector)
-	var vector, shuffles uint32
-	for in := range s.hotspot.Instructions(body.Ranges) {
-		if in.Class.Has(code.Vector) {
-			vector++
-		}
-		if in.Class.Has(code.Shuffle) {
-			shuffles++
-		}
-	}
-	if vector == 0 {
-		return false // only interleaved
-	}
+// anatomy drafts the findings of a vectorized loop, given the vector instructions of its body.
+func (s *study) anatomy(vector []*code.Instruction) (drafts []*draft) {
+	h := s.hotspot
+	var verdict *item
 	var width *uint32
-	var interleaved bool
-	if told {
-		match := s.Catalog.Match(verdict.Record)
-		if value, ok := match.Value("VectorizationFactor"); ok {
+	var refuted []premise
+	if at := slices.IndexFunc(s.ties, isVectorized); at >= 0 {
+		verdict = &item{record: s.ties[at].Record, kind: s.ties[at].Kind}
+		if value, ok := s.Catalog.Match(verdict.record).Value("VectorizationFactor"); ok {
 			width = new(uint32(value.Uint()))
 		}
-		count, ok := match.Value("InterleaveCount")
-		interleaved = ok && count.Uint() > 1
+	}
+	if verdict == nil || !s.isInterleaved(verdict.record) {
+		refuted = []premise{interleaved}
 	}
 
-	var found []candidate
 	share, checks := 1.0, 0.0
-	if s.hotspot.Samples >= leastSamples {
+	if h.Samples >= leastSamples {
 		share, checks = s.roleShare(remark.RoleVector), s.roleShare(remark.RoleChecks)
 	}
 	isCold := share < healthyBody || checks >= costlyChecks
 	if isCold {
-		found = append(found, candidate{s.coldBody(width, interleaved, share), 1 - share})
+		drafts = append(drafts, s.coldBody(width, share))
+		drafts[0].refuted = append(drafts[0].refuted, refuted...)
 	}
 	// A sum that is kept in order takes its vectors apart, whatever the layout of the data.
-	inOrder := slices.ContainsFunc(s.items, func(it *item) bool { return it.has("float") && it.weight() == catalog.WeightCause })
-	if 2*shuffles > vector && share > notable && !inOrder {
-		record := builder.MostlyShuffles{Width: width, Count: shuffles, Total: vector}.Record()
-		// A count of instructions is weaker evidence than samples are.
-		found = append(found, candidate{s.observe(record, s.hotspot.Frame.Location), 0.4 * share * float64(shuffles) / float64(vector)})
+	inOrder := slices.ContainsFunc(s.items, func(it *item) bool { return it.has("float") && it.isCause() })
+	shuffles := len(slices.DeleteFunc(slices.Clone(vector), func(in *code.Instruction) bool { return !in.Class.Has(code.Shuffle) }))
+	if 2*shuffles > len(vector) && share > notable && !inOrder {
+		kind := builder.MostlyShuffles{Width: width, Count: uint32(shuffles), Total: uint32(len(vector))}
+		drafts = append(drafts, s.observe(kind, h.Frame.Location, share*float64(shuffles)/float64(len(vector)), partial))
 	}
-	if told && len(found) == 0 {
-		found = append(found, candidate{s.describe(verdict.Record), 0.06})
-		found[0].Minor = true
+	if verdict != nil && len(drafts) == 0 {
+		drafts = append(drafts, &draft{lead: verdict.record, weight: aSuccess})
 	}
-	if hasChecks := len(s.hotspot.Part(remark.RoleChecks).Ranges) > 0; !isCold && len(found) > 0 &&
-		(share < 1-longLoopOverhead || hasChecks && s.hotspot.Samples >= leastSamples && !found[0].Minor) {
-		noteInto(&found[0].Finding, result.Note{Message: fmt.Sprintf("%d%% of its time is in the vector body (%s)", percent(share), s.otherParts())})
+	if hasChecks := len(h.Part(remark.RoleChecks).Ranges) > 0; !isCold && len(drafts) > 0 &&
+		(share < 1-longLoopOverhead || hasChecks && h.Samples >= leastSamples && !drafts[0].weight.minor) {
+		drafts[0].tell(s.observed(builder.VectorBodyShare{Percent: percent(share), Rest: s.otherParts()}, remark.Location{}), asNote)
 	}
-	if told {
-		taken := s.take(func(it *item) bool { return it.record == verdict.Record })
-		if len(taken) == 0 && s.hidden.Cold > 0 {
+	if verdict != nil {
+		if taken := s.take(func(it *item) bool { return it.record == verdict.record }); len(taken) == 0 && s.hidden.Cold > 0 {
 			s.hidden.Cold--
 		}
-		absorbInto(&found[0].Finding, &item{record: verdict.Record, kind: verdict.Kind})
+		drafts[0].items = append(drafts[0].items, verdict)
 	}
-	s.candidates = append(s.candidates, found...)
-	return true
+	return drafts
+}
+
+// isVectorized reports whether a tie says that the loop was vectorized, hot or not.
+func isVectorized(tie join.Tie) bool {
+	return tie.Kind != nil && tie.Kind.Family == vectorizeFamily && tie.Record.Outcome == remark.Passed && tie.Role == remark.RoleVector
+}
+
+func (s *study) isInterleaved(verdict *remark.Record) bool {
+	count, ok := s.Catalog.Match(verdict).Value("InterleaveCount")
+	return ok && count.Uint() > 1
 }
 
 func (s *study) roleShare(role remark.Role) float64 {
@@ -107,57 +99,35 @@ func (s *study) otherParts() string {
 }
 
 // coldBody says where a vectorized loop's time goes instead of its vector body.
-func (s *study) coldBody(width *uint32, interleaved bool, share float64) result.Finding {
-	h := s.hotspot
+func (s *study) coldBody(width *uint32, share float64) *draft {
 	values := builder.ColdBodyShort{Width: width, Rest: s.otherParts()}
 	if percent(share) > 0 {
 		values.Percent = new(percent(share))
 	}
-	var f result.Finding
+	observe := func(b recordBuilder) *draft { return s.observe(b, s.hotspot.Frame.Location, 1-share, direct) }
+	var d *draft
 	switch {
 	case s.roleShare(remark.RoleChecks) >= costlyChecks:
-		f = s.observe(builder.ColdBodyChecks(values).Record(), h.Frame.Location)
+		d = observe(builder.ColdBodyChecks(values))
 	case s.roleShare(remark.RoleFallback) > 1-share-longLoopOverhead:
-		f = s.observe(builder.ColdBodyFallback(values).Record(), h.Frame.Location)
-		s.addChecks(&f)
 		// Checks that fail have seen the ranges overlap, which is what restrict would deny.
-		f.Suggestions = slices.DeleteFunc(f.Suggestions, func(s result.Suggestion) bool { return s.Action.Verb == result.Restrict })
-		return f
+		d = observe(builder.ColdBodyFallback(values))
+		d.refuted = []premise{disjoint}
 	default:
-		f = s.observe(values.Record(), h.Frame.Location)
-		if !interleaved {
-			f.Suggestions = slices.DeleteFunc(f.Suggestions, func(s result.Suggestion) bool { return strings.Contains(s.Action.Argument, "interleave") })
-		}
 		// To pay for its checks, the vectorizer sends more of the short loops to the fallback.
-		if s.roleShare(remark.RoleFallback) < notable {
-			return f
+		if d = observe(values); s.roleShare(remark.RoleFallback) < notable {
+			return d
 		}
 	}
-	s.addChecks(&f)
-	return f
-}
-
-// addChecks adds what the records say of the accesses that the run-time checks compare.
-func (s *study) addChecks(f *result.Finding) {
-	var seen []*remark.Record
+	// What the records say of the accesses that the run-time checks compare.
 	for _, tie := range s.ties {
-		if tie.Kind == nil || !slices.Contains(tie.Kind.Tags, "checks") || slices.Contains(seen, tie.Record) {
-			continue
+		it := &item{record: tie.Record, kind: tie.Kind}
+		isSame := func(other *item) bool { return other.record == it.record }
+		if it.has("checks") && !slices.ContainsFunc(d.items, isSame) {
+			s.take(isSame)
+			d.items = append(d.items, it)
+			d.tell(it.record, asWhole)
 		}
-		seen = append(seen, tie.Record)
-		s.take(func(it *item) bool { return it.record == tie.Record })
-		other := s.describe(tie.Record)
-		noteInto(f, result.Note{Message: other.Message, Location: other.Location, Excerpt: other.Excerpt})
-		for _, note := range other.Notes {
-			if note.Location.File != other.Location.File || note.Location.Line != other.Location.Line {
-				noteInto(f, note)
-			}
-		}
-		for _, suggestion := range other.Suggestions {
-			suggestInto(f, suggestion)
-		}
-		absorbInto(f, &item{record: tie.Record, kind: tie.Kind})
 	}
+	return d
 }
-
-func percent(share float64) uint8 { return uint8(math.Round(100 * min(share, 1))) }

@@ -3,63 +3,57 @@ package rules
 import (
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/remark"
 )
 
-// A measured cost with its cause goes before any guess, whose impact is at most 1.
-const measuredCost = 1
+// negligible is the part of the time below which a cost is no more than a symptom.
+const negligible = 0.02
 
-func (it *item) isCost() bool {
-	return it.weight() == catalog.WeightCause && (it.has("copy") || it.has("allocation"))
-}
+const aggregateCopy kindName = "whyopt/AggregateCopy"
 
+func (it *item) isCost() bool { return it.isCause() && it.has("copy", "allocation") }
+
+// constructsCopy reports whether a copy runs the type's own code, for which it has no size.
 func (it *item) constructsCopy() bool {
-	means, _ := it.record.Arg("Means")
-	return it.isCost() && means.Value == "its copy constructor"
+	_, sized := it.record.Arg("Bytes")
+	return it.is(aggregateCopy) && !sized
 }
 
-// costs makes findings of the records that name work done by certain instructions, such as a copy
-// or an allocation, and weighs them by those instructions' samples.
-func (s *study) costs() {
-	h := s.hotspot
+// costsRule takes the records that name work done by certain instructions, such as a copy or an
+// allocation, and weighs them by those instructions' samples.
+var costsRule = rule{name: "copies and allocations", needs: ofCode, kinds: []kindName{aggregateCopy}, run: func(s *study) (drafts []*draft) {
 	for _, it := range s.items {
 		if it.used || !it.isCost() {
 			continue
 		}
-		alike := s.take(func(other *item) bool { return other.kind == it.kind })
-		c := s.fold(alike)
-		if !s.measured() {
-			c.impact = measuredCost // certain work, where a scalar loop is only a chance missed
-			s.candidates = append(s.candidates, c)
+		// Without a profile it is still certain work, where a scalar loop is only a chance missed.
+		d := s.fold(s.take(func(other *item) bool { return other.kind == it.kind }), provenCost)
+		if drafts = append(drafts, d); !s.measured() {
 			continue
 		}
-		pays := s.payers(alike)
-		inCallees := int64(0)
-		for in := range h.Instructions(h.Ranges) {
-			if pays(in) {
-				inCallees += h.Program.Heat.Callee[in.Address]
-			}
-		}
-		c.impact = min(s.share(pays)+float64(inCallees)/float64(h.Total()), 1)
-		c.Minor = c.impact < 0.02
-		if c.impact >= notable {
+		pays := s.payers(d.items)
+		switch d.saves = min(s.share(pays)+s.inCallees(pays), 1); {
+		case d.saves >= notable:
 			s.explain(pays)
-			s.burdened, c.impact = true, c.impact+measuredCost
+			s.burdened = true
+		default:
+			d.weight = direct
+			d.weight.minor = d.saves < negligible
 		}
-		s.candidates = append(s.candidates, c)
 	}
-}
+	return drafts
+}}
 
 // payers selects the instructions that do the work of some costs. The back end expands a copy into
 // moves at its location, and what is allocated is filled and freed too, by calls of their own. The
 // library's code that a statement inlines to construct a copy has its like to destroy it.
-func (s *study) payers(costs []*item) func(*code.Instruction) bool {
+func (s *study) payers(costs []*item) selection {
 	h := s.hotspot
 	places := map[join.Frame]bool{}
 	statements := map[join.Frame]bool{}
@@ -94,53 +88,32 @@ func (s *study) payers(costs []*item) func(*code.Instruction) bool {
 // copyDepth is how many constructors deep a copy's work is traced back to it.
 const copyDepth = 4
 
-// copiedBy names the copy for which the hotspot's function runs, if it is a copy constructor or
+// copiedByRule names the copy for which the hotspot's function runs, if it is a copy constructor or
 // mostly works for one. The profile's stacks say which call brings most of a function's time.
-func (s *study) copiedBy() error {
-	if !s.measured() {
-		return nil
-	}
-	program, function := s.hotspot.Program, s.hotspot.Body.Function
+var copiedByRule = rule{name: "the copy that a function works for", needs: ofSamples, run: func(s *study) []*draft {
+	function := s.hotspot.Body.Function
 	for range copyDepth {
 		call, caller := s.mainCall(function)
 		if call == nil {
-			return nil
+			break
 		}
-		records, err := program.Records.InFunction(caller)
-		if err != nil {
-			return err
-		}
-		for _, record := range records {
-			isCall := func(c remark.Copy) bool { return c.Role == "" && code.Contains(c.Ranges, call.Address) }
-			if !slices.ContainsFunc(record.Copies, isCall) {
-				continue
-			}
-			// A plain by-value argument is tied to the call that takes it, whose time is not the copy's.
-			it := &item{record: record, kind: s.Catalog.KindOf(record)}
-			if it.constructsCopy() {
-				f := s.describe(record)
-				f.Message += "; that copy is why this code runs"
-				absorbInto(&f, it)
-				s.burdened, s.candidates = true, append(s.candidates, candidate{f, 1 + measuredCost})
-				return nil
-			}
+		// A plain by-value argument is tied to the call that takes it, whose time is not the copy's.
+		isCall := func(c remark.Copy) bool { return c.Role == "" && code.Contains(c.Ranges, call.Address) }
+		if drafts := s.blameCopy(caller, isCall, func(text string) remark.Record { return builder.CopyRuns{Text: text}.Record() }); drafts != nil {
+			return drafts
 		}
 		function = caller.Function
 	}
 	return nil
-}
+}}
 
-// destroysCopy names the copy that straight-line code frees. Its constructor, which is inlined into
+// freesCopyRule names the copy that straight-line code frees. Its constructor, which is inlined into
 // the same frame, is a hotspot of its own and has the record.
-func (s *study) destroysCopy() error {
+var freesCopyRule = rule{name: "the copy that code frees", needs: ofSamples | ofStraight, run: func(s *study) []*draft {
 	h := s.hotspot
-	frees := func(in *code.Instruction) bool { return strings.HasPrefix(in.Callee, "_Zdl") }
-	if len(h.Loops) > 0 || s.burdened || slices.ContainsFunc(s.items, (*item).isCost) || s.share(frees) <= 0.5 {
+	frees := func(in *code.Instruction) bool { return in.Callee != "" && routine.JobOf(in.Callee) == routine.Free }
+	if s.burdened || slices.ContainsFunc(s.items, (*item).isCost) || s.share(frees) <= 0.5 {
 		return nil
-	}
-	records, err := h.Program.Records.InFunction(h.Body)
-	if err != nil {
-		return err
 	}
 	allocatesHere := func(c remark.Copy) bool {
 		for in := range h.Instructions(c.Ranges) {
@@ -152,14 +125,22 @@ func (s *study) destroysCopy() error {
 		}
 		return false
 	}
-	for _, record := range records {
-		if it := (&item{record: record, kind: s.Catalog.KindOf(record)}); it.constructsCopy() && slices.ContainsFunc(record.Copies, allocatesHere) {
-			f := s.describe(record)
-			f.Message += "; this code frees that copy"
-			absorbInto(&f, it)
-			s.explain(frees)
-			s.burdened, s.candidates = true, append(s.candidates, candidate{f, 1 + measuredCost})
-			break
+	drafts := s.blameCopy(h.Body, allocatesHere, func(text string) remark.Record { return builder.CopyFreed{Text: text}.Record() })
+	if drafts != nil {
+		s.explain(frees)
+	}
+	return drafts
+}}
+
+// blameCopy lays all of the hotspot's time to a function's first copy constructor with a selected copy.
+func (s *study) blameCopy(body *code.Body, selected func(remark.Copy) bool, why phrase) []*draft {
+	for _, record := range s.recordsIn(body) {
+		if !slices.ContainsFunc(record.Copies, selected) {
+			continue
+		}
+		if it := s.itemOf(record); it.constructsCopy() {
+			s.burdened = true
+			return []*draft{{lead: record, phrases: []phrase{why}, items: []*item{it}, saves: 1, weight: provenCost}}
 		}
 	}
 	return nil

@@ -5,15 +5,14 @@ import (
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language/routine"
-	"github.com/whyopt/whyopt/remark"
 )
 
-// libraryCalls names the library function that takes most of the hotspot's time, if any does. The
+// libraryRule names the library function that takes most of the hotspot's time, if any does. The
 // allocator's functions count as one.
-func (s *study) libraryCalls() {
+var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *study) []*draft {
 	h := s.hotspot
-	if !s.measured() || h.Total() < leastSamples {
-		return
+	if h.Total() < leastSamples {
+		return nil
 	}
 	groupOf := func(in *code.Instruction) string {
 		if isAllocator(in.Callee) {
@@ -32,28 +31,25 @@ func (s *study) libraryCalls() {
 		}
 	}
 	if top == nil {
-		return
+		return nil
 	}
 	share := float64(samples[groupOf(top)]) / float64(h.Total())
 	if share < notable {
-		return
+		return nil
 	}
-	var record remark.Record
-	switch {
-	case isAllocator(top.Callee):
-		record = builder.AllocatorTime{Percent: percent(share)}.Record()
-	case top.Callee == "":
-		record = builder.LibraryTime{Percent: percent(share)}.Record()
-	default:
-		record = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: top.Callee}}.Record()
+	var kind recordBuilder = builder.LibraryTime{Percent: percent(share)}
+	if isAllocator(top.Callee) {
+		kind = builder.AllocatorTime{Percent: percent(share)}
+	} else if top.Callee != "" {
+		kind = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: top.Callee}}
 	}
 	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == groupOf(top) })
-	c := candidate{s.observe(record, s.lineOf(at)), 0.6 * share}
+	d := s.observe(kind, s.lineOf(at), share, outOfReach)
 	if isAllocator(top.Callee) && share > 0.5 { // nothing that the optimizer declined matters as much
 		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })
-		s.burdened, c.impact = true, share
+		s.burdened, d.weight = true, direct
 	}
-	s.candidates = append(s.candidates, c)
-}
+	return []*draft{d}
+}}
 
 func isAllocator(symbol string) bool { return routine.JobOf(symbol).UsesHeap() }

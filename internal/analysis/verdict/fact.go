@@ -4,10 +4,11 @@ package verdict
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/rules"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -35,20 +36,6 @@ func (f *Fact) Has(tag string) bool { return has(f.Declared, tag) }
 
 func has(kind *catalog.Kind, tag string) bool { return kind != nil && slices.Contains(kind.Tags, tag) }
 
-// Stands reports whether a record is the last word on a copy that is part of the program.
-func Stands(record *remark.Record, c *remark.Copy) bool {
-	return record.SupersededBy.IsZero() && c.SupersededBy.IsZero() && !c.Discarded && c.Fate != remark.FateDeleted
-}
-
-// StandsAnywhere is Stands for any copy. A record that was never tied to code stands until it is
-// overturned.
-func StandsAnywhere(record *remark.Record) bool {
-	if len(record.Copies) == 0 {
-		return record.SupersededBy.IsZero()
-	}
-	return slices.ContainsFunc(record.Copies, func(c remark.Copy) bool { return Stands(record, &c) })
-}
-
 // Inlined returns the fact that the debug information shows a call to have been inlined.
 func Inlined(callee string) Fact {
 	kind := &catalog.Kind{Rule: catalog.Rule{Family: Inline, Decides: true}, Tags: []string{Inline}}
@@ -64,15 +51,9 @@ const (
 // Observe returns the fact that a costly instruction is, without its location.
 func Observe(kinds *catalog.Catalog, in *code.Instruction) (Fact, bool) {
 	f := Fact{Outcome: remark.Analysis}
-	switch {
-	case in.Class.Has(code.StringOp | code.Load | code.Store):
-		f.Kind, f.Message = blockCopy, "a block of memory is copied"
-	case in.Class.Has(code.Atomic):
-		f.Kind, f.Message = "whyopt/HotAtomic", "an atomic operation"
-	case in.Class.Has(code.IntegerDivide):
-		f.Kind, f.Message = "whyopt/HotDivision/Integer", "an integer division instruction"
-	case in.Class.Has(code.FloatDivide):
-		f.Kind, f.Message = "whyopt/HotDivision/Float", "a floating-point division or square root"
+	switch record, costly := rules.Operation(in); {
+	case costly && (!in.Class.Has(code.StringOp) || in.Class.Has(code.Load|code.Store)): // a fill is no copy
+		f.Kind, f.Message = record.Name, kinds.Match(&record).Headline()
 	case in.IsCall() && in.Callee == "":
 		f.Kind, f.Message = libraryCall, "a call through a pointer"
 	case in.IsCall():
@@ -93,13 +74,8 @@ func Observe(kinds *catalog.Catalog, in *code.Instruction) (Fact, bool) {
 // tagOfCall says whether an instruction calls an allocator or a copying routine, of which only a
 // compiler with the plugin makes a record.
 func tagOfCall(in *code.Instruction) string {
-	switch {
-	case !in.IsCall():
-	case slices.Contains([]string{"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"}, in.Callee),
-		strings.HasPrefix(in.Callee, "_Znw"), strings.HasPrefix(in.Callee, "_Zna"):
-		return "allocation"
-	case in.Callee == "memcpy", in.Callee == "memmove":
-		return "copy"
+	if in.Callee == "" {
+		return ""
 	}
-	return ""
+	return map[routine.Job]string{routine.Allocate: "allocation", routine.Grow: "allocation", routine.Copy: "copy"}[routine.JobOf(in.Callee)]
 }

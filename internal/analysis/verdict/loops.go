@@ -6,6 +6,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
@@ -35,13 +36,13 @@ func (r *Reader) Loop(h *join.Hotspot) (*Site, error) {
 	}
 	site := r.siteAt(Loop, h, h.Frame)
 	site.advise = func() ([]result.Finding, error) {
-		findings, _, err := r.advisor.Advise(h)
-		return findings, err
+		advice, err := r.advisor.Advise(h)
+		return advice.Findings, err
 	}
 	for _, tie := range ties {
 		// What is said of the copies that serve a vector body is not said of the loop.
 		aside := tie.Role == remark.RoleRemainder || tie.Role == remark.RoleFallback || tie.Role == join.RoleSetup
-		if tie.Kind != nil && Stands(tie.Record, tie.Copy) && (!aside || decides(tie.Kind, Vectorize) && tie.Record.Outcome == remark.Passed) {
+		if tie.Kind != nil && locate.Stands(tie.Record, tie.Copy) && (!aside || decides(tie.Kind, Vectorize) && tie.Record.Outcome == remark.Passed) {
 			r.learn(site, tie.Kind, tie.Record)
 		}
 	}

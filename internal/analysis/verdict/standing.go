@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -23,7 +24,7 @@ func (r *Reader) Standing(selects func(*remark.Record) bool, limit int) (Standin
 		if err != nil {
 			return s, err
 		}
-		if !selects(record) || !StandsAnywhere(record) {
+		if !selects(record) || !locate.StandsAnywhere(record) {
 			continue
 		}
 		s.Total++

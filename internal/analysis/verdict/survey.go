@@ -8,6 +8,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/rules"
 	"github.com/whyopt/whyopt/internal/analysis/wording"
@@ -125,7 +126,7 @@ func (s *surveyor) addRecords(records iter.Seq2[*remark.Record, error]) error {
 		case kind == nil:
 		case decides(kind, Inline):
 			s.addCall(kind, record)
-		case !StandsAnywhere(record):
+		case !locate.StandsAnywhere(record):
 		case isCost(kind):
 			site := s.add(Cost, record)
 			site.Subject, site.Refusal = costTag(kind), s.fact(kind, record)
@@ -182,7 +183,7 @@ func (s *surveyor) weigh(site *Site, record *remark.Record) {
 // addCall folds the inliner's words on one call, of which there may be many, into one site.
 func (s *surveyor) addCall(kind *catalog.Kind, record *remark.Record) {
 	inlined := record.Outcome == remark.Passed
-	if !inlined && !StandsAnywhere(record) {
+	if !inlined && !locate.StandsAnywhere(record) {
 		return
 	}
 	match := s.kinds.Match(record)
@@ -197,7 +198,7 @@ func (s *surveyor) addCall(kind *catalog.Kind, record *remark.Record) {
 		s.weigh(site, record)
 	}
 	// A refusal that no call instruction bears out is history once the call has been inlined.
-	remains := slices.ContainsFunc(record.Copies, func(c remark.Copy) bool { return Stands(record, &c) && len(c.Ranges) > 0 })
+	remains := slices.ContainsFunc(record.Copies, func(c remark.Copy) bool { return locate.Stands(record, &c) && len(c.Ranges) > 0 })
 	switch {
 	case inlined:
 		site.Done, site.Refused = true, site.Refused && site.remains

@@ -33,7 +33,7 @@ func (w *Writer) Name(symbol string) string {
 // Match matches a record against the catalog, with readable names in place of its symbols.
 func (w *Writer) Match(record *remark.Record) catalog.Match {
 	return w.kinds.Match(record).MapValues(func(value catalog.Value) string {
-		if value.Type.Class() == catalog.ClassFunction || strings.HasPrefix(value.Text, "_Z") {
+		if IsSymbol(value) {
 			return w.Name(value.Text)
 		}
 		return value.Text
@@ -42,7 +42,15 @@ func (w *Writer) Match(record *remark.Record) catalog.Match {
 
 // Headline returns a record's gist, on one line.
 func (w *Writer) Headline(record *remark.Record) string {
-	return strings.Join(strings.Fields(w.Match(record).Headline()), " ")
+	return Headline(w.Match(record))
+}
+
+// Headline returns a match's gist, on one line.
+func Headline(match catalog.Match) string { return strings.Join(strings.Fields(match.Headline()), " ") }
+
+// IsSymbol reports whether a value is a function's symbol, which people read demangled.
+func IsSymbol(value catalog.Value) bool {
+	return value.Type.Class() == catalog.ClassFunction || strings.HasPrefix(value.Text, "_Z")
 }
 
 // Counted returns "1 thing" or "2 things".

@@ -118,7 +118,7 @@ func (b MostlyShuffles) Record() remark.Record {
 
 // IntegerDivision builds the remark whyopt/HotDivision/Integer:
 //
-//	"the divisor is not a constant, so this is a division instruction%[, which takes %{Percent}%% of the time%]"
+//	"%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)"
 type IntegerDivision struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -132,13 +132,13 @@ func (b IntegerDivision) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotDivision/Integer", Outcome: "missed",
-		Args: catalog.Expand("the divisor is not a constant, so this is a division instruction%[, which takes %{Percent}%% of the time%]", values...),
+		Args: catalog.Expand("%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)", values...),
 	}
 }
 
 // FloatDivision builds the remark whyopt/HotDivision/Float:
 //
-//	"floating-point division%[ takes %{Percent}%% of the time%]"
+//	"%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)"
 type FloatDivision struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -152,25 +152,27 @@ func (b FloatDivision) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotDivision/Float", Outcome: "missed",
-		Args: catalog.Expand("floating-point division%[ takes %{Percent}%% of the time%]", values...),
+		Args: catalog.Expand("%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)", values...),
 	}
 }
 
 // SquareRoot builds the remark whyopt/HotSquareRoot:
 //
-//	"square roots take %{Percent}%% of the time"
+//	"%(square roots take %{Percent}%% of the time%|a square root%)"
 type SquareRoot struct {
 	// the part of the hotspot's time
-	Percent uint8
+	Percent *uint8
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b SquareRoot) Record() remark.Record {
 	values := make([]remark.Arg, 0, 1)
-	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotSquareRoot", Outcome: "missed",
-		Args: catalog.Expand("square roots take %{Percent}%% of the time", values...),
+		Args: catalog.Expand("%(square roots take %{Percent}%% of the time%|a square root%)", values...),
 	}
 }
 
@@ -202,37 +204,41 @@ func (b Spills) Record() remark.Record {
 
 // BlockCopy builds the remark whyopt/HotBlockCopy:
 //
-//	"copying or filling a block of memory takes %{Percent}%% of the time"
+//	"%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)"
 type BlockCopy struct {
 	// the part of the hotspot's time
-	Percent uint8
+	Percent *uint8
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b BlockCopy) Record() remark.Record {
 	values := make([]remark.Arg, 0, 1)
-	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotBlockCopy", Outcome: "missed",
-		Args: catalog.Expand("copying or filling a block of memory takes %{Percent}%% of the time", values...),
+		Args: catalog.Expand("%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)", values...),
 	}
 }
 
 // Atomic builds the remark whyopt/HotAtomic:
 //
-//	"atomic operations take %{Percent}%% of the time"
+//	"%(atomic operations take %{Percent}%% of the time%|an atomic operation%)"
 type Atomic struct {
 	// the part of the hotspot's time
-	Percent uint8
+	Percent *uint8
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b Atomic) Record() remark.Record {
 	values := make([]remark.Arg, 0, 1)
-	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotAtomic", Outcome: "missed",
-		Args: catalog.Expand("atomic operations take %{Percent}%% of the time", values...),
+		Args: catalog.Expand("%(atomic operations take %{Percent}%% of the time%|an atomic operation%)", values...),
 	}
 }
 

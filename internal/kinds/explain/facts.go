@@ -42,6 +42,9 @@ func Remedy(r catalog.Remedy) string {
 	} else if r.IfKey != "" {
 		text = fmt.Sprintf("if the remark gives <%s>, %s", r.IfKey, text)
 	}
+	if whom := slices.Concat(r.Languages, r.Compilers); len(whom) > 0 {
+		text = "[" + strings.Join(whom, ", ") + "] " + text
+	}
 	if r.Assumes != "" {
 		text += " (assumes " + Generic(r.Assumes) + ")"
 	}

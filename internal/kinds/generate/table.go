@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"fmt"
 	"go/format"
 	"strconv"
 	"strings"
@@ -36,18 +37,14 @@ func (p *printer) kind(k *catalog.Kind) {
 	if k.Headline != "" {
 		p.line("Headline: %q,", k.Headline)
 	}
+	if k.Preamble != "" {
+		p.line("Preamble: %q,", k.Preamble)
+	}
 	list(p, "Notes", "Note", k.Notes, func(n catalog.Note) string { return fields("Key", n.Key, "Message", n.Message) })
 	p.line("Explanation: %q,", k.Explanation)
 	list(p, "Remedies", "Remedy", k.Remedies, func(r catalog.Remedy) string {
-		text := fields("Message", r.Message, "Assumes", r.Assumes, "Action", r.Action, "IfKey", r.IfKey, "IfContains", r.IfContains)
-		if len(r.Flags) == 0 {
-			return text
-		}
-		quoted := make([]string, len(r.Flags))
-		for i, flag := range r.Flags {
-			quoted[i] = strconv.Quote(flag)
-		}
-		return "Flags: []string{" + strings.Join(quoted, ", ") + "}, " + text
+		return texts("Flags", r.Flags) + texts("Languages", r.Languages) + texts("Compilers", r.Compilers) + texts("Premises", r.Premises) +
+			fields("Message", r.Message, "Assumes", r.Assumes, "Action", r.Action, "IfKey", r.IfKey, "IfContains", r.IfContains)
 	})
 	p.line("},")
 }
@@ -72,4 +69,12 @@ func list[T any](p *printer, field, elementType string, elements []T, format fun
 		p.line("{%s},", format(element))
 	}
 	p.line("},")
+}
+
+// texts formats a field that is a list of strings, with its comma, unless the list is empty.
+func texts(field string, values []string) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s: %#v, ", field, values)
 }

@@ -1,6 +1,7 @@
 package tablegen
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/kinds/template"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -38,11 +40,11 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// VerdictSchema names the JSON form of a Verdict.
-const VerdictSchema = "whyopt.catalog-check/1"
+// OutcomeSchema names the JSON form of an Outcome.
+const OutcomeSchema = "whyopt.catalog-check/1"
 
-// A Verdict is the result of checking a catalog.
-type Verdict struct {
+// An Outcome is the result of checking a catalog.
+type Outcome struct {
 	Schema   string   `json:"schema"`
 	Kinds    int      `json:"kinds"`
 	Problems Problems `json:"problems"`
@@ -126,9 +128,22 @@ func faultsOf(kind *catalog.Kind) []string {
 		for _, source := range append([]string{remedy.Message, remedy.Assumes, remedy.Action}, remedy.Flags...) {
 			holes("a remedy", source)
 		}
+		for _, name := range remedy.Languages {
+			if written := language.Language(name); !written.IsC() && written != language.Rust && written != language.Go {
+				fault("a remedy is for the language %q, which is none of c, c++, rust and go", name)
+			}
+		}
+		for _, name := range remedy.Compilers {
+			if language.Compiler(name).Producer() == "" {
+				fault("a remedy is for the compiler %q, which is none of clang, gcc, rustc and go", name)
+			}
+		}
 		if remedy.IfKey != "" && !declared[remedy.IfKey] {
 			fault("a remedy depends on %s, which is no argument", remedy.IfKey)
 		}
+	}
+	if !strings.HasPrefix(cmp.Or(kind.Headline, kind.Template), kind.Preamble) {
+		fault("the headline does not start with its Preamble")
 	}
 	if kind.Decides && kind.Family == "" {
 		fault("Decides needs a Family")

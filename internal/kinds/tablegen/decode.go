@@ -27,7 +27,7 @@ type optRemark struct {
 	Locations []string `json:"!locs"`
 
 	Name, Namespace, Template, RemarkName, Pass string
-	Family, Headline, Explanation               string
+	Family, Headline, Preamble, Explanation     string
 	Outcome, Scope, Layer, Anchor, Weight       reference
 	Args, Notes, Remedies                       []reference
 	OtherPasses, Tags                           []string
@@ -39,7 +39,7 @@ type optRemark struct {
 type part struct {
 	Value, Key, Type, Doc                       string
 	Message, Assumes, Action, IfKey, IfContains string
-	Flags                                       []string
+	Flags, Languages, Compilers, Premises       []string
 }
 
 // A dump is the output of llvm-tblgen --dump-json.
@@ -139,6 +139,7 @@ func (d *dump) kind(record *optRemark) catalog.Kind {
 		Weight:      catalog.Weight(d.part(record.Weight).Value),
 		Tags:        record.Tags,
 		Headline:    record.Headline,
+		Preamble:    record.Preamble,
 		Explanation: unwrap(record.Explanation),
 	}
 	if record.Pass != "" {
@@ -156,7 +157,7 @@ func (d *dump) kind(record *optRemark) catalog.Kind {
 		p := d.part(ref)
 		kind.Remedies = append(kind.Remedies, catalog.Remedy{
 			Message: unwrap(p.Message), Assumes: unwrap(p.Assumes), Flags: p.Flags, Action: p.Action,
-			IfKey: p.IfKey, IfContains: p.IfContains,
+			IfKey: p.IfKey, IfContains: p.IfContains, Languages: p.Languages, Compilers: p.Compilers, Premises: p.Premises,
 		})
 	}
 	return kind

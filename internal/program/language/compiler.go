@@ -63,7 +63,7 @@ func OfRecord(record *remark.Record) Dialect {
 		d.Compiler = GCC
 	case d.Language == Rust:
 		d.Compiler = Rustc
-	case d.Language.IsC() || d.Language == Header:
+	default:
 		d.Compiler = Clang
 	}
 	return d.In(record.Function)
@@ -75,7 +75,7 @@ func (d Dialect) In(symbol string) Dialect {
 	switch {
 	case isCCompiler && strings.HasPrefix(symbol, "_Z"):
 		d.Language = CXX
-	case isCCompiler && (d.Language == Header || d.Language == None):
+	case isCCompiler && d.Language != CXX:
 		d.Language = C
 	}
 	return d

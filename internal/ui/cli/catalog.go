@@ -81,7 +81,7 @@ remark. Several files are checked as one catalog. The exit status is 1 if there 
 			switch {
 			case err != nil && !rejected:
 			case asJSON:
-				err = printJSON(cmd, tablegen.Verdict{Schema: tablegen.VerdictSchema, Kinds: len(declarations), Problems: append(tablegen.Problems{}, problems...)})
+				err = printJSON(cmd, tablegen.Outcome{Schema: tablegen.OutcomeSchema, Kinds: len(declarations), Problems: append(tablegen.Problems{}, problems...)})
 			case rejected:
 				_, err = fmt.Fprintln(cmd.ErrOrStderr(), problems)
 			default:

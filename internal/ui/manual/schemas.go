@@ -42,7 +42,7 @@ var outputs = []output{
 	{result.AnnotationSchema, "annotate and graph", reflect.TypeFor[result.Annotation](), nil},
 	{result.CallGraphSchema, "graph --calls", reflect.TypeFor[result.CallGraph](), nil},
 	{explain.KindSchema, "explain and catalog list, one a line", reflect.TypeFor[explain.KindLine](), nil},
-	{tablegen.VerdictSchema, "catalog check", reflect.TypeFor[tablegen.Verdict](), nil},
+	{tablegen.OutcomeSchema, "catalog check", reflect.TypeFor[tablegen.Outcome](), nil},
 	{diff.Schema, "diff", reflect.TypeFor[diff.Result](), nil},
 	{check.Schema, "check", reflect.TypeFor[check.Result](), nil},
 	{survey.Schema, "flags", reflect.TypeFor[survey.Survey](), nil},

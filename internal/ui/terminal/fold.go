@@ -29,7 +29,7 @@ func foldSuggestions(suggestions []result.Suggestion) []result.Suggestion {
 		rest, subject := blank(s)
 		if all := subjects[rest]; len(all) > 1 {
 			list := strings.Join(all[:len(all)-1], ", ") + " and " + all[len(all)-1]
-			folded[i].Message = strings.NewReplacer("parameter "+subject, "parameters "+list, subject, "each of "+list).Replace(s.Message)
+			folded[i].Message = strings.ReplaceAll(s.Message, subject, "each of "+list)
 			folded[i].Assumes = strings.ReplaceAll(s.Assumes, subject, "any of them")
 		}
 	}

@@ -6,7 +6,7 @@ int main(void) {
   for (int r = 0; r < 50000; r++) {
     v[r % 4096] = r;
     for (int i = 0; i < 4096; i++)
-      t += clamp(v[i]);
+      t += clamp(v[i]); // want whyopt/BlockingCall; heat 40 on call
   }
   printf("%ld\n", t);
 }

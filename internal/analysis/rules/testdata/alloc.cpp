@@ -3,9 +3,9 @@
 __attribute__((noinline)) long window(const int *v, int n, int w) {
   long total = 0;
   for (int i = 0; i + w < n; i++) {
-    std::vector<int> scratch(v + i, v + i + w);
+    std::vector<int> scratch(v + i, v + i + w); // want whyopt/AllocationInLoop; heat 60 beneath new
     scratch[i % w] += 1;
-    total += scratch[total % w];
+    total += scratch[total % w]; // heat 10 on div
   }
   return total;
 }

@@ -2,8 +2,8 @@
 static float in[4096], out[4096];
 __attribute__((noinline)) void blend(float *o, const float *p, const float *w, int pixels, int channels) {
   for (int x = 0; x < pixels; x++)
-    for (int c = 0; c < channels; c++)
-      o[x * channels + c] += p[x * channels + c] * w[c];
+    for (int c = 0; c < channels; c++) // want whyopt/VectorBodyCold/Short
+      o[x * channels + c] += p[x * channels + c] * w[c]; // heat 90 on mulss
 }
 int main(int argc, char **argv) {
   static float w[16] = {1, 2, 3};

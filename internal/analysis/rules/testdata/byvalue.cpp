@@ -8,6 +8,6 @@ int main() {
   long t = 0;
   for (int r = 0; r < 60000; r++)
     for (auto &c : all)
-      t += last(c, r);
+      t += last(c, r); // want whyopt/AggregateCopy; heat 70 beneath Customer::Customer
   std::printf("%ld\n", t);
 }

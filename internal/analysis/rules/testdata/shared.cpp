@@ -8,6 +8,6 @@ int main() {
   auto node = std::make_shared<Node>();
   long t = 0;
   for (int r = 0; r < 30000000; r++)
-    t += weigh(node, r & 3);
+    t += weigh(node, r & 3); // want whyopt/AggregateCopy; heat 90 on lock
   std::printf("%ld\n", t);
 }

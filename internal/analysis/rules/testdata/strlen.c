@@ -2,7 +2,7 @@
 #include <string.h>
 static char text[20000];
 __attribute__((noinline)) void upper(char *s) {
-  for (size_t i = 0; i < strlen(s); i++)
+  for (size_t i = 0; i < strlen(s); i++) // want whyopt/RepeatedCall; heat 90 beneath strlen
     s[i] = s[i] >= 'a' ? s[i] - 32 : s[i];
 }
 int main(void) {

@@ -1,0 +1,43 @@
+// How the built-in catalog says whom a remedy is for, and the remedies that several kinds share.
+
+#ifndef WHYOPT_REMEDIES_TD
+#define WHYOPT_REMEDIES_TD
+
+include "whyopt/OptRemarks.td"
+
+class Like<Remedy r> : Remedy<r.Message, r.Assumes, r.Flags, r.Action> {
+  let IfKey = r.IfKey;
+  let IfContains = r.IfContains;
+  let Languages = r.Languages;
+  let Compilers = r.Compilers;
+  let Premises = r.Premises;
+}
+
+class InC<Remedy r> : Like<r> { let Languages = ["c", "c++"]; }
+class InCxx<Remedy r> : Like<r> { let Languages = ["c++"]; }
+class InClang<Remedy r> : InC<r> { let Compilers = ["clang"]; }
+class InGCC<Remedy r> : InC<r> { let Compilers = ["gcc"]; }
+class InRust<Remedy r> : Like<r> { let Languages = ["rust"]; }
+class InGo<Remedy r> : Like<r> { let Languages = ["go"]; }
+
+class Given<string premise, Remedy r> : Like<r> { let Premises = r.Premises # [premise]; }
+class If<string key, string text, Remedy r> : Like<r> {
+  let IfKey = key;
+  let IfContains = text;
+}
+
+class Native<string flag> : Remedy<"compile for the processor's own vector instructions, with " # flag,
+  "the program runs only on processors like this one", [flag]>;
+defvar NativeTarget = InC<Native<"-march=native">>;
+defvar RustNativeTarget = InRust<Native<"-Ctarget-cpu=native">>;
+
+defvar RustPartialSums = InRust<Remedy<"keep eight partial results, over `chunks_exact(8)`, and combine them after the loop",
+  "a result that differs in rounding is acceptable">>;
+defvar RustRelease = InRust<Remedy<"build with -Copt-level=3, the default of cargo's --release", "larger code is acceptable", ["-Copt-level=3"]>>;
+defvar RustLinkTime = InRust<Remedy<"build with -Clto=fat, or mark the callee `#[inline]`", "its source is part of the build", ["-Clto=fat"]>>;
+defvar RustInlineAlways = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline(always)]`", "larger code is acceptable">>>;
+defvar RustAllowInlining = Given<"own-callee", InRust<Remedy<"remove `#[inline(never)]` from the callee", "the reason for it no longer holds">>>;
+defvar RaiseInlineLimit = Given<"standard-callee", InC<Remedy<"raise the compiler's inlining limit, as %{Callee} is the standard library's",
+  "larger code is acceptable", [], "always-inline">>>;
+
+#endif
