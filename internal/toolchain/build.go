@@ -13,6 +13,7 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/intercept"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
+	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
@@ -27,6 +28,8 @@ type Options struct {
 	Flags []string
 	// StrictFlags fails each link of modules whose flags are incompatible.
 	StrictFlags bool
+	// Incremental keeps what cargo builds beside a recipe's output, for a later build to go on from.
+	Incremental bool
 	Stdin       io.Reader
 	Stdout      io.Writer
 	// Stderr gets the compilers' diagnostics and whyopt's notices.
@@ -62,7 +65,7 @@ func Run(ctx context.Context, command []string, options Options) (Outcome, error
 		call.StrictFlags, call.Setting = true, call.With(wrap.StrictVariable+"=1")
 	}
 	if wrap.IsCall(command) || compiler.IsLauncher(command[0]) {
-		status, err := call.Run(ctx)
+		status, err := reuse.Run(ctx, call)
 		return Outcome{status, log.compiled}, err
 	}
 	status, err := intercept.Run(ctx, call)

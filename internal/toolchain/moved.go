@@ -12,8 +12,8 @@ func (r *Recipe) Moved(move func(word string) (string, error)) (_ *Recipe, err e
 			return nil, err
 		}
 	}
-	if r.folder != "" {
-		moved.folder, err = move(r.folder)
+	if r.Folder != "" {
+		moved.Folder, err = move(r.Folder)
 	}
 	return &moved, err
 }

@@ -28,8 +28,30 @@ type Recipe struct {
 	Unoptimized bool
 	// Output is the file that the user named with -o, or empty. It is not in Args.
 	Output string
-	// folder is the Go package or cargo project that is built, if one was named.
-	folder string
+	// Folder is the Go package or cargo project that is built, if one was named.
+	Folder string
+	// Verb is the word after go or cargo, if it has one.
+	Verb Verb
+	// RunArgs are those words of the command that go or cargo would give to the program.
+	RunArgs []string
+}
+
+// A Verb says what go or cargo is asked to do.
+type Verb string
+
+// The verbs.
+const (
+	BuildVerb Verb = "build"
+	RunVerb   Verb = "run"
+	TestVerb  Verb = "test"
+	BenchVerb Verb = "bench"
+)
+
+// A Start is how a program that has been built is run: before the user's own arguments come Args,
+// and it works in Dir if that is set.
+type Start struct {
+	Args []string
+	Dir  string
 }
 
 // A BuildError reports a build that ran and failed. The compiler has said why.
@@ -53,11 +75,17 @@ func ParseRecipe(words []string) (*Recipe, error) {
 			return nil, err
 		}
 	}
+	switch r.tool() {
+	case "go":
+		words = r.readGoCommand(words)
+	case "cargo":
+		words = r.readCargoCommand(words)
+	}
 	for i := 0; i < len(words); i++ {
 		if words[i] == "-o" && i+1 < len(words) {
 			i++
 			r.Output = words[i]
-		} else if i > 0 || r.Compiler == nil || words[i] != "build" && words[i] != "run" {
+		} else {
 			r.Args = append(r.Args, words[i])
 		}
 	}
@@ -93,7 +121,7 @@ func (r *Recipe) tool() string {
 	return filepath.Base(r.Compiler[len(r.Compiler)-1])
 }
 
-func (r *Recipe) isCargo() bool { return r.Language == language.Rust && r.folder != "" }
+func (r *Recipe) isCargo() bool { return r.Language == language.Rust && r.Folder != "" }
 
 // readSources finds the sources among Args, and their language.
 func (r *Recipe) readSources() error {
@@ -102,15 +130,12 @@ func (r *Recipe) readSources() error {
 	case "rustc":
 		inputs = []string{compiler.ParseRust(r.Args, "").Source}
 	case "cargo":
-		if err := r.nameCargoFolder(); err != nil {
-			return err
-		}
-		inputs = slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return !isFolder(arg) })
+		return r.readCargoFolder()
 	case "go":
 		if err := r.nameGoFolder(); err != nil {
 			return err
 		}
-		inputs = slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return !namesGoSources(arg) })
+		inputs = goPackages(r.Args)
 	default:
 		for _, in := range compiler.ParseC(r.Args, "").Inputs {
 			inputs = append(inputs, in.Path)
@@ -147,27 +172,27 @@ func (r *Recipe) addSource(path string, written language.Language) {
 func (r *Recipe) readFolder(folder string) {
 	listed := folder
 	if _, err := os.Stat(filepath.Join(folder, "Cargo.toml")); err == nil {
-		r.folder, listed = folder, filepath.Join(folder, "src")
+		r.Folder, listed = folder, filepath.Join(folder, "src")
 	}
 	var files []string
 	entries, _ := os.ReadDir(listed)
 	for _, entry := range entries {
 		path := filepath.Join(listed, entry.Name())
 		written := languageOf(path)
-		if written == "" || strings.HasSuffix(path, "_test.go") {
+		if written == "" || strings.HasSuffix(path, "_test.go") && r.Verb != TestVerb {
 			continue
 		}
 		r.addSource(path, written)
 		if written == language.Go {
-			r.folder = folder
+			r.Folder = folder
 		} else if written != language.Rust || entry.Name() == "main.rs" || len(entries) == 1 {
 			files = append(files, path)
 		}
 	}
-	if r.folder != "" {
+	if r.Folder != "" {
 		files = nil
 	}
-	if i := slices.Index(r.Args, folder); i >= 0 {
+	if i := lastIndex(r.Args, folder); i >= 0 {
 		r.Args = slices.Replace(r.Args, i, i+1, files...)
 	}
 }
@@ -224,18 +249,23 @@ func cCompilers(written language.Language) []string {
 
 // Build builds the program at output, which should be absolute. The recipe's relative paths are
 // taken from options.Dir, so a copy of the sources builds there. A failure is a *BuildError.
-func (r *Recipe) Build(ctx context.Context, output string, options Options) error {
+func (r *Recipe) Build(ctx context.Context, output string, options Options) (Start, error) {
 	output = compiler.Absolute(output, options.Dir)
-	if r.folder != "" {
-		options.Dir = compiler.Absolute(r.folder, options.Dir)
+	if r.Folder != "" {
+		options.Dir = compiler.Absolute(r.Folder, options.Dir)
 	}
-	switch {
+	switch start := (Start{Args: r.RunArgs}); {
 	case r.isCargo():
 		return r.buildWithCargo(ctx, output, options)
+	case r.Verb == TestVerb:
+		if r.Folder != "" {
+			start.Dir = filepath.Clean(options.Dir)
+		}
+		return start, r.run(ctx, slices.Concat([]string{"test", "-c", "-o", output}, r.Args), options)
 	case r.Language == language.Go:
-		return r.run(ctx, slices.Concat([]string{"build", "-o", output}, r.Args), options)
+		return start, r.run(ctx, slices.Concat([]string{"build", "-o", output}, r.Args), options)
 	}
-	return r.run(ctx, slices.Concat(r.Args, []string{"-o", output}), options)
+	return Start{}, r.run(ctx, slices.Concat(r.Args, []string{"-o", output}), options)
 }
 
 func (r *Recipe) run(ctx context.Context, args []string, options Options) error {
@@ -252,4 +282,14 @@ func languageOf(path string) language.Language {
 		return written
 	}
 	return language.None
+}
+
+// lastIndex finds an input among arguments, where an option's value may be spelt the same.
+func lastIndex(args []string, input string) int {
+	for i, arg := range slices.Backward(args) {
+		if arg == input {
+			return i
+		}
+	}
+	return -1
 }

@@ -40,6 +40,15 @@ func TestParseRecipe(t *testing.T) {
 		"cargo run --manifest-path r/Cargo.toml --bin x": "cargo | --bin x | r/src/main.rs",
 		"cargo --manifest-path=r/Cargo.toml":             "cargo |  | r/src/main.rs",
 		"cargo --manifest-path g/Cargo.toml":             "g/Cargo.toml: --manifest-path needs",
+		"cargo run -p c --manifest-path r/Cargo.toml in": "cargo | -p c | r/src/main.rs | runs with in",
+		"cargo +beta b r":                                "cargo | +beta | r/src/main.rs",
+		"cargo bench --bench g r sort":                   "cargo | --bench g | r/src/main.rs | runs with sort --bench",
+		"cargo run":                                      "no Cargo.toml",
+		"cargo doc r":                                    "cargo doc is not understood",
+		"go run -tags c ./g -o c":                        "go | -tags c | g/a.go | runs with -o c",
+		"go run x.go g":                                  "go | x.go | x.go | runs with g",
+		"go test -run ^$ -race ./g -bench=X -v -args a":  "go | -race | g/a.go g/a_test.go | runs with -test.run=^$ -test.bench=X -test.v a",
+		"go test ./g ./c":                                "name one package",
 		"cargo --manifest-path":                          "--manifest-path needs",
 		"go build -trimpath example.com/m/g":             "go | -trimpath | g/a.go",
 		"go build example.com/other":                     "example.com/other is no folder",
@@ -61,6 +70,9 @@ func TestParseRecipe(t *testing.T) {
 			continue
 		}
 		got := strings.Join(r.Compiler, " ") + " | " + strings.Join(r.Args, " ") + " | " + strings.Join(r.Sources, " ")
+		if len(r.RunArgs) > 0 {
+			got += " | runs with " + strings.Join(r.RunArgs, " ")
+		}
 		if r.Unoptimized {
 			got += " | unoptimized"
 		}
@@ -80,12 +92,12 @@ func TestRecipeBuildsACopyWithMoreFlags(t *testing.T) {
 	}
 	var stderr bytes.Buffer
 	options := toolchain.Options{Dir: edited.dir, Stderr: &stderr}
-	err = recipe.Build(t.Context(), edited.path("app"), options)
+	_, err = recipe.Build(t.Context(), edited.path("app"), options)
 	if failure, ok := errors.AsType[*toolchain.BuildError](err); !ok || failure.Status != 1 || strings.Count(stderr.String(), "error:") != 1 {
 		t.Errorf("a compile error gave %v and %q", err, &stderr)
 	}
 	options.Flags = []string{"-DANSWER=42"}
-	if err := recipe.Build(t.Context(), edited.path("app"), options); err != nil {
+	if _, err := recipe.Build(t.Context(), edited.path("app"), options); err != nil {
 		t.Fatal(err)
 	}
 	edited.wantRemarks("app", true, "main.c")

@@ -41,6 +41,14 @@ type Suggestion struct {
 	// Assumes is what the user must know to be true; no trial can prove it.
 	Assumes string   `json:"assumes"`
 	Flags   []string `json:"flags"`
+	// Scopes list those of the flags that only some files get.
+	Scopes []Scope `json:"scopes,omitempty"`
+	// Env holds NAME=VALUE pairs for the program's environment.
+	Env []string `json:"env,omitempty"`
+	// Because is the evidence for a change to the whole program.
+	Because string `json:"because,omitempty"`
+	// Keep has the steps that make a tried change's settings part of the project's build.
+	Keep []string `json:"keep,omitempty"`
 	// Patch is a unified diff that git apply takes, where one can be made safely.
 	Patch string `json:"patch"`
 	// PatchDir is the folder to apply it in.
@@ -52,6 +60,12 @@ type Suggestion struct {
 	// Subjects are the records that the change answers, with absolute paths where the files were
 	// found. Their locations and arguments say where to edit.
 	Subjects []*remark.Record `json:"-"`
+}
+
+// A Scope is flags, and the absolute paths of the sources that they are for.
+type Scope struct {
+	Flags []string `json:"flags"`
+	Files []string `json:"files"`
 }
 
 // A Status says how far a suggestion has been tested.
@@ -72,6 +86,29 @@ type Trial struct {
 	Interval   [2]float64 `json:"interval"`
 	Runs       int        `json:"runs"`
 	OutputSame bool       `json:"output_same"`
+	// Result is faster, slower, same or inconclusive for a change that was to be timed, and error for
+	// one that could not be put to the test.
+	Result string `json:"result,omitempty"`
+	// Budget is the one that would decide an inconclusive result, in seconds.
+	Budget float64 `json:"budget_seconds,omitempty"`
+	// BuildSeconds is what the trial's build took.
+	BuildSeconds float64 `json:"build_seconds,omitempty"`
 	// Reason says why the suggestion has its status.
 	Reason string `json:"reason,omitempty"`
+}
+
+// TrialError is the Result of a trial that proves nothing.
+const TrialError = "error"
+
+// Label returns the word for how a suggestion fared. The status "confirmed" would read as a success.
+func (s *Suggestion) Label() string {
+	switch {
+	case s.Trial == nil || s.Status == Measured || s.Status == Refuted:
+		return string(s.Status)
+	case s.Trial.Result == "same":
+		return "no gain"
+	case s.Trial.Result == "faster":
+		return "unchecked"
+	}
+	return s.Trial.Result
 }

@@ -26,8 +26,11 @@ func (s Spot) flagChange(summary rewrite.Summary, words []string) (*Change, erro
 		return nil, errors.New("the compiler is not known")
 	case slices.Equal(words, []string{"-march=native"}):
 		return s.featureLevel()
-	case len(words) == 1 && strings.HasPrefix(words[0], "-flto"):
-		return s.linkTime()
+	case hasPrefix(words, "-fprofile-use", "-fprofile-instr-use", "-Cprofile-use", "-pgo"):
+		return s.profileGuided(), nil
+	case s.family == compiler.Go:
+	case len(words) == 1 && hasPrefix(words, "-flto", "-Clto"):
+		return s.linkTimes()[0], nil
 	case s.family == compiler.Rustc && !strings.HasPrefix(words[0], "-C"):
 		return nil, errors.New("rustc has no such flag")
 	}
@@ -73,15 +76,42 @@ func (s Spot) featureLevel() (*Change, error) {
 	return change, nil
 }
 
-func (s Spot) linkTime() (*Change, error) {
-	if !s.isC() {
-		return nil, ErrByHand
+// LinkTime is the Group of link-time optimization.
+const LinkTime = "lto"
+
+// linkTimes returns the kinds of link-time optimization, the most usual first.
+func (s Spot) linkTimes() (changes []*Change) {
+	add := func(message string, words ...string) *Change {
+		change := flags(words...)
+		change.Group, change.Message, change.Blind = LinkTime, message+strings.Join(words, " "), true
+		changes = append(changes, change)
+		return change
 	}
-	change := flags("-flto")
-	change.Message, change.Blind = "compile and link with -flto", true
-	if s.family == compiler.Clang {
-		lld := flags("-flto", "-fuse-ld=lld")
-		lld.Group, lld.Blind, change.Fallback = change.Group, true, lld
+	const both = "compile and link with "
+	switch s.family {
+	case compiler.Rustc:
+		add("compile with ", "-Clto=fat", "-Ccodegen-units=1")
+		add("compile with ", "-Clto=thin")
+	case compiler.GCC:
+		add(both, "-flto=auto")
+	case compiler.Clang:
+		for _, kind := range []string{"-flto=thin", "-flto"} {
+			// The system's linker may lack LLVM's plugin, and its ar may not index bitcode.
+			lld := flags(kind, "-fuse-ld=lld")
+			lld.Group, lld.Message, lld.Blind = LinkTime, both+lld.Key, true
+			add(both, kind).Fallback = lld
+		}
 	}
-	return change, nil
+	return changes
+}
+
+// profileGuided returns the change that optimizes by what a first build counts. Its flag names the
+// profile as the user would.
+func (s Spot) profileGuided() *Change {
+	change := flags(map[compiler.Family]string{
+		compiler.Clang: "-fprofile-use=default.profdata", compiler.GCC: "-fprofile-use", compiler.Rustc: "-Cprofile-use=default.profdata", compiler.Go: "-pgo=default.pgo",
+	}[s.family])
+	change.Message, change.Assumes = "optimize by a profile (PGO)", "real input is like the one that it was trained on"
+	change.Blind, change.Trains = true, true
+	return change
 }

@@ -30,6 +30,7 @@ type Change struct {
 	Blind bool
 	// Fallback is the change to try if this one does not build, or alters the output.
 	Fallback *Change
+	Setting
 }
 
 // Apply makes changes in order, and returns the source and the suggestion that they add up to. The
@@ -68,8 +69,6 @@ func appendNew(list []string, values ...string) []string {
 type Planner struct {
 	session *report.Session
 	project *rewrite.Project
-	// units are the absolute paths of the program's main source files.
-	units []string
 }
 
 // NewPlanner returns a planner that edits the user's own sources, if the session may read them and
@@ -103,7 +102,7 @@ func NewPlanner(session *report.Session, includeDirs ...string) *Planner {
 			}
 		}
 	}
-	return &Planner{session, project, project.Units}
+	return &Planner{session, project}
 }
 
 // A Plan is the change for one suggestion, or the reason that there is none.

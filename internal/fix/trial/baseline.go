@@ -1,131 +1,209 @@
 package trial
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/mirror"
+	"github.com/whyopt/whyopt/internal/fix/remedy"
+	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/profile/profilefile"
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/internal/toolchain"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
 
 // leastShare is the part of the time below which a hotspot is not worked on.
 const leastShare = 0.02
 
-// studyBaseline builds the program as it is, runs it twice and reports on it. The build may outlast
-// the budget, since without it there is nothing to say.
-func (w *workshop) studyBaseline(ctx context.Context) (*report.Session, *result.Report, error) {
-	w.Progress("building the baseline")
-	p, err := w.build(ctx, nil, nil, w.Stderr)
-	if _, failed := errors.AsType[*toolchain.BuildError](err); failed && w.project != nil {
-		return nil, nil, fmt.Errorf("%w. It ran in a copy of %s: if it needs files from outside, name a folder that holds them with --root", err, w.project.Root)
-	} else if err != nil {
+// setUp makes the baseline's view.
+func (w *workshop) setUp(ctx context.Context) (err error) {
+	o := &w.options
+	words := slices.Concat(o.Args, o.Train, []string{o.Build})
+	if o.Recipe != nil {
+		words = slices.Concat(words, o.Recipe.Args, []string{o.Recipe.Folder})
+		// The plugin is built once for good, so not on the budget. A build will say if there is none.
+		ready := make(chan struct{})
+		go func() {
+			defer close(ready)
+			_, _ = toolchain.PluginPath(o.Recipe.Compiler[len(o.Recipe.Compiler)-1], o.Progress)
+		}()
+		select {
+		case <-ready:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	} else if w.root = mirror.RootOf(w.Dir); o.Root != "" {
+		if w.root, err = filepath.EvalSymlinks(compiler.Absolute(o.Root, "")); err != nil {
+			return fmt.Errorf("--root: %w", err)
+		} else if !mirror.Holds(w.root, w.Dir) {
+			return fmt.Errorf("--root %s does not hold the working folder, %s", o.Root, w.Dir)
+		}
+	}
+	if w.base, err = w.First(ctx, w.root, words...); err == nil {
+		w.tops = []string{w.base.View.Top()}
+	}
+	return err
+}
+
+// A buildLog keeps what a build prints, and passes on whyopt's own lines at once.
+type buildLog struct {
+	shown         io.Writer
+	kept, partial []byte
+}
+
+func (l *buildLog) Write(data []byte) (int, error) {
+	l.partial = append(l.partial, data...)
+	for line := range bytes.Lines(l.partial[:bytes.LastIndexByte(l.partial, '\n')+1]) {
+		if l.partial = l.partial[len(line):]; bytes.HasPrefix(line, []byte("whyopt: ")) {
+			l.shown.Write(line)
+		} else {
+			l.kept = append(l.kept, line...)
+		}
+	}
+	return len(data), nil
+}
+
+// buildBaseline may outlast the budget, since without it there is nothing to say.
+func (w *workshop) buildBaseline(ctx context.Context) ([]reuse.Unit, error) {
+	w.options.Progress("building the baseline")
+	held := &buildLog{shown: w.Stderr}
+	var log io.Writer = held
+	if w.ShowOutput {
+		log = w.Stderr
+	}
+	units, err := w.compile(ctx, w.base, w.planFor(w.base, nil), &order{}, log)
+	if err != nil && ctx.Err() == nil {
+		w.Stderr.Write(w.Anonymous(append(held.kept, held.partial...)))
+	}
+	if _, failed := errors.AsType[*toolchain.BuildError](err); failed && w.root != "" {
+		if w.base.View.Isolation() == mirror.Copy {
+			return nil, fmt.Errorf("%w. It ran in a copy of %s: if it needs files from outside, name a folder that holds them with --root", err, w.root)
+		}
+		return nil, fmt.Errorf("%w. It ran over an overlay: if it fails only there, name its folder with --root, or use --isolation copy", err)
+	}
+	w.costs = costsOf(units, time.Since(w.start))
+	for i := range units {
+		u := &units[i]
+		for j := range u.Reads {
+			u.Reads[j] = w.original(u.Reads[j])
+		}
+		if u.Source = w.original(u.Source); u.Library != "" {
+			u.Library = w.original(u.Library)
+		}
+	}
+	return units, err
+}
+
+// studyBaseline builds the program as it is, runs it twice and reports on it.
+func (w *workshop) studyBaseline(ctx context.Context) (_ *report.Session, r *result.Report, err error) {
+	units, err := w.buildBaseline(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	w.baseline = &candidate{}
-	w.programs[w.baseline] = p
-	w.Progress("running the baseline")
-	first, err := w.run(p, manner{sampled: true, first: true})
-	if err == nil {
-		w.reference = first.output
-		w.usual, err = w.run(p, manner{})
-	}
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, nil, fmt.Errorf("the budget of %v ended before the baseline had been built and run twice: raise --budget, or give the program less work", w.Budget)
-	case errors.Is(err, errTimedOut):
-		return nil, nil, fmt.Errorf("%w, for the baseline: raise --timeout", err)
-	case err != nil:
+	w.programs[w.baseline] = w.base
+	w.options.Progress("running the baseline")
+	var first *runner.Run
+	if first, w.usual, err = w.Study(w.ctx, w.base, runner.Manner{Sampled: true, Deep: true}); errors.Is(err, context.DeadlineExceeded) {
+		return nil, nil, fmt.Errorf("the budget of %v ended before the baseline had been built (in %s) and run twice: raise --budget, or give the program less work",
+			w.options.Budget, short(w.costs.whole))
+	} else if err != nil {
 		return nil, nil, err
 	}
-	if err := w.judgeBaseline(first); err != nil {
-		return nil, nil, err
-	}
-	session, err := w.open(p, first.profile)
+	session, err := w.open(w.base, first.Profile)
 	if err != nil {
 		return nil, nil, err
 	}
+	defer func() {
+		if err != nil {
+			session.Close()
+		}
+	}()
 	for _, program := range session.Programs() {
-		if name, err := filepath.Rel(p.home, program.Binary.Path); err == nil && filepath.IsLocal(name) {
+		if name, ran := first.Names[program.Binary.Path]; !ran {
+			w.binaries = append(w.binaries, w.executable(w.base))
+		} else if mirror.Holds(w.Scratch, program.Binary.Path) {
 			w.binaries = append(w.binaries, name)
 		}
 	}
-	r, err := session.Report(report.Query{Top: w.Top, MinShare: leastShare})
-	if err == nil {
-		w.baseline.code, err = p.fingerprint(w.binaries)
+	var dirs []string
+	for _, u := range units {
+		dirs = append(dirs, w.base.View.Stored(u.Dir), u.Dir)
 	}
-	if err != nil {
-		session.Close()
+	w.planner = remedy.NewPlanner(session, w.includeDirs(units)...)
+	w.tuner = remedy.NewTuner(w.planner, remedy.Build{System: remedy.SystemOf(w.options.Build, dirs), Units: units, Original: w.original})
+	if w.baseline.code, err = w.fingerprint(w.base); err != nil {
 		return nil, nil, err
 	}
-	return session, r, nil
+	r, err = session.Report(report.Query{Top: w.options.Top, MinShare: leastShare})
+	return session, r, err
 }
 
-// judgeBaseline refuses a baseline that nothing can be compared with, and sets the clock and the time-out.
-func (w *workshop) judgeBaseline(first *run) error {
-	if first.status > 128 {
-		return fmt.Errorf("the program crashes as it is, with status %d: mend that first", first.status)
-	}
-	if at := slices.IndexFunc(first.streams, func(s stream) bool { return s.missing }); at >= 0 {
-		return fmt.Errorf("--output %s: the program writes no such file", first.streams[at].name)
-	}
-	if first.status != 0 {
-		w.warnings = append(w.warnings, fmt.Sprintf("the program exits with status %d, so each trial must too", first.status))
-	}
-	if !slices.ContainsFunc(first.streams, func(s stream) bool { return len(s.content) > 0 }) {
-		w.warnings = append(w.warnings, "the program prints nothing, so only its exit status is compared: name the files that it writes with --output")
-	}
-	w.checkBaseline(w.usual)
-	if w.Clock == Auto {
-		const parallel = 1.2
-		w.Clock = CPU
-		if first.cpu.Seconds() > parallel*first.wall.Seconds() || w.usual.cpu.Seconds() > parallel*w.usual.wall.Seconds() {
-			w.Clock = Wall
+// includeDirs returns the folders in which the build seeks headers.
+func (w *workshop) includeDirs(units []reuse.Unit) []string {
+	dirs := []string{w.Dir}
+	for _, u := range units {
+		for _, flag := range compiler.ParseC(u.Command[1:], u.Dir).Flags {
+			if name, ok := strings.CutPrefix(flag, "-I"); ok {
+				if dir := w.original(compiler.Absolute(strings.TrimPrefix(name, "="), u.Dir)); !slices.Contains(dirs, dir) {
+					dirs = append(dirs, dir)
+				}
+			}
 		}
 	}
-	if w.Timeout == 0 {
-		w.Timeout = (10*max(first.wall, w.usual.wall) + 5*time.Second).Round(time.Second)
-	}
-	return nil
+	return dirs
 }
 
-// checkBaseline notes if a run of the baseline differs from its first. Threads may sum in any
-// order, so its numbers get the tolerance.
-func (w *workshop) checkBaseline(r *run) {
-	d := comparison{w.Tolerance, w.Ignore, true}.outputs(w.reference, r.output)
-	if d.likeness > tolerated && !w.unstable {
-		w.unstable = true
-		w.warnings = append(w.warnings, "the program's output differs between two runs of the baseline ("+d.where+
-			"), so no trial's output can be checked and no gain is claimed: make it repeatable, or leave out the lines that vary with --ignore REGEXP")
+// executable names the file that a program's command starts.
+func (w *workshop) executable(p *runner.Program) string {
+	switch name := p.Command[0]; {
+	case !strings.Contains(name, "/"):
+		path, _ := exec.LookPath(name)
+		return path
+	case mirror.Holds(w.Scratch, name):
+		return name
+	default:
+		return p.View.Top() + filepath.Clean(compiler.Absolute(name, w.Dir))
 	}
 }
 
 // open opens a program with its profile. Its locations name the user's own files.
-func (w *workshop) open(p *program, sampled *profile.Profile) (*report.Session, error) {
-	binary := p.executable(w.Dir)
+func (w *workshop) open(p *runner.Program, sampled *profile.Profile) (*report.Session, error) {
+	binary := p.View.Stored(w.executable(p))
 	// A script or a test driver may be what starts the program.
 	for _, share := range sampled.Shares() {
-		if mirror.Holds(p.home, share.Module.Path) {
+		if mirror.Holds(w.Scratch, share.Module.Path) {
 			binary = share.Module.Path
 			break
 		}
 	}
-	if !mirror.Holds(p.home, binary) {
-		return nil, fmt.Errorf("%s runs nothing that the build made: name the program by its path in the project, such as ./app", p.command[0])
+	if !mirror.Holds(w.Scratch, binary) {
+		return nil, fmt.Errorf("%s runs nothing that the build made: name the program by its path in the project, such as ./app, and with --root the folder that has its sources", p.Command[0])
 	}
-	path := filepath.Join(p.home, profilefile.DefaultFile)
-	if err := profilefile.Save(sampled, path); err != nil {
+	inputs := report.Inputs{Paths: []string{binary}, Profile: filepath.Join(p.Home, profilefile.DefaultFile), Catalog: w.options.Catalog}
+	if err := profilefile.Save(sampled, inputs.Profile); err != nil {
 		return nil, err
 	}
-	return report.Open(report.Inputs{
-		Paths: []string{binary}, Profile: path, Catalog: w.Catalog, SourceMap: []source.Mapping{{Old: p.sources.Top, New: "/"}},
-	})
+	// An object from the store names the copy in which it was compiled.
+	w.mu.Lock()
+	for _, top := range w.tops {
+		if top != "" {
+			inputs.SourceMap = append(inputs.SourceMap, source.Mapping{Old: top, New: "/"})
+		}
+	}
+	w.mu.Unlock()
+	return report.Open(inputs)
 }

@@ -1,191 +1,219 @@
 package trial
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"crypto/sha256"
-	"debug/elf"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/whyopt/whyopt/internal/fix/mirror"
+	"github.com/whyopt/whyopt/internal/fix/patch"
+	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
-	"github.com/whyopt/whyopt/internal/toolchain/wrap"
+	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
 
-// A program is one build.
-type program struct {
-	// home is the folder that has all its files. Each is as long as the next, for the sake of the stack's layout.
-	home string
-	// sources is the tree that it was built in, and place the one that it runs in.
-	sources, place *mirror.Tree
-	command        []string
-}
+// The ways in which the build of a candidate ends early, with no fault of whyopt's.
+type (
+	// A brokenError has the diagnostic of a build that failed.
+	brokenError struct{ diagnostic string }
+	// An untestedError says why what was built would not show the change's effect.
+	untestedError struct{ reason string }
+)
 
-// setUp prepares what all builds share.
-func (w *workshop) setUp(ctx context.Context) (err error) {
-	if w.Recipe == nil {
-		if root := cmp.Or(w.Root, mirror.RootOf(w.Dir)); mirror.Holds(root, w.Dir) {
-			w.project, err = mirror.Survey(root, w.scratch)
+func (e *brokenError) Error() string   { return e.diagnostic }
+func (e *untestedError) Error() string { return e.reason }
+
+var errSameHotCode = errors.New("the hot code is the same")
+
+// build makes a program that starts as the baseline, by an order. With remarks unset, it need carry none.
+func (w *workshop) build(p *runner.Program, o *order, remarks bool) (err error) {
+	start := time.Now()
+	if p.View, err = w.base.View.Branch(w.ctx, p.Home); err != nil {
+		return err
+	}
+	w.mu.Lock()
+	w.tops = append(w.tops, p.View.Top())
+	w.mu.Unlock()
+	for path, text := range o.files {
+		if err := p.View.Write(path, text); err != nil {
 			return err
 		}
-		return fmt.Errorf("--root %s does not hold the working folder, %s", w.Root, w.Dir)
 	}
-	// The plugin is built once for good, so not on the budget. A build will say if there is none.
-	ready := make(chan struct{})
-	go func() {
-		defer close(ready)
-		_, _ = toolchain.PluginPath(w.Recipe.Compiler[len(w.Recipe.Compiler)-1], w.Progress)
-	}()
-	select {
-	case <-ready:
-	case <-ctx.Done():
-		return ctx.Err()
+	plan := w.planFor(p, o.additions)
+	// An object with remarks serves any later build, which is worth more than the little that they cost a few files.
+	plan.Plain = !remarks && len(o.files) == 0
+	if w.leavesHotCode(p, o, plan) {
+		return errSameHotCode
 	}
-	w.place = mirror.Linked(filepath.Join(w.scratch, "run"))
-	if err := w.place.CopyNearby(w.Dir); err != nil {
+	if o.trains {
+		use, err := w.train(p, o, plan)
+		if err != nil {
+			return err
+		}
+		plan.Additions = append(plan.Additions, use)
+	}
+	if err := w.rebuild(p, o, plan); err != nil {
 		return err
 	}
-	w.Args, err = adopt(w.place, w.Args, w.Dir)
-	return err
+	w.learn(o, time.Since(start))
+	return nil
 }
 
-func adopt(tree *mirror.Tree, words []string, dir string) (adopted []string, err error) {
-	adopted = make([]string, len(words))
-	for i, word := range words {
-		if adopted[i], err = tree.Adopt(word, dir); err != nil {
-			return nil, err
+func (w *workshop) planFor(p *runner.Program, additions []reuse.Addition) reuse.Plan {
+	plan := reuse.Plan{Store: filepath.Join(w.Scratch, "store"), Home: p.Home, Additions: slices.Clone(additions)}
+	for i, a := range additions {
+		for _, source := range a.Sources {
+			plan.Additions[i].Sources = append(slices.Clip(plan.Additions[i].Sources), p.View.Top()+source)
 		}
 	}
-	return adopted, nil
+	return plan
 }
 
-// build builds the program with more flags and some files changed. A build that runs and fails
-// gives a *toolchain.BuildError, and says why in the log.
-func (w *workshop) build(ctx context.Context, flags []string, files map[string]string, log io.Writer) (*program, error) {
-	p := &program{home: filepath.Join(w.scratch, fmt.Sprintf("%04d", w.builds.Add(1)))}
-	if err := os.Mkdir(p.home, 0o700); err != nil {
-		return nil, err
-	}
-	var err error
-	p.sources = mirror.Linked(filepath.Join(p.home, "tree"))
-	if w.project != nil {
-		if p.sources, err = w.project.Copy(ctx, p.sources.Top); err != nil {
-			return nil, err
-		}
-	}
-	patch := func() error {
-		for path, text := range files {
-			if err := p.sources.Write(path, strings.NewReader(text), 0o600); err != nil {
-				return err
+// rebuild has the user's build compile what an order touches, and checks that it did.
+func (w *workshop) rebuild(p *runner.Program, o *order, plan reuse.Plan) error {
+	// A change to the link or to a build file may reach anything. What it does not comes from the store.
+	reachesAll := o.links() || len(o.files) > 0 && !o.patchesOnlyCode()
+	for _, u := range w.tuner.Units {
+		var err error
+		switch recompiles := o.recompiles(u); {
+		case u.Library != "" && recompiles && len(o.buildEnv) == 0 && p.View.Isolation() == mirror.Overlay:
+			err = p.View.Write(u.Library, nil) // cargo does not look at the times of a downloaded crate
+		case u.Library != "" && recompiles:
+			if name := p.View.Top() + u.Library; p.View.Top() != "" && mirror.Holds(p.Home, mirror.Resolve(name)) {
+				err = os.RemoveAll(name)
 			}
+		case recompiles || reachesAll && u.Family != compiler.Rustc:
+			err = p.View.Touch(u.Source)
 		}
-		return nil
-	}
-	if w.project != nil {
-		if err := patch(); err != nil {
-			return nil, err
-		}
-		return p, w.buildProject(ctx, p, flags, log)
-	}
-	recipe, err := w.Recipe.Moved(func(word string) (string, error) { return p.sources.Adopt(word, w.Dir) })
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(p.sources.Open(w.Dir), patch()); err != nil {
-		return nil, err
-	}
-	// An interrupted driver's children may still write their temporary files.
-	options := toolchain.Options{Dir: p.sources.Path(w.Dir), Env: []string{"TMPDIR=" + p.home}, Flags: flags, Stdout: log, Stderr: log}
-	switch recipe.Language {
-	case language.Go: // it only reads its sources, and will not have them as links
-		recipe, options.Dir = w.Recipe, w.Dir
-	case language.C, language.CXX:
-		options.Flags = append(slices.Clone(flags), "-fmacro-prefix-map="+p.sources.Top+"=")
-	case language.Rust:
-		if _, err := p.sources.Adopt(filepath.Join(w.Recipe.Sources[0], "../../Cargo.lock"), w.Dir); err != nil {
-			return nil, err
+		if err != nil {
+			return err
 		}
 	}
-	p.place, p.command = w.place, slices.Concat([]string{filepath.Join(p.home, "app")}, w.Args)
-	return p, recipe.Build(ctx, p.command[0], options)
-}
-
-// buildProject runs the user's command under another whyopt, so that all of it can be stopped.
-func (w *workshop) buildProject(ctx context.Context, p *program, flags []string, log io.Writer) error {
-	redirect := func(text string) string { return string(w.project.Redirect([]byte(text), p.sources)) }
-	p.place = p.sources
-	for _, word := range w.Args {
-		p.command = append(p.command, redirect(word))
-	}
-	self, err := os.Executable()
-	if err != nil {
+	var log bytes.Buffer
+	units, err := w.compile(w.ctx, p, plan, o, &log)
+	if _, failed := errors.AsType[*toolchain.BuildError](err); failed {
+		return &brokenError{firstError(w.Anonymous(log.Bytes()), err)}
+	} else if err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(flags)
-	if err != nil {
-		return err
+	for _, u := range w.tuner.Units {
+		if w.tuner.IsHot(u) && o.recompiles(u) && !slices.ContainsFunc(units, func(made reuse.Unit) bool { return w.original(made.Source) == u.Source }) {
+			return &untestedError{fmt.Sprintf("the build did not compile %s again, so the change is not in the program", w.relative(u.Source))}
+		}
 	}
-	cmd := exec.CommandContext(ctx, self, "build", "sh", "-c", redirect(w.Build))
-	cmd.Dir, cmd.Stdout, cmd.Stderr = p.sources.Path(w.Dir), log, log
-	cmd.Env = append(cmd.Environ(), wrap.FlagsVariable+"="+string(encoded), "TMPDIR="+p.home)
-	if err := runDetached(cmd); err != nil || ctx.Err() != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	if status := statusOf(cmd.ProcessState); status != 0 {
-		return &toolchain.BuildError{Compiler: w.Build, Status: status}
+	if o.patchesOnlyCode() && !readsPatch(p, o, units) {
+		name := w.relative(slices.Min(slices.Collect(maps.Keys(o.files))))
+		if p.View.Isolation() == mirror.Copy {
+			return &untestedError{fmt.Sprintf("no compile read the patched copy of %s: the build does not use it, or names the original in a way that is not redirected", name)}
+		}
+		return &untestedError{fmt.Sprintf("no compile read the patched %s, so the change is not in the program", name)}
 	}
 	return nil
 }
 
-// executable returns the file that the program's command starts.
-func (p *program) executable(dir string) string {
-	if !strings.Contains(p.command[0], "/") {
-		path, _ := exec.LookPath(p.command[0])
-		return path
+// readsPatch reports whether a compile may have read a file as an order has it.
+func readsPatch(p *runner.Program, o *order, units []reuse.Unit) bool {
+	for path := range o.files {
+		if slices.ContainsFunc(units, func(u reuse.Unit) bool { return u.Reads == nil || slices.Contains(u.Reads, p.View.Top()+path) }) {
+			return true
+		}
 	}
-	return compiler.Absolute(p.command[0], p.place.Path(dir))
+	return false
 }
 
-// fingerprint hashes the code and data of binaries, which are named from the program's home.
-func (p *program) fingerprint(binaries []string) (string, error) {
-	hash := sha256.New()
-	for _, name := range binaries {
-		file, err := object.Open(filepath.Join(p.home, name))
-		if err != nil {
-			return "", err
-		}
-		for _, section := range file.Sections {
-			if section.Type == elf.SHT_PROGBITS && section.Flags&elf.SHF_ALLOC != 0 && err == nil {
-				var data []byte
-				data, err = section.Data()
-				hash.Write(p.anonymous(data))
+// original returns the real path of the user's file that a build knows by a name.
+func (w *workshop) original(name string) string {
+	if rest := string(w.Anonymous([]byte(name))); w.base.View.Isolation() == mirror.Copy {
+		name = rest
+	}
+	return mirror.Resolve(name)
+}
+
+// compile runs the user's build, and sets the program's command. A build that runs and fails gives
+// a *toolchain.BuildError, and says why in the log.
+func (w *workshop) compile(ctx context.Context, p *runner.Program, plan reuse.Plan, o *order, log io.Writer) ([]reuse.Unit, error) {
+	b, err := w.command(p, &plan, o.files)
+	if err != nil {
+		return nil, err
+	}
+	governed, err := plan.Install()
+	if err != nil {
+		return nil, err
+	}
+	b.Env, b.Log = append(slices.Clone(o.buildEnv), governed), log
+	status, start, err := w.Build(ctx, p, b)
+	switch recipe := w.options.Recipe; {
+	case err != nil:
+		return nil, err
+	case status != 0 && recipe != nil:
+		return nil, &toolchain.BuildError{Compiler: filepath.Base(recipe.Compiler[len(recipe.Compiler)-1]), Status: status}
+	case status != 0:
+		return nil, &toolchain.BuildError{Compiler: w.options.Build, Status: status}
+	case recipe != nil:
+		p.Command, p.Dir = slices.Concat(b.Command, start.Args, w.options.Args), strings.TrimPrefix(start.Dir, p.View.Top())
+	default:
+		p.Command = w.options.Args
+	}
+	return plan.Units()
+}
+
+// command returns the user's build as it is run in a program's view, and adds to its plan what that takes.
+func (w *workshop) command(p *runner.Program, plan *reuse.Plan, files patch.Files) (b runner.Build, err error) {
+	view, recipe := p.View, w.options.Recipe
+	b.Dir = w.WorkingDir(view)
+	if recipe == nil {
+		line, err := view.Adopt(w.options.Build, w.Dir)
+		b.Command = []string{"sh", "-c", line}
+		return b, err
+	}
+	b.Command, b.Recipe = []string{filepath.Join(view.Own(), "app")}, recipe
+	if view.Isolation() == mirror.Overlay {
+		return b, nil
+	}
+	switch recipe.Language {
+	case language.Go: // it only reads its sources, and will not have them as links
+		replace := map[string]string{}
+		for path, text := range files {
+			if replace[path] = ""; text != nil {
+				replace[path] = view.Top() + path
 			}
 		}
-		if err = errors.Join(err, file.Close()); err != nil {
-			return "", err
+		path := filepath.Join(p.Home, "overlay.json")
+		encoded, err := json.Marshal(map[string]map[string]string{"Replace": replace})
+		b.Dir, plan.Additions = w.Dir, append(slices.Clip(plan.Additions), reuse.Addition{For: []compiler.Family{compiler.Go}, Flags: []string{"-overlay=" + path}})
+		return b, errors.Join(err, os.WriteFile(path, encoded, 0o600))
+	case language.Rust:
+		// A workspace keeps its lock above its members.
+		for dir := filepath.Clean(compiler.Absolute(recipe.Folder, w.Dir)); dir != "/" && err == nil; dir = filepath.Dir(dir) {
+			if _, missing := os.Stat(filepath.Join(dir, "Cargo.toml")); missing == nil {
+				_, err = view.Adopt(filepath.Join(dir, "Cargo.lock"), w.Dir)
+			}
 		}
 	}
-	return string(hash.Sum(nil)), nil
+	if err == nil {
+		b.Recipe, err = recipe.Moved(func(word string) (string, error) { return view.Adopt(word, w.Dir) })
+	}
+	return b, err
 }
 
 // errorLine matches a diagnostic, and not a command that make echoes with -Werror or error.c in it.
-var errorLine = regexp.MustCompile(`(^|\s)error(\[\w+\])?:\s|undefined reference`)
+var errorLine = regexp.MustCompile(`(^|\s)error(\[\w+\])?:\s|undefined reference|^\S+\.go:\d+:\d+: `)
 
 // firstError returns the line of a build's log that best says why it failed.
-func (p *program) firstError(log []byte, failure error) string {
-	for line := range strings.Lines(string(p.anonymous(log))) {
+func firstError(log []byte, failure error) string {
+	for line := range strings.Lines(string(log)) {
 		if errorLine.MatchString(line) {
 			return strings.TrimSpace(line)
 		}

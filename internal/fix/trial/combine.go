@@ -3,10 +3,10 @@ package trial
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
+	"github.com/whyopt/whyopt/internal/fix/timing"
 )
 
 // allies returns the best candidate of each group, fastest first. One that gains nothing for sure
@@ -16,9 +16,9 @@ func (s *search) allies(lead *candidate) (allies []*candidate) {
 	var order []string
 	hasPatch := lead != nil && slices.ContainsFunc(lead.changes, func(change *remedy.Change) bool { return change.Edit != nil })
 	for _, c := range s.all {
-		isFlag := len(c.changes) == 1 && c.changes[0].Edit == nil
-		stands := c.speed.isTimed() && s.status(c) != result.Refuted
-		if stands && c.speed.speedup > leastGain || isFlag && hasPatch && (stands || c.sameCode && c.changes[0].Blind) {
+		isFlag := len(c.changes) == 1 && c.changes[0].Edit == nil && !c.changes[0].Trains
+		stands := c.speed.IsTimed() && s.status(c) != result.Refuted
+		if !c.combined && (stands && isPromising(c.speed) || isFlag && hasPatch && (stands || c.sameCode && c.changes[0].Blind)) {
 			if groups[c.group()] == nil {
 				order = append(order, c.group())
 			}
@@ -28,7 +28,7 @@ func (s *search) allies(lead *candidate) (allies []*candidate) {
 	for _, group := range order {
 		allies = append(allies, cmp.Or(s.best(groups[group]), fastest(groups[group])))
 	}
-	slices.SortStableFunc(allies, func(a, b *candidate) int { return cmp.Compare(b.speed.speedup, a.speed.speedup) })
+	slices.SortStableFunc(allies, func(a, b *candidate) int { return cmp.Compare(b.speed.Speedup, a.speed.Speedup) })
 	return allies
 }
 
@@ -41,25 +41,21 @@ func (s *search) combine(lead *candidate) *candidate {
 	together := s.unite(allies)
 	if together != nil && !together.isSound(false) {
 		// Some ally does harm in company. Most often that is one that only rounds differently.
-		together = s.unite(slices.DeleteFunc(allies, func(c *candidate) bool {
-			return c != lead && (s.status(c) != result.Measured || slices.ContainsFunc(c.changes, func(change *remedy.Change) bool { return change.Rounds }))
-		}))
+		together = s.unite(slices.DeleteFunc(allies, func(c *candidate) bool { return c != lead && (s.status(c) != result.Measured || c.rounds()) }))
 	}
 	if together == nil || !together.isWorthTiming(false) || lead != nil && together.code == lead.code {
 		return nil
 	}
-	together.speed = s.race(s.baseline, []*candidate{together}, firstRace, 0)[0]
+	s.measure([]*candidate{together}, firstLook, max(s.racing(1, finalPairs), s.left()-s.whole/6))
 	s.settled(together)
-	if s.status(together) != result.Measured || lead != nil && together.speed.speedup < lead.speed.speedup*leastGain {
+	if s.status(together) != result.Measured || lead != nil && together.speed.Speedup < lead.speed.Speedup*timing.LeastGain {
 		return nil
 	}
 	return together
 }
 
-// unite builds as many of the allies as go together. It returns nil if that is nothing new.
-func (s *search) unite(allies []*candidate) *candidate {
-	var changes []*remedy.Change
-	var members []*candidate
+// union returns the changes of as many of the allies as go together and can be built in time, and those allies.
+func (s *search) union(allies []*candidate) (changes []*remedy.Change, members []*candidate) {
 	for _, ally := range allies {
 		more := slices.Clone(changes)
 		for _, change := range ally.changes {
@@ -67,79 +63,114 @@ func (s *search) unite(allies []*candidate) *candidate {
 				more = append(more, change)
 			}
 		}
-		if len(more) > len(changes) && len(more) <= mostCombined && s.applies(more) {
+		if len(more) > len(changes) && len(more) <= mostCombined && s.applies(more) && (len(members) == 0 || s.cost(more, firstPairs) < s.left()) {
 			changes, members = more, append(members, ally)
 		}
 	}
+	return changes, members
+}
+
+// unite builds the union of allies. It returns nil if that is nothing new.
+func (s *search) unite(allies []*candidate) *candidate {
+	changes, members := s.union(allies)
 	if len(members) < 2 {
 		return nil
 	}
 	together := s.propose(candidate{changes: changes, parent: members[0], combined: true})
-	s.prepare(together)
+	if !together.examined {
+		s.examine([]*candidate{together})
+	}
 	return together
 }
 
-// shrink drops each change that the winner is as fast without, while there is time.
+// simplify returns the simplest rival that keeps up with the winner, or the winner. The rivals are
+// the flags that any release build has, together, and whatever has come near by itself.
+func (s *search) simplify(winner *candidate) *candidate {
+	plain, _ := s.union(s.those(func(c *candidate) bool {
+		return burdenOf(c.changes) == 1 && c.speed.IsTimed() && s.status(c) != result.Refuted
+	}))
+	var sets [][]*remedy.Change
+	if len(plain) > 1 && winner.speed.Speedup < 2*decisive {
+		sets = append(sets, plain)
+	}
+	for _, c := range s.all {
+		if s.status(c) == result.Measured && c.speed.Speedup*clearlyBetter > winner.speed.Low && len(sets) < 3 && burdenOf(c.changes) < burdenOf(winner.changes) {
+			sets = append(sets, c.changes)
+		}
+	}
+	sets = slices.DeleteFunc(sets, func(set []*remedy.Change) bool { return burdenOf(set) >= burdenOf(winner.changes) })
+	slices.SortStableFunc(sets, func(a, b []*remedy.Change) int { return burdenOf(a) - burdenOf(b) })
+	return cmp.Or(append(s.challenge(winner, winner, sets), winner)...)
+}
+
+// shrink drops each change that the winner is as fast without, the most troublesome first, while there is time.
 func (s *search) shrink(winner *candidate) *candidate {
-	reserve := s.cost(1, finalRace.least+2)
-	hasTimeFor := func(n int) bool { return s.hasTimeFor(n, reserve) }
 	// Each is timed against the whole set, so that small losses cannot add up unseen.
 	whole := winner
-	for untested := slices.Clone(winner.changes); len(winner.changes) > 1 && len(untested) > 0 && hasTimeFor(1); {
-		// The last have gained least alone.
-		batch := untested[max(0, len(untested)-s.width):]
-		for len(batch) > 1 && !hasTimeFor(len(batch)) {
-			batch = batch[1:]
-		}
-		untested = untested[:len(untested)-len(batch)]
-		var options [][]*remedy.Change
-		for _, change := range slices.Backward(batch) {
-			options = append(options, []*remedy.Change{change})
-		}
-		smaller, spare := s.without(whole, winner, options, reserve)
-		if len(spare) > 1 && hasTimeFor(1) {
-			if smallest, _ := s.without(whole, winner, [][]*remedy.Change{spare}, reserve); smallest != nil {
-				smaller, spare = smallest, nil
-			}
-		}
-		if smaller != nil {
-			winner, untested = smaller, append(untested, spare[min(1, len(spare)):]...)
+	// Of equal burdens, the last have gained least alone.
+	changes := slices.Clone(winner.changes)
+	slices.Reverse(changes)
+	slices.SortStableFunc(changes, func(a, b *remedy.Change) int { return b.Burden() - a.Burden() })
+	for _, dropped := range changes {
+		rest := slices.DeleteFunc(slices.Clone(winner.changes), func(change *remedy.Change) bool { return change.Key == dropped.Key })
+		if len(rest) > 0 {
+			winner = cmp.Or(append(s.challenge(whole, winner, [][]*remedy.Change{rest}), winner)...)
 		}
 	}
 	return winner
 }
 
-// without tries a winner less each option's changes. It returns the first such candidate that keeps
-// up with the whole set, and the changes of all that do.
-func (s *search) without(whole, winner *candidate, options [][]*remedy.Change, reserve time.Duration) (first *candidate, spare []*remedy.Change) {
-	var rivals []*candidate
-	dropped := map[*candidate][]*remedy.Change{}
-	for _, option := range options {
-		rest := slices.DeleteFunc(slices.Clone(winner.changes), func(change *remedy.Change) bool { return hasKey(option, change.Key) })
-		if len(rest) > 0 && s.applies(rest) {
-			c := s.propose(candidate{changes: rest, parent: winner, combined: true})
-			rivals, dropped[c] = append(rivals, c), option
+// widen gives every file the flags that only the hot ones had, if there is time: that is simpler to keep.
+func (s *search) widen(winner *candidate) *candidate {
+	wide := slices.Clone(winner.changes)
+	for i, change := range wide {
+		wide[i] = cmp.Or(change.Wide, change)
+	}
+	if slices.Equal(wide, winner.changes) {
+		return winner
+	}
+	return cmp.Or(append(s.challenge(winner, winner, [][]*remedy.Change{wide}), winner)...)
+}
+
+// challenge tries sets of changes in place of a winner, as far as there is time. It returns those
+// that keep up with the reference, which the winner does.
+func (s *search) challenge(reference, winner *candidate, sets [][]*remedy.Change) (kept []*candidate) {
+	reserve := s.racing(1, finalPairs)
+	room := s.left() - reserve
+	var rivals, unbuilt []*candidate
+	for _, set := range sets {
+		if !s.applies(set) {
+			continue
+		}
+		c, cost := s.propose(candidate{changes: set, parent: winner, combined: true}), s.racing(1, timing.LeastPairs)
+		if !c.examined {
+			cost = s.cost(set, timing.LeastPairs)
+		}
+		if cost < room && !slices.Contains(rivals, c) {
+			if rivals, room = append(rivals, c), room-cost; !c.examined {
+				unbuilt = append(unbuilt, c)
+			}
 		}
 	}
-	s.prepare(rivals...)
+	s.examine(unbuilt)
 	rivals = slices.DeleteFunc(rivals, func(c *candidate) bool {
-		return !c.isWorthTiming(false) || !c.isSound(false) || c.speed.isTimed() && c.speed.high*decisive < whole.speed.low
+		return !c.isWorthTiming(false) || !c.isSound(false) || c.speed.IsTimed() && c.speed.High*clearlyBetter < reference.speed.Low
 	})
 	// Noise must not tell equal programs apart.
-	differing := slices.DeleteFunc(slices.Clone(rivals), func(c *candidate) bool { return c.code == winner.code })
-	relatives := s.race(whole, differing, closeRace, reserve)
+	ratios := map[*candidate][]float64{}
+	s.race(reference, ratios, slices.DeleteFunc(slices.Clone(rivals), func(c *candidate) bool { return c.code == winner.code }), closeLook, reserve)
 	for _, c := range rivals {
-		relative := estimate{1, 1, 1, whole.speed.pairs}
-		if at := slices.Index(differing, c); at >= 0 {
-			relative = relatives[at]
+		relative := timing.EstimateOf(ratios[c])
+		if c.code == winner.code {
+			relative = timing.Estimate{Speedup: 1, Low: 1, High: 1, Pairs: reference.speed.Pairs}
 		}
-		keepsUp := relative.keepsUp() && c.isSound(false)
-		if relative.isTimed() && (!c.speed.isTimed() || keepsUp && !c.speed.gains()) {
-			c.speed = whole.speed.times(relative)
+		keepsUp := relative.KeepsUp() && c.isSound(false)
+		if relative.IsTimed() && (!c.speed.IsTimed() || keepsUp && !c.speed.Gains()) {
+			c.speed = reference.speed.Times(relative)
 		}
 		if keepsUp {
-			first, spare = cmp.Or(first, c), append(spare, dropped[c]...)
+			kept = append(kept, c)
 		}
 	}
-	return first, spare
+	return kept
 }

@@ -76,7 +76,7 @@ func guarded(t *testing.T, dir string, args ...string) *exec.Cmd {
 			t.Errorf("scratch files are left: %v", left)
 		}
 	})
-	cmd := exec.Command(testenv.Whyopt(t), append([]string{"try", "--budget", "20m", "--top", "1"}, args...)...)
+	cmd := exec.Command(testenv.Whyopt(t), append([]string{"try", "--budget", "20m", "--top", "1", "--pairs", "3", "--deep=false"}, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+scratch)
 	return cmd

@@ -2,17 +2,13 @@ package trial
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
-	"github.com/whyopt/whyopt/internal/kinds/builder"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
-	"github.com/whyopt/whyopt/remark"
+	"github.com/whyopt/whyopt/internal/fix/timing"
 )
 
 // A seat is where in the report a candidate's outcome goes.
@@ -24,133 +20,129 @@ type seat struct {
 
 const tuning, added = -1, -1
 
+// An agenda gathers the candidates for a report.
+type agenda struct {
+	*workshop
+	search *search
+	seats  map[*candidate][]seat
+	// byEffect finds a change by what it comes to: a call and its callee's definition lead to one patch.
+	byEffect map[string]*remedy.Change
+}
+
 // plan proposes the candidates for a report, and returns their seats.
-func (w *workshop) plan(s *search, session *report.Session, r *result.Report) map[*candidate][]seat {
-	w.planner = remedy.NewPlanner(session, w.includeDirs()...)
-	seats := map[*candidate][]seat{}
-	// A call and its callee's definition lead to one patch.
-	byEffect := map[string]*remedy.Change{}
-	offer := func(change *remedy.Change, promise float64, at seat, target *aim) {
-		if !w.applies([]*remedy.Change{change}) {
-			return
+func (w *workshop) plan(s *search, session *report.Session, r *result.Report) (map[*candidate][]seat, error) {
+	a := agenda{w, s, map[*candidate][]seat{}, map[string]*remedy.Change{}}
+	for i, idea := range w.ideas {
+		w.ideas[i] = w.tuner.Fit(idea, nil)
+		if err := w.order(w.ideas[i : i+1]).err; err != nil {
+			return nil, err
 		}
-		_, made, _ := w.planner.Apply([]*remedy.Change{change}, w.Dir)
-		effect := fmt.Sprint(made.Flags, made.PatchDir, made.Patch)
-		byEffect[effect] = cmp.Or(byEffect[effect], change)
-		c := s.propose(candidate{changes: []*remedy.Change{byEffect[effect]}, promise: promise})
-		if len(seats[c]) == 0 && target != nil {
-			w.aim(c.changes[0], *target)
-		}
-		if target == nil {
-			c.changes[0].Blind = true // it acts on the whole program, whatever one finding hoped for
-		}
-		if len(seats[c]) == 0 || at.suggestion != added {
-			seats[c] = append(seats[c], at)
-		}
+		// They come before any of whyopt's.
+		const ideaPromise = 100
+		a.seats[s.propose(candidate{changes: w.ideas[i : i+1 : i+1], promise: ideaPromise})] = []seat{{0, tuning, added}}
 	}
+	// A patch may pay only with a flag that is given beside it.
+	if len(w.patches) > 0 && len(w.patches) < len(w.ideas) && w.applies(w.ideas) {
+		s.propose(candidate{changes: w.ideas, promise: 1, parent: s.all[0]})
+	}
+	if len(w.ideas) > 0 && !w.options.AlsoSuggested {
+		return a.seats, nil
+	}
+	for i := range r.Hotspots {
+		a.addHotspot(i, &r.Hotspots[i])
+	}
+	wider, err := session.Report(report.Query{Top: inspectedHotspots})
+	if err != nil {
+		return nil, err
+	}
+	for _, hunch := range w.tuner.Levers(wider.Hotspots) {
+		a.offer(hunch.Change, hunch.Promise, seat{0, tuning, added}, nil)
+	}
+	return a.seats, nil
+}
+
+func (a agenda) addHotspot(i int, h *result.Hotspot) {
 	o := origin(unchanged)
-	for i := range r.Hotspots {
-		h := &r.Hotspots[i]
-		spot, share := w.planner.Spot(h), cmp.Or(h.Share, 1/float64(i+2))
-		for j := range h.Findings {
-			f := &h.Findings[j]
-			promise := share / float64(j+1)
-			if f.Minor {
-				promise *= 0.1
-			}
-			for k, plan := range w.planner.Fill(spot, f, w.Dir) {
-				target := &aim{spot, o.verdict(h, o.facts(f, f.Suggestions[k]))}
-				if plan.Err == nil {
-					offer(plan.Change, promise, seat{i, j, k}, target)
-				} else if change := spot.WithoutPatch(&f.Suggestions[k]); change != nil {
-					offer(change, promise, seat{i, j, added}, target)
-				}
-				promise *= 0.8
-			}
+	spot, share := a.planner.Spot(h), cmp.Or(h.Share, 1/float64(i+2))
+	for j := range h.Findings {
+		f := &h.Findings[j]
+		promise := share * cmp.Or(f.Saves, 1/float64(j+1))
+		if f.Minor {
+			promise *= 0.1
 		}
-		for _, hunch := range spot.Hunches() {
-			at := seat{i, tuning, added}
-			if hunch.Answers && len(h.Findings) > 0 {
-				at.finding = 0
+		for k, plan := range a.planner.Fill(spot, f, a.Dir) {
+			target := &aim{spot, o.standing(h, o.facts(f, f.Suggestions[k])), f.Evidence == result.Stepped || f.Evidence == result.Counted}
+			if plan.Err == nil {
+				a.offer(plan.Change, promise, seat{i, j, k}, target)
+			} else if change := spot.WithoutPatch(&f.Suggestions[k]); change != nil {
+				a.offer(change, promise, seat{i, j, added}, target)
 			}
-			offer(hunch.Change, share*hunch.Promise, at, &aim{spot, o.verdict(h, nil)})
+			promise *= 0.8
 		}
 	}
-	for _, hunch := range w.planner.Settings(r.Hotspots) {
-		offer(hunch.Change, hunch.Promise, seat{0, tuning, added}, nil)
+	for _, hunch := range spot.Hunches() {
+		at := seat{i, tuning, added}
+		if hunch.Answers && len(h.Findings) > 0 {
+			at.finding = 0
+		}
+		a.offer(hunch.Change, share*hunch.Promise, at, &aim{spot: spot, standing: o.standing(h, nil)})
 	}
-	return seats
 }
 
-func (w *workshop) includeDirs() []string {
-	dirs := []string{w.Dir}
-	if w.Recipe != nil {
-		for _, flag := range compiler.ParseC(w.Recipe.Args, w.Dir).Flags {
-			if dir, ok := strings.CutPrefix(flag, "-I"); ok {
-				dirs = append(dirs, compiler.Absolute(strings.TrimPrefix(dir, "="), w.Dir))
-			}
-		}
+// offer proposes a change, unless the build has it already. target is nil for one to the whole program.
+func (a agenda) offer(change *remedy.Change, promise float64, at seat, target *aim) {
+	var spot *remedy.Spot
+	if target != nil {
+		spot = &target.spot
 	}
-	return dirs
+	if change = a.tuner.Fit(change, spot); change == nil || !a.applies([]*remedy.Change{change}) {
+		return
+	}
+	made := a.order([]*remedy.Change{change}).suggestion
+	effect := fmt.Sprint(made.Flags, made.Scopes, made.Env, made.PatchDir, made.Patch)
+	a.byEffect[effect] = cmp.Or(a.byEffect[effect], change)
+	c := a.search.propose(candidate{changes: []*remedy.Change{a.byEffect[effect]}, promise: promise})
+	if len(a.seats[c]) == 0 && target != nil {
+		a.aim(c.changes[0], *target)
+	}
+	if target == nil {
+		c.changes[0].Blind = true // it acts on the whole program, whatever one finding hoped for
+	}
+	if len(a.seats[c]) == 0 || at.suggestion != added {
+		a.seats[c] = append(a.seats[c], at)
+	}
 }
 
-// conclude writes the outcomes into the report.
-func (w *workshop) conclude(s *search, r *result.Report, seats map[*candidate][]seat, winner *candidate) *Result {
-	result := &Result{r, Summary{Seconds: w.spent(w.usual).Seconds(), Clock: w.Clock, OutputStable: !w.unstable}}
-	for _, c := range s.all {
-		switch {
-		case c.examined:
-			result.Try.Trials++
-		case !s.isSpared(c):
-			result.Try.Left++
-		}
-		if c.combined && c != winner {
-			continue
-		}
-		suggestion := w.suggestion(c)
-		if c == winner {
-			result.Try.Best = &suggestion
-		}
-		own := seats[c]
-		for from := c.parent; len(own) == 0; from = from.parent {
-			if at := seats[from]; len(at) > 0 {
-				own = []seat{{at[0].hotspot, at[0].finding, added}}
-			}
-		}
-		for _, at := range own {
-			if at.suggestion != added {
-				listed := &r.Hotspots[at.hotspot].Findings[at.finding].Suggestions[at.suggestion]
-				suggestion.Action = listed.Action
-				*listed = suggestion
-			} else if c.examined {
-				f := findingAt(&r.Hotspots[at.hotspot], at.finding)
-				f.Suggestions = append(f.Suggestions, suggestion)
-			}
-		}
+// need guesses the time that the waiting candidates take, with the choice among their gains.
+func (s *search) need() (need time.Duration) {
+	for _, c := range s.waiting() {
+		need += s.cost(c.changes, firstPairs)
 	}
-	// The scratch files are about to go.
-	r.Profile = ""
-	for i := range r.Hotspots {
-		r.Hotspots[i].Binary = ""
-	}
-	r.Warnings = slices.Concat(w.warnings, r.Warnings)
-	if n := result.Try.Left; n > 0 && w.ctx.Err() != context.Canceled {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the budget of %v had no room for %d more of the trials: raise --budget", w.Budget, n))
-	}
-	return result
+	return need * 3 / 2
 }
 
-// findingAt returns a hotspot's finding. That for tuning is made when it is first needed.
-func findingAt(h *result.Hotspot, index int) *result.Finding {
-	if index != tuning {
-		return &h.Findings[index]
+// announce says what a build and a run cost, and whether the budget will do.
+func (w *workshop) announce(s *search) {
+	waiting := s.waiting()
+	if len(waiting) == 0 {
+		return
 	}
-	record := builder.Tuning{}.Record()
-	if last := len(h.Findings) - 1; last < 0 || h.Findings[last].Kind != record.Kind() {
-		h.Findings = append(h.Findings, result.Finding{
-			Kind: record.Kind(), Outcome: record.Outcome, Message: record.Message(), Location: h.Location, Excerpt: h.Excerpt,
-			Tags: []string{}, Passes: []string{record.Pass}, Records: []remark.ID{}, Notes: []result.Note{}, Minor: true,
-		})
+	line := fmt.Sprintf("a build takes %s and a run %s; changes to try: %d", short(w.costs.whole), short(w.usual.Wall), len(waiting))
+	if need := s.need(); need > s.left() {
+		advice := fmt.Sprint("--budget ", timing.Budget(time.Since(w.start)+need), " would do")
+		if len(s.nextBatch(s.left())) == 0 {
+			line += fmt.Sprintf(". The budget of %v has room for none: %s", w.options.Budget, advice)
+		} else {
+			line += fmt.Sprintf(". The budget of %v is too small for all: %s", w.options.Budget, advice)
+		}
 	}
-	return &h.Findings[len(h.Findings)-1]
+	w.options.Progress(line)
+}
+
+// short words a time to two figures, or in whole seconds.
+func short(d time.Duration) string {
+	if d >= 10*time.Second {
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	}
+	return fmt.Sprintf("%.2g s", d.Seconds())
 }

@@ -2,12 +2,14 @@ package trial
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
+	"github.com/whyopt/whyopt/internal/fix/timing"
 )
 
 // A candidate is the program with some changes made. The baseline has none.
@@ -19,6 +21,8 @@ type candidate struct {
 	parent *candidate
 	// combined is set if it was put together, or cut down, from others.
 	combined bool
+	// confirmed is set once it has been timed afresh, as a winner.
+	confirmed bool
 	evidence
 	// revealed holds the changes for the blockers that show once these changes are made.
 	revealed []*remedy.Change
@@ -33,33 +37,47 @@ func keyOf(changes []*remedy.Change) string {
 	return strings.Join(keys, "\n")
 }
 
+func burdenOf(changes []*remedy.Change) (sum int) {
+	for _, change := range changes {
+		sum += change.Burden()
+	}
+	return sum
+}
+
 func (c *candidate) group() string { return c.changes[0].Group }
+func (c *candidate) isIdea() bool  { return len(c.changes) == 1 && c.changes[0].IsIdea }
+
+func (c *candidate) rounds() bool {
+	return slices.ContainsFunc(c.changes, func(change *remedy.Change) bool { return change.Rounds })
+}
 
 // A lab does what a search asks, or nothing once its time is up.
 type lab interface {
 	// applies reports whether changes can be made together.
 	applies(changes []*remedy.Change) bool
+	// building guesses how long the build of changes takes.
+	building(changes []*remedy.Change) time.Duration
 	// examine builds candidates side by side, and notes all their evidence but their speed.
 	examine(batch []*candidate)
 	// time runs a candidate alone. It notes any change in the output, and may then fail.
-	time(c *candidate) (spent time.Duration, ok bool)
-	// settled hears of a candidate whose first trial is over.
+	time(c *candidate) (cost float64, ok bool)
+	// settled hears of a candidate whose timing is over for now.
 	settled(c *candidate)
 	// isUnstable reports whether the baseline's output has been seen to vary.
 	isUnstable() bool
 	left() time.Duration
 }
 
-// A search finds the least set of changes that gains most. It decides; its lab does the work.
+// A search finds the simplest set of changes that gains most. It decides; its lab does the work.
 type search struct {
 	lab
 	baseline *candidate
 	// all holds the candidates in the order in which they were proposed.
 	all []*candidate
-	// width is the size of a batch.
-	width int
-	// building is what the last batch took to examine for each candidate, and running how long a run takes.
-	building, running time.Duration
+	// width is the size of a batch, and mostPairs, if set, limits a race.
+	width, mostPairs int
+	// whole is the time that it had at first, and running how long a run takes.
+	whole, running time.Duration
 }
 
 const (
@@ -67,7 +85,7 @@ const (
 	mostCombined = 6
 	// decisive is the speed-up after which a long shot at the same code is not worth its time.
 	decisive, longShot = 1.5, 0.15
-	// clearlyBetter is the factor by which a later candidate must beat one that had more promise.
+	// clearlyBetter is the factor by which a candidate must beat one that is simpler, or had more promise.
 	clearlyBetter = 1.05
 )
 
@@ -87,20 +105,55 @@ func (s *search) status(c *candidate) result.Status {
 	return status
 }
 
-// run returns the winner, or nil if nothing gains.
-func (s *search) run() *candidate {
-	s.explore()
-	winner := s.best(s.all)
-	if together := s.combine(winner); together != nil {
-		winner = together
+func (s *search) those(holds func(*candidate) bool) []*candidate {
+	return slices.DeleteFunc(slices.Clone(s.all), func(c *candidate) bool { return !holds(c) })
+}
+
+// run returns the winner, or nil if nothing gains. Time that is kept for choosing among the gains,
+// and then not needed, goes to the candidates that are left, and last to those that are undecided.
+func (s *search) run() (winner *candidate) {
+	s.whole = s.left()
+	var weighed []*candidate
+	isGain := func(c *candidate) bool { return !c.combined && s.status(c) == result.Measured }
+	for first := true; ; first = false {
+		if !s.explore(first) && !first && !s.decide(winner) {
+			return s.confirm(winner)
+		}
+		if gains := s.those(isGain); first || !slices.Equal(gains, weighed) {
+			winner = s.choose(winner)
+			weighed = s.those(isGain)
+		}
 	}
-	if winner != nil {
-		winner = s.shrink(winner)
+}
+
+// choose puts the gains together, and cuts them down. former is the winner so far, or nil.
+func (s *search) choose(former *candidate) *candidate {
+	lead := s.best(s.all)
+	if former != nil && lead != nil && lead.speed.Speedup < former.speed.Speedup*timing.LeastGain {
+		lead = former
 	}
-	// The best of many looks better than it is, so its figure comes from runs that did not choose it.
+	if lead = cmp.Or(s.combine(lead), lead); lead != nil && lead != former {
+		lead = s.widen(s.shrink(s.simplify(lead)))
+	}
+	return s.confirm(lead)
+}
+
+// confirm times a winner afresh, or the next if it then fails: the best of many looks better than
+// it is, so its figure must come from runs that did not choose it.
+func (s *search) confirm(winner *candidate) *candidate {
 	for ; winner != nil; winner = s.best(s.all) {
-		if again := s.race(s.baseline, []*candidate{winner}, finalRace, 0)[0]; again.pairs >= min(winner.speed.pairs, finalRace.least) {
-			winner.speed = again
+		if !winner.confirmed {
+			fresh := map[*candidate][]float64{}
+			s.race(s.baseline, fresh, []*candidate{winner}, finalLook, 0)
+			ratios := fresh[winner]
+			// Runs that were cut short say less than all of them together.
+			if e := timing.EstimateOf(ratios); !finalLook(e) && (!e.Gains() || e.Pairs < winner.speed.Pairs) {
+				ratios = append(ratios, winner.ratios...)
+			}
+			if e := timing.EstimateOf(ratios); e.Pairs >= min(winner.speed.Pairs, finalPairs) && e.IsTimed() {
+				winner.speed, winner.ratios = e, ratios
+			}
+			winner.confirmed = true
 		}
 		if s.status(winner) == result.Measured {
 			break
@@ -109,30 +162,35 @@ func (s *search) run() *candidate {
 	return winner
 }
 
-// explore tries the candidates one by one, best promise first, and those that each leads to.
-func (s *search) explore() {
-	whole := s.left()
-	for first := true; ; first = false {
-		reserve := time.Duration(0)
-		if s.best(s.all) != nil {
-			reserve = whole * 2 / 5
-		}
-		batch := s.nextBatch()
-		for !first && len(batch) > 0 && !s.hasTimeFor(len(batch), reserve) {
-			batch = batch[:len(batch)-1]
-		}
+// reserve returns the time to keep for choosing among the gains so far. Past the first round, that
+// is only the winner's runs.
+func (s *search) reserve(first bool) time.Duration {
+	lead := s.best(s.all)
+	if lead == nil || lead.confirmed && !first {
+		return 0
+	}
+	need := s.racing(1, finalPairs)
+	if changes, members := s.union(s.allies(lead)); first && len(members) > 1 {
+		need += time.Duration(1+len(changes)) * (s.building(changes) + s.racing(1, 2*firstPairs))
+	}
+	return min(need, s.whole*2/5)
+}
+
+// explore tries the candidates by their promise for their cost, and those that each leads to. It
+// reports whether there was room for any.
+func (s *search) explore(first bool) (tried bool) {
+	for ; ; tried = true {
+		reserve := s.reserve(first)
+		batch := s.nextBatch(s.left() - reserve)
 		if len(batch) == 0 {
-			return
+			return tried
 		}
-		s.prepare(batch...)
-		timed := slices.DeleteFunc(slices.Clone(batch), func(c *candidate) bool { return !c.isWorthTiming(s.isUnstable()) })
-		// On a noisy machine, one batch must not take the time of all the others.
-		for i, speed := range s.race(s.baseline, timed, firstRace, max(reserve, s.left()-whole/8)) {
-			timed[i].speed = speed
-		}
+		s.examine(batch)
+		// What promises is timed on before the next build, but must not take the time of all the others.
+		s.measure(batch, firstLook, max(reserve, s.left()-s.whole/6))
 		for _, c := range batch {
 			if !c.examined {
-				return
+				return tried
 			}
 			s.settled(c)
 			s.follow(c)
@@ -140,35 +198,82 @@ func (s *search) explore() {
 	}
 }
 
-// isSpared reports whether a candidate is a long shot at code for which a large gain is known.
-func (s *search) isSpared(c *candidate) bool {
-	return c.promise < longShot && slices.ContainsFunc(s.all, func(other *candidate) bool {
-		return other.group() == c.group() && other.speed.low > decisive && s.status(other) == result.Measured
+// undecided returns the candidates for which more runs might change the answer.
+func (s *search) undecided(winner *candidate) []*candidate {
+	isSmallBeside := func(c *candidate) bool {
+		return winner != nil && winner.speed.Low > decisive && c.speed.High < decisive
+	}
+	return s.those(func(c *candidate) bool {
+		if c.isIdea() { // the user has asked, and a loss is an answer too
+			return c.isWorthTiming(s.isUnstable()) && c.isSound(s.isUnstable()) && c.speed.Outcome() == timing.Inconclusive
+		}
+		return c.isOpen(s.isUnstable()) && !isSmallBeside(c) && (!c.combined || winner == nil)
 	})
 }
 
-func (s *search) nextBatch() []*candidate {
-	waiting := slices.DeleteFunc(slices.Clone(s.all), func(c *candidate) bool { return c.examined || s.isSpared(c) })
-	slices.SortStableFunc(waiting, func(a, b *candidate) int { return cmp.Compare(b.promise, a.promise) })
-	width := s.width
-	for width > 1 && s.cost(width, 2*firstRace.least) > s.left() {
-		width--
+// decide times further the undecided candidates, first those that promise. It reports whether there was room.
+func (s *search) decide(winner *candidate) bool {
+	open := slices.DeleteFunc(s.undecided(winner), func(c *candidate) bool { return s.mostPairs > 0 && len(c.ratios) >= s.mostPairs })
+	if promising := slices.DeleteFunc(slices.Clone(open), func(c *candidate) bool { return !isPromising(c.speed) && !c.isIdea() }); len(promising) > 0 {
+		open = promising
 	}
-	return waiting[:min(len(waiting), width)]
+	pairs := func() (sum int) {
+		for _, c := range open {
+			sum += len(c.ratios)
+		}
+		return sum
+	}
+	before := pairs()
+	isDone := isSettled
+	if slices.ContainsFunc(open, (*candidate).isIdea) {
+		isDone = timing.Estimate.IsDecided
+	}
+	s.measure(open, isDone, max(s.left()-max(s.whole/6, s.racing(len(open), 2)), 0))
+	for _, c := range open {
+		if !c.isOpen(s.isUnstable()) && pairs() > before {
+			s.settled(c)
+		}
+	}
+	return pairs() > before
 }
 
-// hasTimeFor reports whether so many candidates can be built and timed before the reserve is reached.
-func (s *search) hasTimeFor(n int, reserve time.Duration) bool {
-	return s.left() > reserve+time.Duration(n)*s.building+s.cost(n, leastPairs)
+// isSpared reports whether a candidate is a long shot at code for which a large gain is known.
+func (s *search) isSpared(c *candidate) bool {
+	return c.promise < longShot && slices.ContainsFunc(s.all, func(other *candidate) bool {
+		return other.group() == c.group() && other.speed.Low > decisive && s.status(other) == result.Measured
+	})
 }
 
-// prepare examines those of the candidates that have not been.
-func (s *search) prepare(batch ...*candidate) {
-	batch = slices.DeleteFunc(slices.Clone(batch), func(c *candidate) bool { return c.examined })
-	if before := s.left(); len(batch) > 0 {
-		s.examine(batch)
-		s.building = (before - s.left()) / time.Duration(len(batch))
+func (s *search) waiting() []*candidate {
+	return s.those(func(c *candidate) bool { return !c.examined && !c.combined && !s.isSpared(c) })
+}
+
+// cost guesses what a candidate's build and its first so many pairs of runs take.
+func (s *search) cost(changes []*remedy.Change, pairs int) time.Duration {
+	return s.building(changes) + s.running + s.racing(1, pairs)
+}
+
+// nextBatch returns the waiting candidates that are worth most, as far as there is room.
+func (s *search) nextBatch(room time.Duration) (batch []*candidate) {
+	// A cheap long shot must not crowd out a costly change that is likely to pay.
+	worth := func(c *candidate) float64 { return c.promise / math.Sqrt(s.cost(c.changes, firstPairs).Seconds()) }
+	waiting := s.waiting()
+	slices.SortStableFunc(waiting, func(a, b *candidate) int { return cmp.Compare(worth(b), worth(a)) })
+	var sum time.Duration
+	for _, c := range waiting {
+		cost := s.cost(c.changes, timing.LeastPairs)
+		if len(batch) == s.width || len(batch) > 0 && sum+cost > min(room, s.whole/3) {
+			break
+		}
+		if cost <= room {
+			batch, sum = append(batch, c), sum+cost
+		}
 	}
+	// An untimed answer, on whether it builds and does the same, is better than none.
+	if len(batch) == 0 && len(waiting) > 0 && len(s.those(func(c *candidate) bool { return c.examined })) == 0 && s.building(waiting[0].changes) < room {
+		return waiting[:1]
+	}
+	return batch
 }
 
 // follow proposes what comes after a candidate: its fallback if it failed, or else the changes
@@ -181,7 +286,7 @@ func (s *search) follow(c *candidate) {
 		}
 	}
 	if !c.isSound(s.isUnstable()) {
-		if fallback := c.changes[last].Fallback; fallback != nil {
+		if fallback := c.changes[last].Fallback; fallback != nil && c.untested == "" {
 			add(append(slices.Clone(c.changes[:last]), fallback), c.promise)
 		}
 		return
@@ -190,7 +295,7 @@ func (s *search) follow(c *candidate) {
 		return
 	}
 	// What is left to gain is the less, the more has been gained.
-	promise := 0.9 * c.promise / max(c.speed.speedup, 1)
+	promise := 0.9 * c.promise / max(c.speed.Speedup, 1)
 	for _, next := range c.revealed {
 		if !hasKey(c.changes, next.Key) {
 			add(append(slices.Clone(c.changes), next), promise)
@@ -203,18 +308,18 @@ func hasKey(changes []*remedy.Change, key string) bool {
 	return slices.ContainsFunc(changes, func(change *remedy.Change) bool { return change.Key == key })
 }
 
-// best returns the fastest measured candidate, or nil. Of two that are close, it takes the one
-// with fewer changes, and then the one that the report has more faith in.
+// best returns the fastest measured candidate, or nil. Of two that are close, it takes the simpler,
+// and then the one that the report has more faith in.
 func (s *search) best(among []*candidate) *candidate {
 	return fastest(slices.DeleteFunc(slices.Clone(among), func(c *candidate) bool { return s.status(c) != result.Measured }))
 }
 
 func fastest(among []*candidate) (best *candidate) {
 	slices.SortStableFunc(among, func(a, b *candidate) int {
-		return cmp.Or(len(a.changes)-len(b.changes), cmp.Compare(b.promise, a.promise))
+		return cmp.Or(burdenOf(a.changes)-burdenOf(b.changes), cmp.Compare(b.promise, a.promise))
 	})
 	for _, c := range among {
-		if best == nil || c.speed.speedup > best.speed.speedup*clearlyBetter {
+		if best == nil || c.speed.Speedup > best.speed.Speedup*clearlyBetter || c.speed.Low > best.speed.High {
 			best = c
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
+	"github.com/whyopt/whyopt/internal/fix/runner"
 )
 
 // A model is a lab with given timings, and a clock that only its own work moves.
@@ -20,8 +21,10 @@ type model struct {
 	wrong   []string
 	reveals map[string]string
 	// idle is a change that leaves the code as it is, whatever the timings say.
-	idle  string
-	noise float64
+	idle string
+	// costly is a change that takes long to build.
+	costly string
+	noise  float64
 	// drift is the factor by which the machine slows with each run.
 	drift  float64
 	budget time.Duration
@@ -30,7 +33,7 @@ type model struct {
 	runs   int
 }
 
-const modelBuild, modelRun = 2 * time.Second, 200 * time.Millisecond
+const modelBuild, modelRun = time.Second, 200 * time.Millisecond
 
 func named(name string) *remedy.Change { return &remedy.Change{Key: name, Group: name[:1]} }
 
@@ -43,15 +46,22 @@ func (m *model) settled(*candidate)            {}
 func (m *model) isUnstable() bool              { return false }
 func (m *model) left() time.Duration           { return max(m.budget, 0) }
 
-func (m *model) examine(batch []*candidate) {
-	if m.budget -= modelBuild; m.budget < 0 {
-		return
+func (m *model) building(changes []*remedy.Change) time.Duration {
+	if hasKey(changes, m.costly) {
+		return 20 * modelBuild
 	}
+	return modelBuild
+}
+
+func (m *model) examine(batch []*candidate) {
 	for _, c := range batch {
+		if m.budget -= m.building(c.changes); m.budget < 0 {
+			return
+		}
 		c.examined, c.flipped = true, true
 		c.code = keyOf(slices.DeleteFunc(slices.Clone(c.changes), func(change *remedy.Change) bool { return change.Key == m.idle }))
 		if slices.ContainsFunc(m.wrong, func(set string) bool { return holds(c, set) }) {
-			c.output.likeness = altered
+			c.output.Likeness = runner.Altered
 		}
 		if next, ok := m.reveals[c.changes[len(c.changes)-1].Key]; ok {
 			c.revealed = []*remedy.Change{named(next)}
@@ -59,7 +69,7 @@ func (m *model) examine(batch []*candidate) {
 	}
 }
 
-func (m *model) time(c *candidate) (time.Duration, bool) {
+func (m *model) time(c *candidate) (float64, bool) {
 	m.runs++
 	factor := math.Exp(m.noise*m.random.NormFloat64()) * math.Pow(1+m.drift, float64(m.runs))
 	for set, speedup := range m.speedups {
@@ -69,7 +79,7 @@ func (m *model) time(c *candidate) (time.Duration, bool) {
 	}
 	spent := time.Duration(float64(modelRun) * factor)
 	m.budget -= spent
-	return spent, m.budget > 0
+	return spent.Seconds(), m.budget > 0
 }
 
 // search tries changes, of which those with one initial are alternatives.
@@ -113,7 +123,7 @@ func TestTheWinnerIsTheLeastSetThatKeepsTheGain(t *testing.T) {
 	} {
 		c.noise = 0.005
 		_, winner := c.search(1, changesNamed(c.changes)...)
-		if winner == nil || keyOf(winner.changes) != keyOf(changesNamed(c.want)) || math.Abs(winner.speed.speedup/c.speedup-1) > 0.02 {
+		if winner == nil || keyOf(winner.changes) != keyOf(changesNamed(c.want)) || math.Abs(winner.speed.Speedup/c.speedup-1) > 0.02 {
 			t.Errorf("%s: want %s at %gx, got %+v", name, c.want, c.speedup, winner)
 			if winner != nil {
 				t.Logf("which is %q", keyOf(winner.changes))
@@ -126,7 +136,7 @@ func TestAChangeThatAltersTheResultIsRefutedAndItsFallbackTried(t *testing.T) {
 	change := named("a1")
 	change.Fallback = named("a2")
 	s, winner := model{speedups: map[string]float64{"a1": 9, "a2": 2}, wrong: []string{"a1"}}.search(1, change)
-	if wrong := s.all[0]; s.status(wrong) != result.Refuted || wrong.speed.isTimed() || winner == nil || winner.changes[0] != change.Fallback {
+	if wrong := s.all[0]; s.status(wrong) != result.Refuted || wrong.speed.IsTimed() || winner == nil || winner.changes[0] != change.Fallback {
 		t.Errorf("got %+v, and the winner %+v", wrong, winner)
 	}
 }
@@ -154,7 +164,61 @@ func TestNoGainIsClaimedOnAnOptimalProgram(t *testing.T) {
 func TestASmallBudgetGoesToTheBestPromise(t *testing.T) {
 	m := model{speedups: map[string]float64{"a": 2, "k": 5}, noise: 0.01, budget: 12 * time.Second}
 	s, winner := m.search(1, changesNamed("a b c d e f g h i j k")...)
-	if last := s.all[len(s.all)-1]; winner != s.all[0] || s.status(last) != result.Untried || s.left() == 0 {
+	if last := s.all[len(s.all)-1]; winner != s.all[0] || s.status(last) != result.Untried {
 		t.Errorf("the winner is %+v, the last is %+v, and %v is left", winner, last, s.left())
+	}
+}
+
+func flagged(name, flag string) *remedy.Change {
+	return &remedy.Change{Key: name, Group: name, Flags: []string{flag}}
+}
+
+func TestPlainFlagsWinOverObscureOnesThatAreNoFaster(t *testing.T) {
+	// The three obscure flags gain what the two plain ones do, and neither set adds to the other.
+	m := model{noise: 0.005, speedups: map[string]float64{
+		"x": 1.1, "y": 1.08, "z": 1.05, "o": 1.01, "n": 1.01, "o n": 1.22, "o n x": 1 / 1.1, "o n y": 1 / 1.08, "o n z": 1 / 1.05,
+	}}
+	_, winner := m.search(1, flagged("x", "-mllvm=-x"), flagged("y", "-mllvm=-y"), flagged("z", "-mllvm=-z"), flagged("o", "-O3"), flagged("n", "-DNDEBUG"))
+	if winner == nil || keyOf(winner.changes) != "n\no" {
+		t.Errorf("the winner is %+v", winner)
+	}
+}
+
+func TestAPromisingResultIsTimedUntilItIsDecided(t *testing.T) {
+	found := 0
+	for seed := range uint64(50) {
+		m := model{speedups: map[string]float64{"a": 1.16}, noise: 0.1, budget: 60 * time.Second}
+		if _, winner := m.search(seed, changesNamed("a b c d e f g h i j k l m n o p q r s t u v w x y z")...); winner != nil && hasKey(winner.changes, "a") {
+			found++
+		}
+	}
+	if found < 35 {
+		t.Errorf("a gain of 16%% in noise of 10%% was found in %d of 50 searches", found)
+	}
+}
+
+func TestNothingIsLeftWhileThereIsRoomForIt(t *testing.T) {
+	for _, budget := range []time.Duration{20 * time.Second, 40 * time.Second, 100 * time.Second, 300 * time.Second} {
+		m := model{speedups: map[string]float64{"a": 1.2, "c": 1.1}, noise: 0.02, budget: budget, costly: "b"}
+		s, winner := m.search(1, changesNamed("a b c d e f g h i j k l m n o p")...)
+		for _, c := range s.waiting() {
+			if s.cost(c.changes, finalPairs) < s.left() {
+				t.Errorf("of %v, %v is left, and %q untried", budget, s.left(), keyOf(c.changes))
+			}
+		}
+		if winner == nil || budget > time.Minute && keyOf(winner.changes) != "a\nc" {
+			t.Errorf("in %v, the winner is %+v", budget, winner)
+		}
+	}
+}
+
+func TestFlagsForTheHotFilesAreWidenedIfThereIsTime(t *testing.T) {
+	for budget, want := range map[time.Duration]string{20 * time.Second: "hot", 2 * time.Minute: "all"} {
+		change := named("hot")
+		change.Wide = named("all")
+		m := model{speedups: map[string]float64{"hot": 1.3, "all": 1.3}, noise: 0.005, budget: budget, costly: "all"}
+		if _, winner := m.search(1, change); winner == nil || keyOf(winner.changes) != want {
+			t.Errorf("in %v, the winner is %+v", budget, winner)
+		}
 	}
 }

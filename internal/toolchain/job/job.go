@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,14 +59,15 @@ func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
 		}
 	}
 	j.Progress("compiling")
-	if err := j.Recipe.Build(ctx, result.Binary, toolchain.Options{Stdout: j.Stderr, Stderr: j.Stderr}); err != nil {
+	start, err := j.Recipe.Build(ctx, result.Binary, toolchain.Options{Stdout: j.Stderr, Stderr: j.Stderr})
+	if err != nil {
 		return nil, err
 	}
 	if !isProgram(result.Binary) {
 		return nil, errors.New("this builds a library, not a program to run: build the program that uses it, or use whyopt build and whyopt report")
 	}
 	j.Progress("running " + filepath.Base(result.Binary))
-	command := sampler.Command{Args: append([]string{result.Binary}, j.Args...), Stdin: j.Stdin, Stdout: j.Stderr, Stderr: j.Stderr}
+	command := sampler.Command{Args: slices.Concat([]string{result.Binary}, start.Args, j.Args), Dir: start.Dir, Stdin: j.Stdin, Stdout: j.Stderr, Stderr: j.Stderr}
 	if result.Run, err = sampler.Record(ctx, command, j.Sampling); err != nil {
 		return nil, err
 	}

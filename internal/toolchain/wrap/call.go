@@ -28,6 +28,8 @@ type Call struct {
 	Flags []string
 	// StrictFlags fails a link of modules whose flags are incompatible.
 	StrictFlags bool
+	// Plain is set if no remarks are wanted.
+	Plain bool
 	process.Setting
 	Observer Observer
 }
@@ -95,7 +97,7 @@ func (c Call) Run(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	defer j.cleanUp()
-	if os.Getenv(compiler.WrappedVariable) != "" || !IsCall(c.Command) {
+	if c.Plain || os.Getenv(compiler.WrappedVariable) != "" || !IsCall(c.Command) {
 		return j.runPlain(ctx)
 	}
 	if filepath.Base(j.compiler.Path) == "go" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/toolchain"
 )
 
@@ -37,8 +38,11 @@ added where there is no -g. Everything from COMMAND on is passed as it is.`,
 	return command
 }
 
-// calledBack runs a command line that a build made, which has no flags of whyopt's.
+// calledBack runs a command line that a build or a trial made, which has no flags of whyopt's.
 func calledBack(ctx context.Context, args []string) (bool, error) {
+	if called, err := runner.CalledBack(ctx, args); called {
+		return true, err
+	}
 	status, called, err := toolchain.CalledBack(ctx, args, inheritedStreams())
 	return called, passOn(status, err)
 }

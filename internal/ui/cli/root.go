@@ -53,7 +53,7 @@ func Root() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), buildCommand(), profileCommand(), reportCommand(), tryCommand(),
+		runCommand(), buildCommand(), profileCommand(), reportCommand(), tryCommand(), compareCommand(),
 		annotateCommand(), listCommand(), explainCommand(), convertCommand(), catalogCommand(),
 		serveCommand(), mcpCommand(), diffCommand(), checkCommand(),
 		flagsCommand(), historyCommand(), reduceCommand(), graphCommand(),

@@ -1,31 +1,30 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"regexp"
-	"strconv"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
-	"golang.org/x/term"
 
 	"github.com/whyopt/whyopt/internal/fix/trial"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain"
+	"github.com/whyopt/whyopt/internal/toolchain/response"
 	"github.com/whyopt/whyopt/internal/ui/terminal"
 )
 
 type tryFlags struct {
-	options       trial.Options
-	catalog       catalogFlag
-	ignore, patch string
-	asJSON        bool
+	options        trial.Options
+	runner         runnerFlags
+	catalog        catalogFlag
+	changes, flags []string
+	train, patch   string
+	asJSON         bool
 }
 
 func tryCommand() *cobra.Command {
@@ -33,65 +32,44 @@ func tryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "try [COMPILER] FLAGS SOURCES [-- ARGS]",
 		Short: "Test each suggestion: recompile, compare the output, time it",
-		Long: `Apply the suggestions for the hottest code, each in a scratch copy, and keep those that make the
-program faster with the same output. The winners are then tried together, and cut down to the
-least set that keeps the gain. Your files are never changed.
+		Long: `Apply the suggestions for the hottest code and for the whole program, or your own ideas, and keep
+those that make the program faster with the same output. The winners are then tried together, and
+cut down to the simplest set that keeps the gain. Your files are never changed.
 
-With --build, the working folder is copied and built by that command, and what follows -- is the
-program to run. whyopt's own flags come first. The program's output goes to standard error.`,
+With --build, the project is built by that command, and what follows -- is the program to run.
+whyopt's own flags come first.`,
 		Example: `  whyopt try clang -O2 app.c -lm -- input.txt
   whyopt try --build 'make -j2' --patch faster.patch -- ./app input.txt
-  whyopt try --tolerance 1e-6 --output result.csv --budget 5m g++ -O2 solver.cpp`,
+  whyopt try --change idea.patch --flags '-O3 -funroll-loops' --build make -- ./app
+  whyopt try --tolerance 1e-6 --output result.csv --budget 5m g++ -O2 solver.cpp
+  whyopt try go test -run '^$' -bench Parse`,
 	}
 	wrapsCompiler(cmd, f.run)
 	flags, o := cmd.Flags(), &f.options
 	o.Budget = trial.DefaultBudget
 	flags.StringVar(&o.Build, "build", "", "build a project with this shell `COMMAND`, in place of a compiler call")
-	flags.StringVar(&o.Root, "root", "", "the `FOLDER` to copy for --build (default: the working folder)")
+	flags.StringVar(&o.Root, "root", "", "the `FOLDER` that holds the sources for --build (default: the working folder)")
 	flags.Var((*seconds)(&o.Budget), "budget", "stop after this `TIME`, such as 30s or 5m")
-	flags.Var((*seconds)(&o.Timeout), "timeout", "end a run after this `TIME` (default: ten times the baseline's, and 5s)")
-	flags.StringArrayVar(&o.Outputs, "output", nil, "also compare this `FILE`, which the program writes (repeatable)")
-	flags.Float64Var(&o.Tolerance, "tolerance", 0, "allow floating-point numbers this relative `DIFFERENCE`, such as 1e-6")
-	flags.StringVar(&f.ignore, "ignore", "", "do not compare the lines of output that match `REGEXP`")
+	flags.StringArrayVar(&f.changes, "change", nil, "try your own `PATCH`, a file from git diff or diff -u, or - for standard input (repeatable)")
+	flags.StringArrayVar(&f.flags, "flags", nil, "try your own compiler `FLAGS`, given as one word (repeatable)")
+	flags.BoolVar(&o.AlsoSuggested, "also-suggested", false, "with --change or --flags, try whyopt's suggestions too")
+	flags.StringVar(&f.train, "train", "", "train PGO with these `ARGS` of the program, given as one word (default: those that time it)")
 	flags.StringVar(&f.patch, "patch", "", "write the winning patch to `FILE`")
 	flags.IntVar(&o.Top, "top", trial.DefaultTop, "work on `N` hotspots")
 	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` builds at a time (default: one for each processor)")
-	flags.StringVar((*string)(&o.Clock), "clock", string(trial.Auto), "time runs by `CLOCK`: auto, cpu or wall")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+	f.runner.register(cmd, "ten times the baseline's, and 5s")
 	f.catalog.register(cmd)
-	addSamplingFlags(cmd, &o.Sampling)
+	f.runner.options.Sampling.Deep = true
+	addSamplingFlags(cmd, &f.runner.options.Sampling)
 	return cmd
-}
-
-// seconds is a flag's positive duration, whose unit may be left out.
-type seconds time.Duration
-
-func (s *seconds) Type() string { return "duration" }
-
-func (s *seconds) String() string {
-	if *s == 0 {
-		return ""
-	}
-	return time.Duration(*s).String()
-}
-
-func (s *seconds) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	value, err := time.ParseDuration(text)
-	if err != nil || value <= 0 {
-		return errors.New("use a time above zero, such as 30s or 5m")
-	}
-	*s = seconds(value)
-	return nil
 }
 
 func (f *tryFlags) parse(cmd *cobra.Command, words, args []string) (o trial.Options, err error) {
 	o = f.options
-	o.Args, o.Stderr, o.Progress = args, cmd.ErrOrStderr(), func(step string) { warn(cmd, step) }
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		o.Stdin = os.Stdin
+	o.Args, o.Progress = args, func(step string) { warn(cmd, step) }
+	if o.Options, err = f.runner.parse(cmd); err != nil {
+		return o, err
 	}
 	switch {
 	case o.Build != "" && len(words) > 0:
@@ -105,10 +83,11 @@ func (f *tryFlags) parse(cmd *cobra.Command, words, args []string) (o trial.Opti
 			return o, err
 		}
 	}
-	if f.ignore != "" {
-		if o.Ignore, err = regexp.Compile(f.ignore); err != nil {
-			return o, fmt.Errorf("--ignore: %w", err)
-		}
+	if cmd.Flags().Changed("train") {
+		o.Train = append([]string{}, response.SplitWords(f.train)...)
+	}
+	if o.Ideas, err = f.ideas(); err != nil {
+		return o, err
 	}
 	if f.patch != "" {
 		if err := checkPatchFile(f.patch); err != nil {
@@ -117,6 +96,35 @@ func (f *tryFlags) parse(cmd *cobra.Command, words, args []string) (o trial.Opti
 	}
 	o.Catalog, err = f.catalog.load(cmd.Context())
 	return o, err
+}
+
+func (f *tryFlags) ideas() (ideas []trial.Idea, err error) {
+	for _, name := range f.changes {
+		idea := trial.Idea{Name: name}
+		if name == "-" {
+			idea.Name = "the patch on standard input"
+			idea.Patch, err = io.ReadAll(os.Stdin)
+		} else {
+			idea.Patch, err = os.ReadFile(name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--change: %w", err)
+		}
+		if target, err := os.Stat(f.patch); err == nil {
+			if source, err := os.Stat(name); err == nil && os.SameFile(source, target) {
+				return nil, fmt.Errorf("--patch %s would overwrite the patch of --change: name another file", f.patch)
+			}
+		}
+		ideas = append(ideas, idea)
+	}
+	for _, text := range f.flags {
+		words := response.SplitWords(text)
+		if len(words) == 0 || len(words[0]) < 2 || words[0][0] != '-' {
+			return nil, fmt.Errorf("--flags %q: give a compiler's flags, as in --flags '-O3 -funroll-loops'", text)
+		}
+		ideas = append(ideas, trial.Idea{Flags: words})
+	}
+	return ideas, nil
 }
 
 // checkPatchFile tells before the trials whether their patch can be written.
@@ -138,19 +146,13 @@ func (f *tryFlags) run(cmd *cobra.Command, words, args []string) error {
 	if err != nil {
 		return err
 	}
-	const interrupted = exitStatus(128 + syscall.SIGINT)
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	// A closed stream must not end whyopt before its scratch files are gone.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	result, err := trial.Run(ctx, options)
-	if err == nil {
-		err = f.print(cmd, result)
-	}
-	if ctx.Err() != nil {
-		warn(cmd, "interrupted; your files are as they were")
-		return interrupted
-	}
+	var result *trial.Result
+	err = untilInterrupted(cmd, func(ctx context.Context) (err error) {
+		if result, err = trial.Run(ctx, options); err != nil {
+			return err
+		}
+		return f.print(cmd, result)
+	})
 	if err != nil || f.patch == "" {
 		return err
 	}

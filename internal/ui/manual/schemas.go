@@ -15,6 +15,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/diff"
 	"github.com/whyopt/whyopt/internal/analysis/listing"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/compare"
 	"github.com/whyopt/whyopt/internal/fix/trial"
 	"github.com/whyopt/whyopt/internal/format/jsonl"
 	"github.com/whyopt/whyopt/internal/kinds/explain"
@@ -44,6 +45,7 @@ var outputs = []output{
 	{explain.KindSchema, "explain and catalog list, one a line", reflect.TypeFor[explain.KindLine](), nil},
 	{tablegen.OutcomeSchema, "catalog check", reflect.TypeFor[tablegen.Outcome](), nil},
 	{diff.Schema, "diff", reflect.TypeFor[diff.Result](), nil},
+	{compare.Schema, "compare", reflect.TypeFor[compare.Result](), nil},
 	{check.Schema, "check", reflect.TypeFor[check.Result](), nil},
 	{survey.Schema, "flags", reflect.TypeFor[survey.Survey](), nil},
 	{history.Schema, "history", reflect.TypeFor[history.History](), nil},

@@ -64,7 +64,8 @@ type trialRow struct {
 
 func (s *server) try(ctx context.Context, in tryInput) (out tryOutput, err error) {
 	var diagnostics tail
-	options := trial.Options{Build: in.Build, Args: in.Args, Tolerance: in.Tolerance, Budget: defaultBudget, Catalog: s.Defaults.Catalog, Stderr: &diagnostics}
+	options := trial.Options{Build: in.Build, Args: in.Args, Budget: defaultBudget, Catalog: s.Defaults.Catalog}
+	options.Tolerance, options.Stderr = in.Tolerance, &diagnostics
 	if in.Seconds > 0 {
 		options.Budget = time.Duration(in.Seconds) * time.Second
 	}

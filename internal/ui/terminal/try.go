@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/trial"
@@ -13,28 +15,44 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// statusWidth is the width of the column of statuses.
-const statusWidth = 11
+// statusWidth is the width of the column of outcomes.
+const statusWidth = 14
 
 // Trials writes the outcome of each trial under its hotspot, and then the best change in full.
-func Trials(w io.Writer, style Style, result *trial.Result) error {
-	p := &reportPage{page: page{Style: style}, report: result.Report}
-	clock := "of CPU"
-	if result.Try.Clock == trial.Wall {
-		clock = "by the wall clock"
-	}
-	p.line(plain, fmt.Sprintf("baseline: %.3g s %s | %s in %.0f s", result.Try.Seconds, clock, counted(result.Try.Trials, "trial"), result.Try.Elapsed))
-	for i := range result.Hotspots {
+func Trials(w io.Writer, style Style, r *trial.Result) error {
+	p, t := &reportPage{page: page{Style: style}, report: r.Report}, &r.Try
+	p.line(plain, fmt.Sprintf("baseline: %.3g s, timed by %s | %s in %.0f s", t.Seconds, clockOf(t.Clock, t.Figures), counted(t.Trials, "trial"), t.Elapsed))
+	for i := range r.Hotspots {
 		p.WriteByte('\n')
-		p.tried(&result.Hotspots[i])
+		p.tried(&r.Hotspots[i])
+	}
+	if len(r.Hotspots) == 0 {
+		for _, idea := range t.Ideas {
+			p.outcome(&idea)
+		}
 	}
 	p.WriteByte('\n')
-	switch best := result.Try.Best; {
-	case best != nil:
-		p.best(best)
-	case !result.Try.OutputStable:
+	var open []string
+	if t.Inconclusive > 0 {
+		open = append(open, fmt.Sprint(t.Inconclusive, " undecided"))
+	}
+	if t.Left > 0 {
+		open = append(open, fmt.Sprint(t.Left, " untried"))
+	}
+	advice := fmt.Sprintf("%s; --budget %v should settle them", strings.Join(open, " and "), time.Duration(t.Needed)*time.Second)
+	switch {
+	case t.Best != nil:
+		if len(open) > 0 {
+			p.prose(0, dim, "open:    ", dim, "other changes are "+advice)
+		}
+		p.best(t.Best)
+	case !t.OutputStable:
 		p.line(bold, "no gain is claimed: the program's output differs between two runs of the baseline")
-	case result.Try.Trials == 0 && result.Try.Left == 0:
+	case len(open) > 0:
+		p.prose(0, yellow, "inconclusive: ", bold, "of the changes, "+advice)
+	case t.Errors > 0:
+		p.prose(0, red, "error: ", bold, counted(t.Errors, "change")+" could not be tested, and no other gains")
+	case t.Trials == 0:
 		p.line(bold, "nothing to try: no suggestion for these hotspots can be applied by a machine")
 	default:
 		p.line(bold, "no gain found")
@@ -54,7 +72,7 @@ func (p *reportPage) tried(h *result.Hotspot) {
 	var shown []string
 	for i, f := range h.Findings {
 		suggestions := slices.DeleteFunc(slices.Clone(f.Suggestions), func(s result.Suggestion) bool {
-			return s.Status == result.Untried && (i > 0 || f.Minor) || slices.Contains(shown, s.Message)
+			return s.Trial == nil && s.Because == "" && (i > 0 || f.Minor) || slices.Contains(shown, s.Message+fmt.Sprint(s.Scopes))
 		})
 		if i == 0 || len(suggestions) > 0 {
 			p.prose(3, plain, "", yellow, f.Message)
@@ -65,27 +83,54 @@ func (p *reportPage) tried(h *result.Hotspot) {
 		})
 		for _, s := range suggestions {
 			p.outcome(&s)
-			shown = append(shown, s.Message)
+			shown = append(shown, s.Message+fmt.Sprint(s.Scopes))
 		}
 	}
 }
 
 func (p *reportPage) outcome(s *result.Suggestion) {
 	colour := map[result.Status]ink{result.Measured: green, result.Refuted: red, result.Untried: dim}[s.Status]
-	p.prose(3, colour, fmt.Sprintf("%-*s", statusWidth, s.Status), plain, s.Message)
+	if s.Trial != nil && s.Trial.Result == result.TrialError {
+		colour = red
+	}
+	p.prose(3, colour, fmt.Sprintf("%-*s", statusWidth, s.Label()), plain, s.Message+p.scopes(s))
 	detail := func(colour ink, text string) { p.prose(3+statusWidth, plain, "", colour, text) }
-	switch {
-	case s.Trial == nil:
+	switch t := s.Trial; {
+	case t == nil:
 	case s.Status == result.Measured:
-		detail(bold, speedup(s.Trial))
-	case s.Trial.Runs > 0:
-		detail(dim, speedup(s.Trial)+": "+s.Trial.Reason)
+		detail(bold, speedup(t))
+	case t.Budget > 0 && t.Runs > 0:
+		detail(dim, fmt.Sprintf("%s: %s; --budget %v should decide it", speedup(t), t.Reason, time.Duration(t.Budget)*time.Second))
+	case t.Runs > 0:
+		detail(dim, speedup(t)+": "+t.Reason)
 	default:
-		detail(dim, s.Trial.Reason)
+		detail(dim, t.Reason)
+	}
+	if s.Because != "" && s.Status != result.Refuted {
+		detail(dim, "since "+s.Because)
 	}
 	if s.Assumes != "" && s.Status != result.Refuted {
 		detail(dim, "assumes "+s.Assumes)
 	}
+}
+
+// scopes names the files that some of a suggestion's flags are kept to.
+func (p *reportPage) scopes(s *result.Suggestion) string {
+	var parts []string
+	for _, scope := range s.Scopes {
+		files := counted(len(scope.Files), "hot file")
+		if len(scope.Files) == 1 {
+			files = filepath.Base(scope.Files[0])
+		}
+		if len(scope.Flags) < len(s.Flags) {
+			files += " for " + process.ShellLine(scope.Flags...)
+		}
+		parts = append(parts, "only in "+files)
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, "; ") + ")"
 }
 
 func speedup(t *result.Trial) string {
@@ -98,13 +143,16 @@ func speedup(t *result.Trial) string {
 
 func (p *reportPage) best(s *result.Suggestion) {
 	p.prose(0, green, "best:    ", bold, speedup(s.Trial)+": "+s.Trial.Reason)
-	p.prose(0, bold, "change:  ", plain, s.Message)
+	p.prose(0, bold, "change:  ", plain, s.Message+p.scopes(s))
 	if s.Assumes != "" {
 		p.prose(0, bold, "assumes: ", plain, s.Assumes+". Equal output on this input does not prove that.")
 	}
 	if len(s.Flags) > 0 {
 		p.put(bold, "flags:   ")
 		p.line(plain, process.ShellLine(s.Flags...))
+	}
+	for _, step := range s.Keep {
+		p.prose(0, bold, "to keep: ", plain, step)
 	}
 	if s.Patch == "" {
 		return

@@ -1,5 +1,3 @@
-// Package mirror makes scratch copies of the user's files, so that a build or a run leaves those
-// as they are. A copy has every file at its own absolute path, under the copy's top.
 package mirror
 
 import (
@@ -12,7 +10,8 @@ import (
 	"time"
 )
 
-// A Tree is one copy. All the paths that its methods take are the absolute ones of originals.
+// A Tree is one copy, with every file at its own absolute path under Top. All the paths that its
+// methods take are the absolute ones of originals.
 type Tree struct {
 	Top string
 	// opened holds the folders that are real in the copy, as are all those above them.

@@ -41,21 +41,21 @@ func (o origin) facts(f *result.Finding, suggestions ...result.Suggestion) []str
 	return facts
 }
 
-// A verdict is what the optimizer decided at one hotspot, as far as a change is meant to undo it.
-type verdict struct {
+// A standing is what holds at one hotspot, as far as a change is meant to undo it.
+type standing struct {
 	// place has the hotspot's inline chain, and line has not.
 	place, line string
 	vectorized  bool
 	facts       []string
 }
 
-func (o origin) verdict(h *result.Hotspot, facts []string) verdict {
-	return verdict{o.place(h), o.line(h.Location), remedy.IsVectorized(h), facts}
+func (o origin) standing(h *result.Hotspot, facts []string) standing {
+	return standing{o.place(h), o.line(h.Location), remedy.IsVectorized(h), facts}
 }
 
 // successor returns the hotspot of another build that has the same code, or nil. If the copy that
 // was hot is gone, that is any copy.
-func (o origin) successor(v verdict, hotspots []result.Hotspot) *result.Hotspot {
+func (o origin) successor(v standing, hotspots []result.Hotspot) *result.Hotspot {
 	for _, isSame := range []func(h *result.Hotspot) bool{
 		func(h *result.Hotspot) bool { return o.place(h) == v.place },
 		func(h *result.Hotspot) bool { return o.line(h.Location) == v.line },
@@ -69,14 +69,14 @@ func (o origin) successor(v verdict, hotspots []result.Hotspot) *result.Hotspot 
 	return nil
 }
 
-// flips reports whether a verdict no longer holds for its hotspot's successor, which may be nil.
-func (o origin) flips(before verdict, after *result.Hotspot) bool {
+// flips reports whether a standing no longer holds for its hotspot's successor, which may be nil.
+func (o origin) flips(before standing, after *result.Hotspot) bool {
 	if after == nil || remedy.IsVectorized(after) != before.vectorized {
 		return true
 	}
-	var standing []string
+	var remaining []string
 	for i := range after.Findings {
-		standing = append(standing, o.facts(&after.Findings[i], after.Findings[i].Suggestions...)...)
+		remaining = append(remaining, o.facts(&after.Findings[i], after.Findings[i].Suggestions...)...)
 	}
-	return slices.ContainsFunc(before.facts, func(fact string) bool { return !slices.Contains(standing, fact) })
+	return slices.ContainsFunc(before.facts, func(fact string) bool { return !slices.Contains(remaining, fact) })
 }
