@@ -9,7 +9,8 @@ type Burst struct {
 	// Bursts of threads that were running together have the same At.
 	At time.Duration
 	// Steps are consecutive in the order of execution, through calls too. A repeated string
-	// instruction is one step.
+	// instruction is one step. A burst ends before a system call. Bursts are not a fair sample of the
+	// run: some are aimed at hot code that others have missed.
 	Steps []Step
 }
 

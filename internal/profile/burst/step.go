@@ -3,77 +3,81 @@ package burst
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/profile/tracee"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/emulate"
 )
 
-// A Thread is a traced thread that has stopped in user space.
-type Thread struct {
-	ID int
-	// Wait returns the thread's next stop, or its end.
-	Wait func() syscall.WaitStatus
-	// Locate returns the place of a run-time address.
-	Locate func(pc uint64) profile.Frame
-}
-
-// An Outcome is what became of a burst.
-type Outcome struct {
-	Steps []profile.Step
-	// Pending is the thread's end or a stop for a signal of its own, which the caller has to handle.
-	// Without one, the thread is stopped and can go on with no signal.
-	Pending *syscall.WaitStatus
-	// PassedStop is set if the thread was stepped past a stop of job control.
-	PassedStop bool
-}
-
-// Length is the number of steps in a full burst.
-const Length = 4096
+const (
+	// Length is the number of steps in a full burst.
+	Length = 4096
+	// A burst that is slow to take ends once it has enough steps and has taken long enough.
+	enough     = 1500
+	longEnough = 15 * time.Millisecond
+)
 
 // An instruction is decoded once for each burst.
 type instruction struct {
-	code.Effects
+	*emulate.Instruction
 	frame profile.Frame
-	size  uint64
 }
 
+// A stepper works out a thread's next steps by emulation, which is a hundred times as fast as having
+// the processor trap at each. Where that needs a value that it does not know, the thread itself runs up
+// to there, and shows whether the emulation was right. Nothing is ever written to the thread.
 type stepper struct {
-	Thread
-	Outcome
-	registers    code.RegisterFile
+	driver
+	state        emulate.State
 	instructions map[uint64]*instruction
-	deadline     time.Time
+	// ahead holds the addresses of the last of the steps, which the thread has not run yet.
+	ahead []uint64
 }
 
 // Take follows a thread for Length steps, or until the deadline or a system call. The thread runs
 // exactly as it would have, and its signals wait until the burst is over.
 func Take(thread Thread, deadline time.Time) Outcome {
-	// The kernel resets the action of a trap that it finds blocked or ignored.
-	if tracee.Ignores(thread.ID, syscall.SIGTRAP) {
-		return Outcome{}
-	}
-	faults := tracee.SignalSet(syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL)
-	blocked, err := tracee.Block(thread.ID, ^(faults | tracee.SignalSet(syscall.SIGTRAP)))
-	if err != nil {
-		return Outcome{}
-	}
-	defer tracee.Block(thread.ID, blocked)
-	s := stepper{Thread: thread, instructions: map[uint64]*instruction{}, deadline: deadline}
-	for going := s.readRegisters(); going && len(s.Steps) < Length && time.Now().Before(deadline); {
-		going = s.advance()
+	s := newStepper(thread, deadline)
+	defer s.release()
+	start := time.Now()
+	for going := s.readState(); going && len(s.Steps) < Length; {
+		in := s.decode(s.state.PC)
+		switch {
+		case in == nil || in.Traps:
+			going = false
+		case s.foresee(in):
+		case len(s.Steps) >= enough && time.Since(start) > longEnough:
+			going = false
+		case len(s.ahead) > 0:
+			going = s.catchUp()
+		default:
+			going = s.run(in)
+		}
 	}
 	return s.Outcome
 }
 
-func (s *stepper) readRegisters() bool {
-	registers, err := tracee.ReadRegisters(s.ID)
-	s.registers = registers.File()
-	return err == nil && registers.IsNative()
+func newStepper(thread Thread, deadline time.Time) *stepper {
+	s := &stepper{driver: driver{Thread: thread, deadline: deadline}, instructions: map[uint64]*instruction{}}
+	s.state.Memory.Read = func(address uint64, buffer []byte) bool {
+		return len(tracee.ReadMemory(s.ID, address, buffer)) == len(buffer)
+	}
+	return s
+}
+
+// readState starts the emulation afresh from the thread's own state.
+func (s *stepper) readState() bool {
+	if !s.readRegisters() {
+		return false
+	}
+	s.state.RegisterFile, s.state.Unknown, s.ahead = s.registers, code.RegisterSet{}, s.ahead[:0]
+	for number := tracee.ReadVectors(s.ID, &s.state.Vectors); number < len(s.state.Vectors); number++ {
+		s.state.Unknown.Add(code.FirstVector + code.Register(number))
+	}
+	s.state.Memory.Reset()
+	return true
 }
 
 // decode returns the instruction at a run-time address, or nil if that cannot be read.
@@ -84,48 +88,16 @@ func (s *stepper) decode(pc uint64) *instruction {
 		if len(data) == 0 {
 			return nil
 		}
-		size, effects := code.Decode(tracee.Machine, data)
-		s.instructions[pc] = &instruction{effects, s.Locate(pc), uint64(size)}
+		s.instructions[pc] = &instruction{emulate.Decode(tracee.Machine, data), s.Locate(pc)}
 	}
 	return s.instructions[pc]
 }
 
-// advance runs and records one instruction, and reports whether the burst can go on.
-func (s *stepper) advance() bool {
-	pc := s.registers.PC
-	in := s.decode(pc)
-	if in == nil || in.Traps {
-		return false
-	}
-	if in.Exclusive && in.Loads {
-		return s.passExclusive()
-	}
-	step := s.observe(in)
-	if !s.resume(unix.PTRACE_SINGLESTEP) {
-		return false
-	}
-	s.Steps = append(s.Steps, step)
-	if in.Operation == code.OpString && s.registers.PC == pc { // each element would be a step
-		return s.runTo(pc + in.size)
-	}
-	return !s.PassedStop
-}
-
-// observe returns the step of an instruction that is about to run.
-func (s *stepper) observe(in *instruction) profile.Step {
-	step := profile.Step{Frame: in.frame}
-	step.Data, _ = in.DataAddress(&s.registers)
-	switch divisor := in.Divisor; {
-	case divisor.Bytes == 0:
-	case divisor.InMemory:
-		step.Value = digest(tracee.ReadMemory(s.ID, step.Data, make([]byte, divisor.Bytes)))
-	case divisor.Register.IsGeneral():
-		step.Value = s.registers.General[divisor.Register] & (1<<(8*divisor.Bytes) - 1)
-	default:
-		lanes := tracee.VectorRegister(s.ID, int(divisor.Register-code.FirstVector))
-		step.Value = digest(lanes[:min(len(lanes), divisor.Bytes)])
-	}
-	return step
+// observe returns the step of the instruction that is next, and whether all of it is known.
+func (s *stepper) observe(in *instruction) (profile.Step, bool) {
+	address, located := s.state.DataAddress(in.Instruction)
+	divisor, known := s.state.Divisor(in.Instruction)
+	return profile.Step{Frame: in.frame, Data: address, Value: digest(divisor)}, located && known
 }
 
 // digest returns up to eight bytes as a number, and a hash of more.
@@ -139,73 +111,78 @@ func digest(value []byte) uint64 {
 	return hash.Sum64()
 }
 
-// resume lets the thread run until it traps, and reports whether it has.
-func (s *stepper) resume(request int) bool {
-	before := s.registers.PC
-	for {
-		_ = tracee.Request(request, s.ID, 0)
-		status := s.Wait()
-		switch {
-		case status.Stopped() && status>>16 == unix.PTRACE_EVENT_STOP:
-			// The trap may be waiting behind this stop, and would kill a thread that was let go.
-			s.PassedStop = s.PassedStop || status.StopSignal() != syscall.SIGTRAP
-			continue
-		case status.Stopped() && status.StopSignal() == syscall.SIGTRAP && status>>16 == 0:
-			if !s.readRegisters() {
-				return false
-			}
-			if request == unix.PTRACE_SINGLESTEP && s.registers.PC != before || !tracee.WasSent(s.ID) {
-				return true
-			}
-		}
-		s.Pending = &status
+// foresee takes a step by emulation, if it can.
+func (s *stepper) foresee(in *instruction) bool {
+	pc := s.state.PC
+	step, known := s.observe(in)
+	if !known || !s.state.Step(in.Instruction) {
 		return false
 	}
+	s.Steps, s.ahead = append(s.Steps, step), append(s.ahead, pc)
+	return true
 }
 
-// runTo lets the thread run at full speed to one of the addresses, which it is sure to reach.
-func (s *stepper) runTo(addresses ...uint64) bool {
-	defer tracee.SetBreakpoints(s.ID)
-	return tracee.SetBreakpoints(s.ID, addresses...) == nil && s.resume(unix.PTRACE_CONT) && !s.PassedStop
-}
-
-// passExclusive runs from arm64's load-exclusive to its store in one go, since a trap in between makes
-// the store fail. It knows straight code with one branch out, as for a compare-and-swap.
-func (s *stepper) passExclusive() bool {
-	const longest, wordSize = 16, 4
-	var steps []profile.Step
-	var written code.RegisterSet
-	var exit uint64
-	var stepsToExit int
-	for pc := s.registers.PC; len(steps) < longest; pc += wordSize {
-		in := s.decode(pc)
-		if in == nil || in.Traps || in.Address.Meets(written) || in.Operation == code.OpJump || in.Operation == code.OpCall || in.Operation == code.OpReturn {
-			break
-		}
-		steps, written = append(steps, s.observe(in)), written.Union(in.Writes)
-		if in.Operation == code.OpBranch {
-			if exit != 0 || uint64(in.Displacement) < wordSize {
-				break
-			}
-			exit, stepsToExit = pc+uint64(in.Displacement), len(steps)
-		}
-		if !in.Exclusive || !in.Stores {
-			continue
-		}
-		ends := []uint64{pc + wordSize}
-		if exit != 0 && exit-s.registers.PC <= pc-s.registers.PC { // it stays inside
-			break
-		} else if exit != 0 && exit != ends[0] {
-			ends = append(ends, exit)
-		}
-		if !s.runTo(ends...) {
-			break
-		}
-		if s.registers.PC != ends[0] {
-			steps = steps[:stepsToExit]
-		}
-		s.Steps = append(s.Steps, steps...)
-		return true
+// run takes a step by having the thread run it.
+func (s *stepper) run(in *instruction) bool {
+	pc := s.state.PC
+	step, _ := s.observe(in)
+	if in.Exclusive || !s.stepOnce() { // after a trap, a store-exclusive never succeeds
+		return false
 	}
+	s.Steps = append(s.Steps, step)
+	if in.Operation == code.OpString && s.registers.PC == pc && !s.runTo(pc+uint64(in.Size)) { // each element would be a step
+		return false
+	}
+	return s.readState()
+}
+
+// catchUp has the thread run the steps that were foreseen. If it does anything else, as it may when
+// another thread writes what it reads, those steps are dropped.
+func (s *stepper) catchUp() bool {
+	path := append(s.ahead, s.state.PC)
+	for at := 0; at < len(path)-1; {
+		next, arrived := s.landing(path, at), false
+		if next > at+1 {
+			arrived = s.runTo(path[next])
+		}
+		if !arrived && !s.spent() {
+			next, arrived = at+1, s.stepOnce()
+		}
+		if !arrived && !s.strayed {
+			return false
+		}
+		if at = next; !arrived || s.registers.PC != path[at] {
+			return s.diverge()
+		}
+	}
+	for r, value := range s.registers.General {
+		if !s.state.Unknown.Has(code.Register(r)) && s.state.General[r] != value {
+			return s.diverge()
+		}
+	}
+	return s.readState()
+}
+
+func (s *stepper) diverge() bool {
+	s.Steps, s.Diverged = s.Steps[:len(s.Steps)-len(s.ahead)], true
 	return false
+}
+
+// landing returns the furthest place on a path at which a breakpoint is not hit sooner. It avoids
+// those between a load-exclusive and its store.
+func (s *stepper) landing(path []uint64, from int) int {
+	const longestPair = 16
+	passed, furthest, lastExclusive := map[uint64]bool{path[from]: true}, from+1, -longestPair
+	for i := from + 1; i < len(path) && i < furthest+Length/8; i++ {
+		if in := s.instructions[path[i-1]]; in.Exclusive && in.Loads {
+			lastExclusive = i
+		} else if in.Exclusive {
+			lastExclusive = -longestPair
+		}
+		if !passed[path[i]] && i >= lastExclusive+longestPair {
+			furthest = i
+		}
+		passed[path[i]] = true
+	}
+	return furthest
 }

@@ -109,7 +109,7 @@ func (s *session) step(index int, deadline time.Time) []profile.Step {
 	s.stepping = th
 	outcome := burst.Take(burst.Thread{
 		ID:     th.TID,
-		Wait:   func() syscall.WaitStatus { return s.awaitStep(th) },
+		Wait:   func(until time.Time) (syscall.WaitStatus, bool) { return s.awaitStep(th, until) },
 		Locate: func(pc uint64) profile.Frame { return s.Locate(th.pid, stacks.RunAddress(pc)) },
 	}, deadline)
 	s.stepping = nil
@@ -131,13 +131,19 @@ func (s *session) step(index int, deadline time.Time) []profile.Step {
 }
 
 // awaitStep returns the next stop of the thread that is being stepped, and serves the others meanwhile.
-func (s *session) awaitStep(th *thread) syscall.WaitStatus {
+func (s *session) awaitStep(th *thread, deadline time.Time) (syscall.WaitStatus, bool) {
 	for s.stepStop = nil; s.stepStop == nil; {
-		if s.threads[th.TID] != th || !s.serve(true) {
-			return syscall.WaitStatus(syscall.SIGKILL) // another thread's exec has ended it
+		switch block := deadline.IsZero(); {
+		case s.threads[th.TID] == th && s.serve(block):
+		case s.threads[th.TID] != th || block:
+			return syscall.WaitStatus(syscall.SIGKILL), true // another thread's exec has ended it
+		case time.Now().After(deadline):
+			return 0, false
+		default:
+			nanosleep(shortestNap)
 		}
 	}
-	return *s.stepStop
+	return *s.stepStop, true
 }
 
 func (s *session) finishBursts(p *profile.Profile) {

@@ -83,6 +83,11 @@ func Ignores(tid int, signal syscall.Signal) bool {
 	return statusField(tid, "SigIgn", 16)&SignalSet(signal) != 0
 }
 
+// IsPending reports whether a signal waits for this very thread.
+func IsPending(tid int, signal syscall.Signal) bool {
+	return statusField(tid, "SigPnd", 16)&SignalSet(signal) != 0
+}
+
 // A Gauge reads what the scheduler knows of one thread. It keeps its files open until Close.
 type Gauge struct {
 	TID int

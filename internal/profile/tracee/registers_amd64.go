@@ -2,12 +2,12 @@ package tracee
 
 import (
 	"debug/elf"
-	"slices"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/whyopt/whyopt/internal/profile/unwind"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/emulate"
 )
 
 // The machine that this program runs on.
@@ -42,28 +42,33 @@ func (r *Registers) IsNative() bool {
 	return r.Cs == userCode64
 }
 
-// VectorRegister returns up to the low 32 bytes of a vector register, or nothing.
-func VectorRegister(tid, number int) []byte {
+// ReadVectors reads a stopped thread's vector registers, and returns how many it has.
+func ReadVectors(tid int, vectors *[32]emulate.Vector) (count int) {
 	// The offsets in the area that xsave writes. AMD leaves out the room that Intel keeps for MPX.
 	const lowHalves, highHalves, upperIntel, upperAMD, upperSize = 160, 576, 1664, 1408, 1024
 	var buffer [upperIntel + upperSize]byte
 	area, err := registerSet(unix.PTRACE_GETREGSET, tid, unix.NT_X86_XSTATE, buffer[:])
+	if err != nil {
+		return 0
+	}
 	upper := upperIntel
 	if len(area) < len(buffer) {
 		upper = upperAMD
 	}
-	switch {
-	case err != nil || number >= 16 && len(area) < upper+upperSize:
-		return nil
-	case number >= 16:
-		return slices.Clone(area[upper+64*(number-16):][:32])
+	for i := range 16 {
+		copy(vectors[i][:16], buffer[lowHalves+16*i:])
+		copy(vectors[i][16:], buffer[highHalves+16*i:])
+		copy(vectors[16+i][:], buffer[upper+64*i:])
 	}
-	return slices.Concat(buffer[lowHalves+16*number:][:16], buffer[highHalves+16*number:][:16])
+	if len(area) < upper+upperSize {
+		return 16
+	}
+	return 32
 }
 
-// SetBreakpoints makes a thread stop with SIGTRAP at any of up to four addresses, by the processor's
-// debug registers. With none, it removes them.
-func SetBreakpoints(tid int, addresses ...uint64) error {
+// SetBreakpoint makes a thread stop with SIGTRAP at an address, by the processor's debug registers.
+// The address 0 removes the breakpoint. Moved says that there is one already.
+func SetBreakpoint(tid int, address uint64, moved bool) error {
 	const debugRegisters, control = 848, 7 // in the kernel's struct user
 	set := func(register int, value uint64) error {
 		if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_POKEUSR, uintptr(tid), uintptr(debugRegisters+8*register), uintptr(value), 0, 0); errno != 0 {
@@ -71,12 +76,11 @@ func SetBreakpoints(tid int, addresses ...uint64) error {
 		}
 		return nil
 	}
-	var enabled uint64
-	for i, address := range addresses {
-		if err := set(i, address); err != nil {
-			return err
-		}
-		enabled |= 1 << (2 * i)
+	if address == 0 {
+		return set(control, 0)
 	}
-	return set(control, enabled)
+	if err := set(0, address); err != nil || moved {
+		return err
+	}
+	return set(control, 1)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/profile/unwind"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/emulate"
 )
 
 // The machine that this program runs on.
@@ -51,30 +52,24 @@ func (r *Registers) InSyscall(tid int) bool {
 // IsNative reports whether the thread runs 64-bit code. The registers of any other end before Pc.
 func (r *Registers) IsNative() bool { return r.Pc != 0 }
 
-// VectorRegister returns the 16 bytes of a vector register, or nothing.
-func VectorRegister(tid, number int) []byte {
-	area, err := registerSet(unix.PTRACE_GETREGSET, tid, unix.NT_PRFPREG, make([]byte, 32*16))
-	if err != nil || len(area) < 16*(number+1) {
-		return nil
+// ReadVectors reads a stopped thread's vector registers, and returns how many it has.
+func ReadVectors(tid int, vectors *[32]emulate.Vector) (count int) {
+	const size = 16
+	area, _ := registerSet(unix.PTRACE_GETREGSET, tid, unix.NT_PRFPREG, make([]byte, len(vectors)*size))
+	for ; count < len(area)/size; count++ {
+		copy(vectors[count][:size], area[count*size:])
 	}
-	return area[16*number:][:16]
+	return count
 }
 
-// SetBreakpoints makes a thread stop with SIGTRAP at either of up to two addresses, by the
-// processor's debug registers. With none, it removes them.
-func SetBreakpoints(tid int, addresses ...uint64) error {
-	// The kernel's struct user_hwdebug_state: a header, and an address and a control word for each.
-	const header, entry, slots = 8, 16, 2
+// SetBreakpoint makes a thread stop with SIGTRAP at an address, by the processor's debug registers.
+// The address 0 removes the breakpoint.
+func SetBreakpoint(tid int, address uint64, _ bool) error {
 	const wholeInstruction, inUserSpace, enabled = 0xf << 5, 2 << 1, 1
-	state := make([]byte, header+slots*entry)
-	for i := range slots {
-		control := uint32(wholeInstruction | inUserSpace)
-		if i < len(addresses) {
-			binary.LittleEndian.PutUint64(state[header+i*entry:], addresses[i])
-			control |= enabled
-		}
-		binary.LittleEndian.PutUint32(state[header+i*entry+8:], control)
-	}
-	_, err := registerSet(unix.PTRACE_SETREGSET, tid, unix.NT_ARM_HW_BREAK, state)
+	// The kernel's struct user_hwdebug_state: a header, then an address and a control word.
+	var state [24]byte
+	binary.LittleEndian.PutUint64(state[8:], address)
+	binary.LittleEndian.PutUint64(state[16:], wholeInstruction|inUserSpace|min(address, enabled))
+	_, err := registerSet(unix.PTRACE_SETREGSET, tid, unix.NT_ARM_HW_BREAK, state[:])
 	return err
 }
