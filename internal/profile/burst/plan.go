@@ -115,18 +115,23 @@ func (p *Plan) Spend(cost time.Duration, at profile.Frame, bursts []profile.Burs
 		return
 	}
 	p.groups = append(p.groups, g)
+	p.count(bursts, 1)
+	for p.steps > maxKeptSteps {
+		p.thin()
+	}
+}
+
+// count adds bursts to the tallies, or takes them out.
+func (p *Plan) count(bursts []profile.Burst, sign int) {
 	for _, burst := range bursts {
 		ran := map[profile.Frame]bool{}
 		for _, step := range burst.Steps {
 			ran[step.Frame] = true
 		}
 		for frame := range ran {
-			p.seen[frame]++
+			p.seen[frame] += sign
 		}
-		p.steps += len(burst.Steps)
-	}
-	for p.steps > maxKeptSteps {
-		p.thin()
+		p.steps += sign * len(burst.Steps)
 	}
 }
 
@@ -146,9 +151,7 @@ func (p *Plan) thin() {
 			least, leastWorth = i, worth
 		}
 	}
-	for _, burst := range p.groups[least].bursts {
-		p.steps -= len(burst.Steps)
-	}
+	p.count(p.groups[least].bursts, -1)
 	p.groups = slices.Delete(p.groups, least, least+1)
 }
 

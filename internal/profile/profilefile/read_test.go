@@ -103,6 +103,41 @@ func TestPerfDataWithStacksIsUnwound(t *testing.T) {
 	}
 }
 
+// Software events stand in for the hardware's, under their names.
+func TestPerfDataOfAHybridProcessorWithMisses(t *testing.T) {
+	dir := t.TempDir()
+	program := profiletest.Compile(t, dir, "work.c", "work")
+	path := perfRecordFile(t, dir, "-e cpu-clock/name=cpu_core.cycles.P/u -e task-clock/name=cpu_atom.cycles.P/u -e page-faults/name=branch-misses,period=1/u", program, "spin")
+	data, _ := os.ReadFile(path)
+	data = bytes.ReplaceAll(data, []byte(".cycles.P"), []byte("/cycles/P"))
+	var totals []int64
+	for _, event := range []string{"cpu_core/cycles/P", "cpu_atom/cycles/P", ""} {
+		p, err := decodeBytes(data, event)
+		if err != nil || len(p.Warnings) > 0 || len(p.Misses) != 1 || p.Misses[0].Kind != profile.BranchMiss || len(p.Misses[0].Samples) == 0 {
+			t.Fatalf("%s: got %+v, %v", event, p, err)
+		}
+		totals = append(totals, p.Total())
+	}
+	if totals[0] == 0 || totals[1] == 0 || totals[2] != totals[0]+totals[1] {
+		t.Errorf("the two kinds of core and their sum have %v samples", totals)
+	}
+}
+
+func TestCallgrindCountsMisses(t *testing.T) {
+	p, err := decodeBytes([]byte("positions: instr\nevents: Ir D1mr DLmr Bcm\nob=/app\n0x10 9 4 0 3\n+2 5 1\ntotals: 14 5 0 3\n"), "")
+	want := []profile.Misses{
+		{Kind: profile.FirstLevelMiss, Event: "D1mr", Period: 1, Samples: []profile.Sample{at(1, 0x10, 4), at(1, 0x12, 1)}},
+		{Kind: profile.LastLevelMiss, Event: "DLmr", Period: 1},
+		{Kind: profile.BranchMiss, Event: "Bcm", Period: 1, Samples: []profile.Sample{at(1, 0x10, 3)}},
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, p.Misses); diff != "" || p.Event != "Ir" || len(p.Warnings) > 0 {
+		t.Errorf("%s, warnings %q\n%s", p.Event, p.Warnings, diff)
+	}
+}
+
 func TestPerfDataChoicesAndDamage(t *testing.T) {
 	dir := t.TempDir()
 	program := profiletest.Compile(t, dir, "work.c", "work")
@@ -238,6 +273,14 @@ func TestWriteThenReadLosesNothing(t *testing.T) {
 			b.Add(rapid.Int64Range(1, 1<<30).Draw(t, "count"), stack...)
 		}
 		want := b.Finish(&profile.Profile{Event: "cycles", Unit: "count", Period: 7, CPU: time.Second, Taken: time.Unix(9, 9), Warnings: []string{"a b"}})
+		want.Precise, want.Caches = true, []profile.Cache{{Level: 1, Size: 32 << 10, Line: 64, Ways: 8}}
+		want.Misses = []profile.Misses{{Kind: profile.BranchMiss, Event: "branch-misses", Period: 11, Samples: want.Samples}}
+		steps := rapid.Custom(func(t *rapid.T) profile.Step {
+			return profile.Step{Frame: frames.Draw(t, "place"), Data: rapid.Uint64().Draw(t, "data"), Value: rapid.Uint64().Draw(t, "value")}
+		})
+		for i, steps := range rapid.SliceOf(rapid.SliceOfN(steps, 1, 9)).Draw(t, "bursts") {
+			want.Bursts = append(want.Bursts, profile.Burst{Process: 5, Thread: i, At: time.Duration(i), Steps: append(steps, steps...)})
+		}
 		var file bytes.Buffer
 		if err := pprof.Write(&file, want); err != nil {
 			t.Fatal(err)
@@ -274,6 +317,7 @@ func fuzzRead(f *testing.F, seeds ...[]byte) {
 
 func FuzzCallgrindAndPprof(f *testing.F) {
 	p, _ := decodeBytes([]byte(callgrindText), "")
+	p.Bursts = []profile.Burst{{Steps: []profile.Step{{Frame: p.Samples[0].Stack[0], Data: 8, Value: 3}}}}
 	var file bytes.Buffer
 	pprof.Write(&file, p)
 	unzipped, _ := gzip.NewReader(&file)

@@ -81,14 +81,14 @@ func newEvents(clock counter, frequency, ringBytes int) *events {
 	const samplesInRing, leastStack = 64, 8 << 10
 	e := &events{clock: clock, missOf: map[uint64]counter{}, layout: perfrecord.Layout{
 		SampleType: unix.PERF_SAMPLE_IDENTIFIER | unix.PERF_SAMPLE_IP | unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_PERIOD |
-			unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER,
+			unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER,
 		UserRegisters: perfrecord.Registers(tracee.ELFMachine), SampleIDAll: true, Machine: tracee.ELFMachine,
 	}}
 	e.attr = unix.PerfEventAttr{
 		Size: uint32(unsafe.Sizeof(e.attr)), Sample: uint64(e.hertz()) / uint64(frequency), Wakeup: uint32(ringBytes / 4),
 		Sample_type: e.layout.SampleType, Sample_regs_user: e.layout.UserRegisters, Sample_stack_user: uint32(max(ringBytes/samplesInRing, leastStack)),
 		Bits: unix.PerfBitExcludeHv | unix.PerfBitInherit | unix.PerfBitMmap | unix.PerfBitMmap2 | unix.PerfBitComm | unix.PerfBitCommExec |
-			unix.PerfBitTask | unix.PerfBitSampleIDAll | unix.PerfBitWatermark,
+			unix.PerfBitTask | unix.PerfBitSampleIDAll | unix.PerfBitWatermark | unix.PerfBitExcludeCallchainKernel,
 	}
 	return e
 }
@@ -162,7 +162,7 @@ func (e *events) open(cpus []processor, threads []int, ringBytes int) error {
 // missLayout is the layout of the samples of misses, which have no stacks.
 func (e *events) missLayout() perfrecord.Layout {
 	layout := e.layout
-	layout.SampleType &^= unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER
+	layout.SampleType &^= unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER
 	return layout
 }
 

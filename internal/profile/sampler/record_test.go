@@ -122,13 +122,17 @@ func TestTracingGoesUnnoticed(t *testing.T) {
 		t.Skip("only x86-64 lets a tracer restart a call")
 	}
 	program := profiletest.Compile(t, t.TempDir(), "work.c", "work")
-	var stdout strings.Builder
-	run, err := Record(t.Context(), Command{Args: []string{program, "notice"}, Stdout: &stdout}, Options{Method: Ptrace, Frequency: 10000})
-	if err != nil || run.Status != 0 {
-		t.Fatalf("got %+v, %v", run, err)
-	}
-	if want := "signals 200, failed waits 0, short writes 0, stops 1, failed children 0\n"; stdout.String() != want {
-		t.Errorf("got %q, want %q", &stdout, want)
+	for _, options := range []Options{{Method: Ptrace, Frequency: 10000}, {Deep: true}} {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var stdout strings.Builder
+		run, err := Record(ctx, Command{Args: []string{program, "notice", "timeouts"}, Stdout: &stdout}, options)
+		if err != nil || run.Status != 0 {
+			t.Fatalf("got %+v, %v", run, err)
+		}
+		if want := "signals 200, failed waits 0, short writes 0, stops 1, failed children 0\n0 0, early 0\n"; stdout.String() != want {
+			t.Errorf("%+v: got %q, want %q", options, &stdout, want)
+		}
 	}
 }
 
@@ -137,7 +141,7 @@ func TestOnlyTheProfiledBuildIsAccepted(t *testing.T) {
 		dir := t.TempDir()
 		program := profiletest.Compile(t, dir, "work.c", "work", flag)
 		saved := filepath.Join(dir, "saved")
-		recorded := record(t, Options{}, program, "spin").Profile
+		recorded := record(t, Options{Deep: true}, program, "spin").Profile
 		if err := profilefile.Save(recorded, saved); err != nil {
 			t.Fatal(err)
 		}

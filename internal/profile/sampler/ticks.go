@@ -3,6 +3,7 @@ package sampler
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"time"
 
 	"github.com/whyopt/whyopt/internal/profile"
@@ -25,6 +26,8 @@ type ticks struct {
 	sampled bool
 	// stackBytes is how much of its stack a sample copies, once the default has proved too little.
 	stackBytes int
+	// wantsChain is set once a stack was cut short for another reason.
+	wantsChain bool
 	// asleepSince is the first tick that found it asleep after so many turns on a processor. It is
 	// zero while the thread runs.
 	asleepSince time.Time
@@ -65,6 +68,9 @@ func (t *tickSource) stopped(th *thread) {
 	snapshot, sp := registers.Snapshot()
 	o := stacks.Observation{Process: th.pid, PC: stacks.RunAddress(snapshot.PC), InKernel: registers.InSyscall(th.TID), Snapshot: &snapshot}
 	snapshot.SetStack(tracee.ELFMachine, tracee.ReadMemory(th.TID, sp, t.stack[:cmp.Or(th.stackBytes, leastStackBytes)]))
+	if th.wantsChain {
+		o.Chain = readChain(th.TID, registers.FramePointer())
+	}
 	count := t.charge(th)
 	if t.Process(th.pid).PathAt(o.PC) == "" {
 		t.catchUp(th)
@@ -85,7 +91,19 @@ func (t *tickSource) stopped(th *thread) {
 	}
 	if snapshot.WantsMore {
 		th.stackBytes = min(4*cmp.Or(th.stackBytes, leastStackBytes), mostStackBytes)
+	} else if stack[len(stack)-1] == t.Bucket(profile.CutShort) {
+		th.wantsChain = true
 	}
+}
+
+// readChain follows a stopped thread's frame pointers, and returns the return addresses.
+func readChain(tid int, pointer uint64) (chain []stacks.RunAddress) {
+	const longest = 127 // as the kernel's
+	var record [16]byte
+	for len(chain) < longest && len(tracee.ReadMemory(tid, pointer, record[:])) == len(record) {
+		pointer, chain = binary.LittleEndian.Uint64(record[:]), append(chain, stacks.RunAddress(binary.LittleEndian.Uint64(record[8:])))
+	}
+	return chain
 }
 
 // charge returns the number of samples that a stopped thread's CPU time now calls for. Threads that

@@ -86,7 +86,7 @@ func (c *Collector) Stack(o Observation) []profile.Frame {
 	whole := true
 	switch {
 	case o.Snapshot != nil:
-		whole = img != nil && c.unwind(p, img, offset, o.Snapshot)
+		whole = img != nil && (c.unwind(p, img, offset, o.Snapshot) || c.resumeChain(p, o))
 	case o.Chain != nil:
 		whole = img != nil && c.followChain(p, img, offset, o.Chain)
 	}
@@ -115,6 +115,34 @@ func (c *Collector) unwind(p *Process, img *Image, offset profile.FileOffset, sn
 	return false
 }
 
+// resumeChain goes on by the frame pointers from the caller at which unwinding has stopped: beyond the
+// copy of the stack, or where Go has changed stacks.
+func (c *Collector) resumeChain(p *Process, o Observation) bool {
+	last := c.stack[len(c.stack)-1]
+	img, offset := p.find(RunAddress(o.Snapshot.PC))
+	if img == nil || img.frame(offset) != last || len(c.stack) >= maxFrames {
+		return false
+	}
+	if RunAddress(o.Snapshot.PC) == o.PC {
+		return c.followChain(p, img, offset, o.Chain)
+	}
+	// In a recursion the chain has the address as often as the stack.
+	times := 0
+	for _, frame := range c.stack {
+		if frame == last {
+			times++
+		}
+	}
+	for i, address := range o.Chain {
+		if address-1 == RunAddress(o.Snapshot.PC) {
+			if times--; times == 0 {
+				return c.followChain(p, img, offset, o.Chain[i+1:])
+			}
+		}
+	}
+	return false
+}
+
 // followChain is like unwind. It takes from the chain only what the call frame information bears out.
 func (c *Collector) followChain(p *Process, img *Image, offset profile.FileOffset, chain []RunAddress) bool {
 	for _, next := range chain {
@@ -123,11 +151,16 @@ func (c *Collector) followChain(p *Process, img *Image, offset profile.FileOffse
 			return true
 		case table.FramePointer(address) == unwind.Reused:
 			return false
-		case table.FramePointer(address) == unwind.Inherited:
-			c.stack = append(c.stack, c.Bucket(profile.Skipped))
 		}
+		skips := img.table().FramePointer(img.address(offset)) == unwind.Inherited
 		if img, offset = p.find(next - 1); img == nil {
 			return false
+		}
+		// Past a function without a frame pointer, the chain is only right if it goes on as one.
+		if skips && img.table().FramePointer(img.address(offset)) != unwind.Own {
+			return false
+		} else if skips {
+			c.stack = append(c.stack, c.Bucket(profile.Skipped))
 		}
 		c.stack = append(c.stack, img.frame(offset))
 	}

@@ -1,5 +1,5 @@
 // Runs a command with perf_event_open denied, as Docker's default seccomp profile does, and with
-// ptrace denied too after "--ptrace".
+// ptrace denied too after "--ptrace", or in its place after "--only-ptrace".
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -10,10 +10,11 @@
 #include <unistd.h>
 
 int main(int argc, char **argv) {
-  int both = argc > 1 && !strcmp(argv[1], "--ptrace");
+  int only = argc > 1 && !strcmp(argv[1], "--only-ptrace");
+  int both = only || (argc > 1 && !strcmp(argv[1], "--ptrace"));
   struct sock_filter filter[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 1, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, only ? SYS_ptrace : SYS_perf_event_open, 1, 0),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, both ? SYS_ptrace : SYS_perf_event_open, 0, 1),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),

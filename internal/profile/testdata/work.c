@@ -109,6 +109,23 @@ static void notice(void) {
          failed_waits, short_writes, stops, failed_children);
 }
 
+// Waits for 300 ms in two ways while a child's SIGCHLD, which it ignores, keeps coming. The child only
+// ends once the waits have, so a wait that starts afresh each time never does.
+static void timeouts(void) {
+  int poller = epoll_create1(0), child = fork();
+  struct epoll_event event;
+  struct timespec start, end;
+  for (; !child; usleep(20000))
+    if (getppid() == 1 || kill(getppid(), SIGCHLD))
+      _exit(0);
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  int first = epoll_wait(poller, &event, 1, 150);
+  int second = epoll_pwait2(poller, &event, 1, &(struct timespec){0, 150000000}, 0);
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  kill(child, SIGKILL);
+  printf("%d %d, early %d\n", first, second, end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9 < 0.3);
+}
+
 int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     const char *step = argv[i];
@@ -131,6 +148,8 @@ int main(int argc, char **argv) {
       usleep(300000);
     else if (!strcmp(step, "notice"))
       notice();
+    else if (!strcmp(step, "timeouts"))
+      timeouts();
     else if (!strcmp(step, "hang")) {
       puts("ready");
       fflush(stdout);

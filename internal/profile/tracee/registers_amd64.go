@@ -25,6 +25,9 @@ func (r *Registers) Snapshot() (s unwind.Snapshot, sp uint64) {
 	return s, r.Rsp
 }
 
+// FramePointer returns rbp.
+func (r *Registers) FramePointer() uint64 { return r.Rbp }
+
 // File returns the registers as the decoder numbers them.
 func (r *Registers) File() code.RegisterFile {
 	return code.RegisterFile{

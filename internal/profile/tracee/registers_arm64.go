@@ -35,6 +35,9 @@ var scalableBytes = sync.OnceValue(func() uint64 {
 	return uint64(setting & unix.PR_SVE_VL_LEN_MASK)
 })
 
+// FramePointer returns x29.
+func (r *Registers) FramePointer() uint64 { return r.Regs[29] }
+
 // File returns the registers as the decoder numbers them.
 func (r *Registers) File() code.RegisterFile {
 	f := code.RegisterFile{PC: r.Pc, Flags: r.Pstate, ScalableBytes: scalableBytes()}

@@ -1,6 +1,7 @@
 package unwind
 
 import (
+	"cmp"
 	"debug/elf"
 	"slices"
 	"strings"
@@ -13,7 +14,20 @@ var stackSwitchers = []string{
 	"runtime.switchToCrashStack0", "runtime.nanotime1", "runtime.walltime", "runtime.vgetrandom1", "time.now", "runtime.clone", "gogo",
 }
 
-// goFunctions returns the entries of a Go program's .debug_frame that can be trusted.
+// stackBottoms are where the stacks of goroutines and of Go's threads begin.
+var stackBottoms = []string{"runtime.goexit", "runtime.mstart", "runtime.rt0_go"}
+
+// A functionKind says how far a function's call frame information can be trusted.
+type functionKind uint8
+
+const (
+	described functionKind = iota
+	goPlain                // it keeps a frame pointer, and does not say so
+	goSwitcher
+	goBottom
+)
+
+// goFunctions returns the entries of a Go program's .debug_frame.
 func goFunctions(file *elf.File) []function {
 	section := file.Section(".debug_frame")
 	if section == nil || !IsGo(file) {
@@ -27,13 +41,19 @@ func goFunctions(file *elf.File) []function {
 	if err != nil {
 		return nil
 	}
-	switches := map[uint64]bool{}
+	kinds := map[uint64]functionKind{}
 	for _, symbol := range symbols {
-		if slices.Contains(stackSwitchers, strings.TrimSuffix(symbol.Name, ".abi0")) {
-			switches[symbol.Value] = true
+		if name := strings.TrimSuffix(symbol.Name, ".abi0"); slices.Contains(stackSwitchers, name) {
+			kinds[symbol.Value] = goSwitcher
+		} else if slices.Contains(stackBottoms, name) {
+			kinds[symbol.Value] = goBottom
 		}
 	}
-	return slices.DeleteFunc(parseDebugFrame(data), func(f function) bool { return switches[f.start] })
+	functions := parseDebugFrame(data)
+	for i := range functions {
+		functions[i].kind = cmp.Or(kinds[functions[i].start], functions[i].kind)
+	}
+	return functions
 }
 
 // IsGo reports whether Go's linker had a part in a file.
@@ -52,7 +72,7 @@ func parseDebugFrame(section []byte) (functions []function) {
 		} else if c := commons[id]; c != nil && !c.augmented {
 			start := entry.fixed(8)
 			if end := start + entry.fixed(8); !entry.failed && start < end {
-				functions = append(functions, function{start, end, c, entry.rest(), true})
+				functions = append(functions, function{start, end, c, entry.rest(), goPlain})
 			}
 		}
 	}

@@ -6,6 +6,7 @@ type row struct {
 	registers    [registerCount]rule
 	returnColumn uint64
 	signalFrame  bool
+	kind         functionKind
 }
 
 type rule struct {

@@ -21,7 +21,7 @@ type function struct {
 	start, end uint64
 	common     *common
 	program    []byte
-	isGo       bool
+	kind       functionKind
 }
 
 // A common is a common information entry, which many functions share.
@@ -81,7 +81,7 @@ func parse(machine elf.Machine, section []byte, address uint64) *Table {
 				entry.take(entry.unsigned())
 			}
 			if !entry.failed && start < end {
-				functions = append(functions, function{start, end, c, entry.rest(), false})
+				functions = append(functions, function{start, end, c, entry.rest(), described})
 			}
 		}
 	}
@@ -144,8 +144,11 @@ func (t *Table) row(address uint64) *row {
 	if !cached {
 		if f := t.function(address); f != nil {
 			r = f.row(address)
+			if r != nil {
+				r.kind = f.kind
+			}
 		}
-		const maxCached = 1 << 13
+		const maxCached = 1 << 14
 		if len(t.rows) >= maxCached {
 			clear(t.rows)
 		}

@@ -63,7 +63,7 @@ func (s *Snapshot) load(address uint64) (uint64, bool) {
 // It reports false, and leaves the snapshot alone, if the caller cannot be known.
 func (t *Table) Step(address uint64, s *Snapshot) bool {
 	r := t.row(address)
-	if r == nil {
+	if r == nil || r.kind == goSwitcher || r.kind == goBottom {
 		return false
 	}
 	const x86PC = 16
@@ -108,7 +108,7 @@ func (t *Table) Step(address uint64, s *Snapshot) bool {
 // IsOutermost reports whether the code at an address is declared to have no caller.
 func (t *Table) IsOutermost(address uint64) bool {
 	r := t.row(address)
-	return r != nil && r.returnColumn < registerCount && r.registers[r.returnColumn].kind == undefined
+	return r != nil && (r.kind == goBottom || r.returnColumn < registerCount && r.registers[r.returnColumn].kind == undefined)
 }
 
 // SameFunction reports whether two addresses are equal, or in one function.
@@ -138,7 +138,7 @@ func (t *Table) FramePointer(address uint64) FramePointerUse {
 	}
 	saved, returns := r.registers[pointer], r.registers[r.returnColumn]
 	switch isRecord := saved.kind == atOffset && returns.kind == atOffset && returns.offset == saved.offset+8; {
-	case t.function(address).isGo && r.cfa.offset > entryOffset: // Go always keeps one, and does not describe it
+	case r.kind != described && r.cfa.offset > entryOffset:
 		return Own
 	case isRecord && (r.cfa.register == pointer || t.machine == elf.EM_AARCH64):
 		return Own

@@ -112,7 +112,7 @@ func TestStep(t *testing.T) {
 		"outside a function":  {elf.EM_X86_64, x86, nil, 0x200, nil},
 		"signed link, once":   {elf.EM_AARCH64, arm, nil, 0x100, []uint64{0x130}},
 	} {
-		table := &Table{machine: test.machine, rows: map[uint64]*row{}, functions: []function{{0x100, 0x200, test.common, test.program, false}}}
+		table := &Table{machine: test.machine, rows: map[uint64]*row{}, functions: []function{{0x100, 0x200, test.common, test.program, described}}}
 		s := Snapshot{PC: test.pc}
 		s.Set(int(stackPointer(test.machine)), 0x7000)
 		s.Set(30, 0x2a<<48|0x131)

@@ -20,7 +20,7 @@ func (in *Instruction) prepareAccessARM64(w a64) {
 	case in.Loads && in.Stores:
 		in.run = w.atomic(bytes)
 		return
-	case w.is(0x3fa00000, 0x08200000): // exclusive pairs
+	case w.is(0x3fa00000, 0x08200000), bytes > 16 && !w.is(0xfe000000, 0xac000000): // exclusive pairs, and what is no instruction
 		in.opaque = true
 		return
 	case w.is(0x3a000000, 0x28000000):
