@@ -31,6 +31,8 @@ type Options struct {
 	Unit uint64
 	// Warn is called from Scan, in the order of the file. It must be set.
 	Warn func(Problem)
+	// InTurn reads nothing ahead, which takes longer but less memory and processor time.
+	InTurn bool
 }
 
 // A Problem is a flaw in a file that a Reader got past.

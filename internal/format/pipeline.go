@@ -108,7 +108,7 @@ func (p *Pipeline) advance() {
 	started := p.last != nil
 	p.lines += p.current.Lines
 	p.start(p.current)
-	if started && len(p.ahead) < min(2*runtime.GOMAXPROCS(0)+2, mostAhead) {
+	if started && !p.options.InTurn && len(p.ahead) < min(2*runtime.GOMAXPROCS(0)+2, mostAhead) {
 		p.start(&stage{})
 	}
 	p.current, p.next, p.problem = p.ahead[0], 0, 0

@@ -1,5 +1,5 @@
 // Package profile says where a program spent its time. It is the model that the samplers and the
-// readers of other tools' profiles fill. It knows files and addresses, but no symbols.
+// readers of other tools' profiles fill. Its samples are at addresses in files.
 package profile
 
 import (
@@ -32,8 +32,18 @@ type Profile struct {
 	Misses []Misses
 	// Caches are in order of level. Only whyopt's own profiles have them.
 	Caches []Cache
+	// Functions are those that had samples or calls with samples, as far as the profile itself tells.
+	// They outlive the binary, which a clean build removes.
+	Functions []Function
 	// Warnings say, one sentence each, what a user should know before trusting the profile.
 	Warnings []string
+}
+
+// A Function is a symbol, or the name of a function that was inlined.
+type Function struct {
+	Symbol string
+	// Sources are the base names of the files that its code came from, if they are known.
+	Sources []string
 }
 
 // A Module is a file of code, or one of the buckets for samples that have none.

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/focus"
 	"github.com/whyopt/whyopt/internal/toolchain/intercept"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
@@ -69,7 +70,11 @@ func Run(ctx context.Context, command []string, options Options) (Outcome, error
 		return Outcome{status, log.compiled}, err
 	}
 	status, err := intercept.Run(ctx, call)
-	if err == nil && status == 0 && !log.compiled && log.enclosing == nil {
+	switch {
+	case err != nil || status != 0 || log.compiled || log.enclosing != nil:
+	case focus.In(options.Env) != "":
+		log.Notice("no file was compiled that holds a function of the profile, so no remarks were added. If the tree is already built, clean it and build again")
+	default:
 		log.Notice("nothing was compiled, so no remarks were added. If the tree is already built, clean it and build again; " +
 			"if its compilers went unseen, put `whyopt build` before them (CC='whyopt build cc')")
 	}

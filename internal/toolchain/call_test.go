@@ -1,6 +1,7 @@
 package toolchain_test
 
 import (
+	"encoding/json"
 	"debug/elf"
 	"os"
 	"path/filepath"
@@ -127,15 +128,21 @@ func TestDiagnosticsOnATerminal(t *testing.T) {
 	})
 }
 
-func TestBuildIDIsAddedButNotForced(t *testing.T) {
-	p := newProject(t)
-	// This compiler's default is to have none.
+// A build id is loaded, and so would move the code. This compiler's default is to have none.
+func TestProgramAndLibraryWithoutABuildID(t *testing.T) {
+	p := newProject(t,
+		"lib.c", "float total(const float *v, int n) {\n  float t = 0;\n  for (int i = 0; i < n; i++) t += v[i];\n  return t;\n}\n",
+		"main.c", "float total(const float *, int), v[4096];\nint main(void) { for (int i = 0; i < 60000; i++) v[0] = total(v, 4096); }\n")
 	cc := disguise(t, gcc(t).cc, `[ "$1" = -v ] || set -- -Wl,--build-id=none "$@"`)
-	for flag, want := range map[string]bool{"-O2": true, "-Wl,--build-id=none": false} {
-		p.build(cc, flag, "main.c", "lib.c")
-		if got := strings.Contains(p.run("readelf", "-n", "a.out"), "Build ID"); got != want {
-			t.Errorf("%s: build id %v, want %v", flag, got, want)
-		}
+	p.build(cc, "-O3", "-shared", "-fPIC", "lib.c", "-o", "libtotal.so")
+	p.build(cc, "-O3", "main.c", "./libtotal.so", "-o", "app")
+	if notes := p.run("readelf", "-n", "app", "libtotal.so"); strings.Contains(notes, "Build ID") {
+		t.Errorf("a build id was added:\n%s", notes)
+	}
+	p.run(p.whyopt, "profile", "--", "./app")
+	var report reportOutline
+	if err := json.Unmarshal([]byte(p.run(p.whyopt, "report", "--json", "app", "--profile", "whyopt.pprof")), &report); err != nil || !report.explains("total") {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }
 

@@ -45,7 +45,7 @@ func (u *Unit) beginFocus() {
 		}
 		return callees
 	})
-	u.SetProperty(section.OnlyFunctionsProperty, strings.Join(slices.Sorted(maps.Keys(u.focus.named)), "\n"))
+	u.module.Properties = append(u.module.Properties, u.focus.named.Property())
 	llvm.BeSelective()
 }
 

@@ -2,10 +2,13 @@ package filter
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // FunctionsVariable is the environment variable that names a file of symbols, one a line. Remarks
@@ -36,3 +39,8 @@ func (f Functions) Add(symbol string) { f[strings.Clone(section.PlainSymbol(symb
 
 // Has reports whether a function is in the set.
 func (f Functions) Has(symbol string) bool { return f == nil || f[section.PlainSymbol(symbol)] }
+
+// Property returns the set as the property of a module that has only these functions' records.
+func (f Functions) Property() remark.Field {
+	return remark.Field{Key: section.OnlyFunctionsProperty, Value: strings.Join(slices.Sorted(maps.Keys(f)), "\n")}
+}

@@ -15,13 +15,14 @@ import (
 )
 
 // The files in testdata/v1 are examples/histogram.c, built with clang 22 at -O2 when the formats
-// were at version 1. They stand for what users have stored, so they are never remade.
+// were at version 1. They stand for what users have stored, so they are never remade. The
+// object in testdata/v2 is the same source from GCC 12, and has a packed unit.
 
 // stored returns what a file holds, a line for each record. It leaves out kinds, which a better
 // catalog may change.
 func stored(t *testing.T, file string) string {
 	var lines strings.Builder
-	for text := range strings.Lines(testenv.Run(t, "testdata/v1", testenv.Whyopt(t), "list", "--json", file)) {
+	for text := range strings.Lines(testenv.Run(t, "testdata", testenv.Whyopt(t), "list", "--json", file)) {
 		var r jsonl.Line
 		if err := json.Unmarshal([]byte(text), &r); err != nil {
 			t.Fatal(err)
@@ -35,12 +36,12 @@ func stored(t *testing.T, file string) string {
 	return lines.String()
 }
 
-func TestVersion1RecordsOpenWhole(t *testing.T) {
-	for _, file := range []string{"app", "app.o", "app.ll"} {
-		want, err := os.ReadFile("testdata/v1/" + file + ".txt")
+func TestStoredRecordsOpenWhole(t *testing.T) {
+	for _, file := range []string{"v1/app", "v1/app.o", "v1/app.ll", "v2/app.o"} {
+		want, err := os.ReadFile("testdata/" + file + ".txt")
 		if *extend && os.IsNotExist(err) {
 			want = []byte(stored(t, file))
-			err = os.WriteFile("testdata/v1/"+file+".txt", want, 0o666)
+			err = os.WriteFile("testdata/"+file+".txt", want, 0o666)
 		}
 		if err != nil || len(want) == 0 {
 			t.Fatalf("%s has no list of its records: %v", file, err)

@@ -17,7 +17,7 @@ func (s *Session) rankCode() (*ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &ranking{by: result.ByLoopDepth, code: hotspots, warnings: s.unoptimized()}
+	r := &ranking{by: result.ByLoopDepth, code: hotspots, warnings: append(s.unoptimized(), s.unrecorded(hotspots)...)}
 	switch {
 	case s.programs[0].Heat != nil:
 		r.by = result.BySamples

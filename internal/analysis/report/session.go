@@ -186,14 +186,22 @@ func (s *Session) addProfile() error {
 
 // addLibraries opens the other sampled files that carry remarks and are still as they were.
 func (s *Session) addLibraries(p *profile.Profile) {
+	holds := func(path string, module profile.Module) bool {
+		identity, err := profile.Identify(path)
+		if err != nil {
+			return false
+		}
+		same, _ := p.ModulesOf(identity)
+		return slices.ContainsFunc(same, func(i int) bool { return p.Modules[i] == module })
+	}
 	for _, share := range p.Shares() {
 		module := share.Module
-		if share.Count == 0 || module.IsBucket() || module.BuildID == "" || !carriesRemarks(module.Path) ||
-			slices.ContainsFunc(s.programs, func(known *join.Program) bool { return known.Binary.BuildID() == module.BuildID }) {
+		if share.Count == 0 || module.IsBucket() || !carriesRemarks(module.Path) ||
+			slices.ContainsFunc(s.programs, func(known *join.Program) bool { return holds(known.Binary.Path, module) }) {
 			continue
 		}
-		identity, err := profile.Identify(module.Path)
-		if err == nil && identity.BuildID != module.BuildID {
+		var err error
+		if !holds(module.Path, module) {
 			err = errors.New("it has been rebuilt since the profile was taken")
 		}
 		if err == nil {

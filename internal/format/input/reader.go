@@ -34,6 +34,8 @@ type Options struct {
 	Warn func(Warning)
 	// DebugFile names the separate debug file of a stripped binary.
 	DebugFile string
+	// InTurn is as in format.Options.
+	InTurn bool
 }
 
 // A Reader streams the records of files, one file after the other, in the manner of bufio.Scanner.
@@ -157,7 +159,7 @@ func (r *Reader) open() (err error) {
 			return err
 		}
 	}
-	options := format.Options{Unit: r.newUnit(c.head), Warn: r.warn}
+	options := format.Options{Unit: r.newUnit(c.head), Warn: r.warn, InTurn: r.options.InTurn}
 	switch r.file.Format {
 	case GCC:
 		r.current = gccjson.NewReader(c, options)

@@ -191,8 +191,32 @@ func (b *Builder) operand(arg *remark.Arg) uint32 {
 
 // Finish returns the unit as a framed chunk, and its id, which is a hash of its content.
 func (b *Builder) Finish(module Module) (chunk []byte, unit uint64) {
+	tables := appendBytes(nil, deflate(b.text(), flate.BestSpeed))
+	tables = appendBytes(b.operands.appendTo(b.frames.appendTo(b.places.appendTo(tables))), b.records)
+	return b.frame(module, tables, Version)
+}
+
+// FinishPacked is Finish in a form that is several times smaller, and slower to write and to read.
+func (b *Builder) FinishPacked(module Module) (chunk []byte, unit uint64) {
+	const level = 3 // higher ones gain a twentieth in twice the time
+	shapes := make([]shape, 1, 1+len(b.shapes.numbers))
+	for c := (cursor{data: b.shapes.encoded}); len(c.data) > 0; {
+		shapes = append(shapes, decodeShape(&cursor{data: c.bytes()}))
+	}
+	tables := b.frames.appendTo(b.places.appendTo(b.text()))
+	tables = appendUint(tables, len(b.operands.numbers))
+	for c, last := (cursor{data: b.operands.encoded}), int64(0); len(c.data) > 0; {
+		value := int64(c.uint64())
+		tables, last = appendUint(binary.AppendVarint(tables, value-last), c.uint64()), value
+	}
+	return b.frame(module, appendBytes(nil, deflate(append(tables, packRows(b.records, shapes)...), level)), packedVersion)
+}
+
+func (b *Builder) text() []byte { return b.shapes.appendTo(b.strings.appendTo(nil)) }
+
+func (b *Builder) frame(module Module, tables []byte, version uint8) (chunk []byte, unit uint64) {
 	const idSize, sumSize = 8, 4
-	payload := make([]byte, idSize+sumSize, idSize+sumSize+len(b.records)+len(b.strings.encoded))
+	payload := make([]byte, idSize+sumSize, idSize+sumSize+len(tables)+4*len(b.keys))
 	payload = appendUint(payload, b.count)
 	payload = appendBytes(payload, module.appendTo(nil))
 
@@ -200,22 +224,21 @@ func (b *Builder) Finish(module Module) (chunk []byte, unit uint64) {
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(b.keys))) {
 		keys = binary.LittleEndian.AppendUint32(keys, key)
 	}
-	payload = appendBytes(payload, keys)
-	payload = appendBytes(payload, deflate(b.shapes.appendTo(b.strings.appendTo(nil))))
-	payload = b.operands.appendTo(b.frames.appendTo(b.places.appendTo(payload)))
-	payload = appendBytes(payload, b.records)
+	payload = append(appendBytes(payload, keys), tables...)
 
 	body := payload[idSize+sumSize:]
 	sum := sha256.Sum256(body)
 	copy(payload, sum[:idSize])
 	binary.LittleEndian.PutUint32(payload[idSize:], crc32.ChecksumIEEE(body))
-	return AppendChunk(nil, ChunkUnit, payload), binary.LittleEndian.Uint64(payload)
+	chunk = AppendChunk(nil, ChunkUnit, payload)
+	chunk[len(Magic)] = version
+	return chunk, binary.LittleEndian.Uint64(payload)
 }
 
-func deflate(text []byte) []byte {
+func deflate(text []byte, level int) []byte {
 	// The level is valid and a Buffer takes all that it is given, so nothing here can fail.
 	var packed bytes.Buffer
-	w, _ := flate.NewWriter(&packed, flate.BestSpeed)
+	w, _ := flate.NewWriter(&packed, level)
 	w.Write(text)
 	w.Close()
 	return packed.Bytes()

@@ -14,8 +14,11 @@ const Name = ".debug_whyopt"
 // Magic starts every chunk.
 const Magic = "WHYO"
 
-// Version is the version of the chunks that this package writes, and the latest that it reads.
-const Version = 1
+// Version is the version of all chunks but packed units, whose is the latest that this package reads.
+const (
+	Version       = 1
+	packedVersion = 2
+)
 
 // HeaderSize is the size of a chunk's frame: magic, version, type and the length of the payload.
 const HeaderSize = len(Magic) + 1 + 1 + 4
@@ -71,9 +74,9 @@ func split(data []byte, visit func(Chunk) error) error {
 			return damaged(at, "a chunk of %d bytes runs past the end", size)
 		}
 		chunk := Chunk{ChunkType(rest[5]), rest[4], at + HeaderSize, rest[HeaderSize:][:size]}
-		if chunk.Type >= ChunkUnit && chunk.Type <= ChunkFates && chunk.Version != Version {
-			return fmt.Errorf("the %s section has format version %d, and this whyopt reads version %d; use the whyopt that built the binary, or a later one",
-				Name, chunk.Version, Version)
+		if chunk.Type >= ChunkUnit && chunk.Type <= ChunkFates && chunk.Version != Version && (chunk.Type != ChunkUnit || chunk.Version != packedVersion) {
+			return fmt.Errorf("the %s section has format version %d, and this whyopt reads up to version %d; use the whyopt that built the binary, or a later one",
+				Name, chunk.Version, packedVersion)
 		}
 		if err := visit(chunk); err != nil {
 			return err

@@ -98,7 +98,7 @@ func FuzzStrings(f *testing.F) {
 	before := chunk[HeaderSize : len(chunk)-len(c.data)]
 	c.bytes()
 	f.Fuzz(func(t *testing.T, text []byte) {
-		data := AppendChunk(nil, ChunkUnit, slices.Concat(before, appendBytes(nil, deflate(text)), c.data))
+		data := AppendChunk(nil, ChunkUnit, slices.Concat(before, appendBytes(nil, deflate(text, 1)), c.data))
 		formattest.InProportion(t, len(text), func() { queryAll(withChecksums(data)) })
 	})
 }

@@ -17,6 +17,7 @@ import (
 type unit struct {
 	Module
 	offset int
+	packed bool
 	keys   []byte
 	code   []*codeChunk // those that hold copies of its records
 	fates  []Chunk
@@ -29,16 +30,21 @@ type unit struct {
 
 func openUnit(chunk Chunk) (*unit, error) {
 	c := &cursor{data: chunk.Payload}
-	u := &unit{offset: chunk.Offset}
+	u := &unit{offset: chunk.Offset, packed: chunk.Version == packedVersion}
 	u.Unit = c.fixed(8)
 	if sum := uint32(c.fixed(4)); sum != crc32.ChecksumIEEE(c.data) {
 		return nil, damaged(chunk.Offset, "a unit fails its checksum")
 	}
-	u.Records = c.count()
+	if u.packed {
+		u.Records = int(c.uint32())
+	} else {
+		u.Records = c.count()
+	}
 	head := &cursor{data: c.bytes()}
 	u.Module.decode(head)
 	u.keys = c.bytes()
-	if c.failed || head.failed {
+	const maxExpansion = 1100 // of deflate; each record takes a byte at least
+	if c.failed || head.failed || u.Records > maxExpansion*len(c.data) {
 		return nil, damaged(chunk.Offset, "a unit's head is malformed")
 	}
 	u.decode = func() (*tables, error) { return u.decodeTables(c.data) }
@@ -121,6 +127,9 @@ func (u *unit) decodeTables(data []byte) (*tables, error) {
 	}
 	t.hasCounts = slices.ContainsFunc(t.shapes, func(s shape) bool { return s.flags&hasHotness != 0 })
 
+	if u.packed {
+		c = text
+	}
 	t.places = make([]remark.Location, 1+c.count())
 	for i := 1; i < len(t.places); i++ {
 		t.places[i] = remark.Location{File: pick(c, t.strings), Line: c.uint32(), Column: c.uint32()}
@@ -134,11 +143,24 @@ func (u *unit) decodeTables(data []byte) (*tables, error) {
 	}
 	t.operands = make([]decodedOperand, 1+c.count())
 	t.operands[0] = decodedOperand{&t.strings[0], &t.places[0]}
-	for i := 1; i < len(t.operands); i++ {
-		t.operands[i] = decodedOperand{&t.strings[c.index(len(t.strings))], &t.places[c.index(len(t.places))]}
+	for i, value := 1, uint64(0); i < len(t.operands); i++ {
+		if n := c.uint64(); u.packed {
+			value += n>>1 ^ -(n & 1)
+		} else {
+			value = n
+		}
+		if value >= uint64(len(t.strings)) {
+			c.fail()
+			value = 0
+		}
+		t.operands[i] = decodedOperand{&t.strings[value], &t.places[c.index(len(t.places))]}
 	}
 
-	t.records = c.bytes()
+	if u.packed {
+		t.records = unpackRows(c, t.shapes)
+	} else {
+		t.records = c.bytes()
+	}
 	rows := &cursor{data: t.records}
 	t.starts = make([]uint32, u.Records)
 	for i := range t.starts {

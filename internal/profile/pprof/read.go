@@ -56,6 +56,11 @@ func Read(data []byte, p *profile.Profile, wanted string) (*profile.Profile, err
 			r.readComment(comment)
 		}
 	}
+	if p.Functions == nil {
+		for _, function := range in.Function {
+			p.Functions = append(p.Functions, profile.Function{Symbol: cmp.Or(function.SystemName, function.Name)})
+		}
+	}
 	for _, mapping := range in.Mapping {
 		module := profile.Module{Path: profile.BucketOf(mapping.File)}
 		if module.Path == "" {
@@ -167,6 +172,9 @@ func (r *reader) readComment(comment string) {
 		p.CPU += time.Duration(number)
 	case digestKey:
 		r.digests[number] = rest
+	case functionKey:
+		words := strings.Split(value, "/")
+		p.Functions = append(p.Functions, profile.Function{Symbol: words[0], Sources: words[1:]})
 	case linkedKey:
 		r.linked[number] = true
 	case missesKey:

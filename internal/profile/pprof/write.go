@@ -4,6 +4,7 @@ package pprof
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	proto "github.com/google/pprof/profile"
 
@@ -14,14 +15,15 @@ import (
 // comments that start with '#', and a reader skips the keys that it does not know.
 const (
 	commentPrefix = "#whyopt "
-	burstsKey     = "bursts"  // BASE64: see encodeBursts
-	cacheKey      = "cache"   // LEVEL SIZE LINE WAYS
-	cpuKey        = "cpu"     // NANOSECONDS
-	digestKey     = "digest"  // MAPPING-ID HEX
-	linkedKey     = "linked"  // MAPPING-ID: its addresses are link-time addresses
-	missesKey     = "misses"  // COLUMN KIND PERIOD: the column counts misses
-	preciseKey    = "precise" // 1
-	warningKey    = "warning" // TEXT
+	burstsKey     = "bursts"   // BASE64: see encodeBursts
+	cacheKey      = "cache"    // LEVEL SIZE LINE WAYS
+	cpuKey        = "cpu"      // NANOSECONDS
+	digestKey     = "digest"   // MAPPING-ID HEX
+	functionKey   = "function" // SYMBOL/SOURCE/SOURCE...
+	linkedKey     = "linked"   // MAPPING-ID: its addresses are link-time addresses
+	missesKey     = "misses"   // COLUMN KIND PERIOD: the column counts misses
+	preciseKey    = "precise"  // 1
+	warningKey    = "warning"  // TEXT
 )
 
 // moduleSpan is the address space that each module gets in a written profile.
@@ -48,6 +50,9 @@ func Write(out io.Writer, p *profile.Profile) error {
 	w.comment(cpuKey, "%d", p.CPU)
 	for _, warning := range p.Warnings {
 		w.comment(warningKey, "%s", warning)
+	}
+	for _, function := range p.Functions {
+		w.comment(functionKey, "%s", strings.Join(append([]string{function.Symbol}, function.Sources...), "/"))
 	}
 	for i, module := range p.Modules {
 		id := uint64(i + 1)

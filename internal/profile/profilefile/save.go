@@ -37,8 +37,12 @@ func CheckDestination(path string) error {
 
 // Save writes the profile to a file in pprof's format.
 func Save(p *profile.Profile, path string) error {
+	named := *p
+	if found := FunctionsInBinaries(p); len(found) > 0 {
+		named.Functions = found
+	}
 	var encoded bytes.Buffer
-	if err := pprof.Write(&encoded, p); err != nil {
+	if err := pprof.Write(&encoded, &named); err != nil {
 		return err
 	}
 	return os.WriteFile(path, encoded.Bytes(), 0o666)

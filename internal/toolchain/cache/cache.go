@@ -92,18 +92,23 @@ func Lookup(key string) (string, bool) {
 
 // Store keeps a text for Lookup. It may fail silently, since the text can be worked out again.
 func Store(key, text string) {
-	dir, err := Dir("answers")
-	if err != nil {
-		return
+	if dir, err := Dir("answers"); err == nil {
+		Replace(filepath.Join(dir, key), text)
 	}
-	file, err := os.CreateTemp(dir, key)
+}
+
+// Replace writes a file whole or not at all, since other processes may be reading it.
+func Replace(path, text string) error {
+	file, err := os.CreateTemp(filepath.Split(path))
 	if err != nil {
-		return
+		return err
 	}
+	defer os.Remove(file.Name())
 	_, err = file.WriteString(text)
-	if errors.Join(err, file.Close()) != nil || os.Rename(file.Name(), filepath.Join(dir, key)) != nil {
-		os.Remove(file.Name())
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
 	}
+	return os.Rename(file.Name(), path)
 }
 
 // Lock takes the exclusive lock of a folder, and calls waiting first if another process holds it.

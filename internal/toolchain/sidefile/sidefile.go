@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/whyopt/whyopt/internal/format/input"
 	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
 	"github.com/whyopt/whyopt/internal/program/buildflags"
+	"github.com/whyopt/whyopt/plugin/filter"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -24,6 +26,8 @@ type Origin struct {
 	// Args are those of a C compiler that compiled sources, and Target the triple that it did so for.
 	Args   []string
 	Target string
+	// Only narrows the records to those of some functions, unless it is nil.
+	Only filter.Functions
 }
 
 // Embed adds the records of the files to the ELF object, program or library at path.
@@ -62,6 +66,8 @@ func withChunks(image, chunks []byte) ([]byte, error) {
 
 // encode returns a unit for each file. An empty one still shows that whyopt saw the compile.
 func (o Origin) encode(recordFiles []string) (chunks []byte, err error) {
+	// The heap is short-lived, and small beside the compiler's, which has just been freed.
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	for _, path := range recordFiles {
 		unit, err := o.encodeFile(path)
 		if err != nil {
@@ -79,11 +85,15 @@ func (o Origin) encodeFile(path string) ([]byte, error) {
 	}
 	module := section.Module{Source: o.Source, Directory: o.Dir, OptLevel: o.OptLevel, Stage: stageOf(path)}
 	var builder section.Builder
+	narrowed := narrowing{only: o.Only, indices: map[remark.ID]uint32{}}
 	hashed := map[string]bool{}
-	reader := input.NewReader(files, input.Options{})
+	reader := input.NewReader(files, input.Options{InTurn: true})
 	for reader.Scan() {
 		record := reader.Record()
 		record.Stage = module.Stage
+		if o.Only != nil && !narrowed.keeps(record) {
+			continue
+		}
 		builder.Add(record)
 		if file := record.Location.File; file != "" && !hashed[file] {
 			hashed[file] = true
@@ -98,14 +108,34 @@ func (o Origin) encodeFile(path string) ([]byte, error) {
 	if err := reader.Err(); err != nil {
 		return nil, err
 	}
+	if o.Only != nil {
+		module.Properties = append(module.Properties, o.Only.Property())
+	}
 	evidence := buildflags.Evidence{Args: o.Args, Target: o.Target, OptLevel: o.OptLevel}
 	for _, level := range []buildflags.Level{buildflags.Module, buildflags.Function} {
 		if o.Args != nil || level == buildflags.Function && o.OptLevel != "" {
 			module.Properties = append(module.Properties, buildflags.Property(level, evidence.Settings(level, module.Source)))
 		}
 	}
-	chunk, _ := builder.Finish(module)
+	chunk, _ := builder.FinishPacked(module)
 	return chunk, nil
+}
+
+// A narrowing chooses the records of some functions, and numbers them anew.
+type narrowing struct {
+	only    filter.Functions
+	indices map[remark.ID]uint32
+}
+
+// keeps reports whether a record is chosen, and mends its Parent. One of no function is, since GCC
+// decides on inlining for the whole file.
+func (n *narrowing) keeps(record *remark.Record) bool {
+	if record.Function != "" && !n.only.Has(record.Function) {
+		return false
+	}
+	n.indices[record.ID] = uint32(len(n.indices) + 1)
+	record.Parent.Index = n.indices[record.Parent]
+	return true
 }
 
 // stageOf tells the stage from the name that a compiler gave a record file.

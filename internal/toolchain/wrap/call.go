@@ -103,6 +103,9 @@ func (c Call) Run(ctx context.Context) (int, error) {
 	if filepath.Base(j.compiler.Path) == "go" {
 		return j.runGo(ctx)
 	}
+	if status, ran, err := j.runIfOutOfFocus(ctx); ran {
+		return status, err
+	}
 	p, err := j.plan()
 	if err != nil {
 		status, runErr := j.runPlain(ctx)
@@ -115,7 +118,7 @@ func (c Call) Run(ctx context.Context) (int, error) {
 		j.Observer.Compiled()
 	}
 	switch {
-	case len(p.before)+len(p.after) == 0 && p.collect == nil && p.strictOutput == "":
+	case len(p.before)+len(p.after) == 0 && p.collect == nil && p.strictOutput == "" && p.shortfall == "":
 		return j.runPlain(ctx)
 	case p.collect != nil && len(j.launchers) > 0 && isCcache(j.launchers[0]):
 		return j.runInsideCcache(ctx, p)
@@ -183,11 +186,13 @@ func (j *job) cleanUp() {
 }
 
 func (j *job) plan() (plan, error) {
-	if filepath.Base(j.compiler.Path) == "rustc" {
-		return j.planRust()
+	if j.isC() {
+		return j.planC()
 	}
-	return j.planC()
+	return j.planRust()
 }
+
+func (j *job) isC() bool { return filepath.Base(j.compiler.Path) != "rustc" }
 
 func (j *job) identify() (err error) {
 	if j.compiler, err = compiler.Identify(j.compiler.Path, j.Dir); err != nil {

@@ -10,11 +10,15 @@ import (
 
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/focus"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
+	"github.com/whyopt/whyopt/plugin/filter"
 )
 
-// attachVariable chooses what the plugin keeps, which no cache sees on the command line.
-const attachVariable = "WHYOPT_ATTACH"
+// pluginSettings stands for the choice of what is recorded, which no cache sees on the command line.
+func pluginSettings(env []string) string {
+	return cache.Key(os.Getenv(filter.Variable), cache.Stamp(os.Getenv(filter.FunctionsVariable)), string(focus.In(env)))
+}
 
 // A Ccache is ccache as a build has set it up. A variable overrides ccache's files, so each one
 // that whyopt sets starts from the value that is in force.
@@ -55,7 +59,7 @@ func (c *Ccache) Take(ctx context.Context, key string) string {
 // Isolate returns the environment in which ccache serves no stale remarks. Its keys then cover the
 // stamps, and also what the preprocessor drops: remarks hold columns and sources' hashes.
 func (c *Ccache) Isolate(ctx context.Context, sources []string, stamps ...string) []string {
-	stamps = append(slices.Clone(stamps), os.Getenv(attachVariable))
+	stamps = append(slices.Clone(stamps), pluginSettings(c.Setting.Env))
 	for _, source := range sources {
 		if source != "-" {
 			content, _ := os.ReadFile(compiler.Absolute(source, c.Setting.Dir)) // the compile reports it

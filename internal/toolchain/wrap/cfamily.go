@@ -47,10 +47,6 @@ func (j *job) planC() (plan, error) {
 	if err := planFamily(call, &p); err != nil {
 		return plan{}, err
 	}
-	if links && j.linksForLinux(call) {
-		// First, so that the user's own choice wins. A profile finds its binary by this id.
-		p.before = append(p.before, "-Wl,--build-id")
-	}
 	if links && j.StrictFlags {
 		p.strictOutput = compiler.Absolute(call.OutputOf(""), j.Dir)
 	}
@@ -91,15 +87,6 @@ func (j *job) pipeReadBy(call compiler.CCall) string {
 		}
 	}
 	return ""
-}
-
-// linksForLinux reports whether the link makes an ordinary Linux program or library, as opposed to
-// an object or an image whose layout is the user's own.
-func (j *job) linksForLinux(call compiler.CCall) bool {
-	ownLayout := func(arg string) bool {
-		return arg == "-r" || arg == "-nostdlib" || strings.HasPrefix(arg, "-T") || strings.HasPrefix(arg, "--script")
-	}
-	return strings.Contains(j.target(call), "linux") && !slices.ContainsFunc(slices.Concat(call.Flags, call.LinkerArgs()), ownLayout)
 }
 
 func (j *job) target(call compiler.CCall) string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
+	"github.com/whyopt/whyopt/plugin/filter"
 )
 
 func (j *job) planClang(call compiler.CCall, p *plan) error {
@@ -40,6 +40,9 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 		}
 		return j.planClangSideFiles(call, p, compiles)
 	}
+	if functions := j.functionsFile(call); functions != "" {
+		p.env = append(p.env, filter.FunctionsVariable+"="+functions)
+	}
 	// A process can hold only one copy of the plugin, so one that the call names is left to do the work.
 	if compiles {
 		if !slices.ContainsFunc(call.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-fpass-plugin=") && plugins.IsNamedBy(flag) }) {
@@ -59,7 +62,7 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 		}
 		// The keys of a ThinLTO cache ignore plugins.
 		if dir := linkerValue(call, "thinlto-cache-dir"); dir != "" {
-			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+cache.Key(plugin, os.Getenv(attachVariable))))
+			p.after = append(p.after, "-Xlinker", "--thinlto-cache-dir="+filepath.Join(dir, "whyopt-"+cache.Key(plugin, pluginSettings(j.Env))))
 		}
 		if partitions, _ := strconv.Atoi(linkerValue(call, "lto-partitions")); partitions > 1 && call.Last("-flto") != "-flto=thin" && call.LTO() {
 			p.shortfall = "--lto-partitions above 1 loses the remarks of full LTO"

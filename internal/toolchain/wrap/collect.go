@@ -9,6 +9,7 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
+	"github.com/whyopt/whyopt/plugin/filter"
 )
 
 // collectScratch plans to embed all that lands in the scratch folder in the call's one output.
@@ -74,9 +75,10 @@ func (j *job) collectNamed(call compiler.CCall, p *plan, askedFor bool) error {
 // origin describes the records that go into one of a call's outputs.
 func (j *job) origin(call compiler.CCall, output string) sidefile.Origin {
 	origin := sidefile.Origin{Dir: j.absoluteDir(), OptLevel: call.OptLevel(), Args: response.Expand(j.args, j.Dir), Target: j.target(call)}
+	origin.Only, _ = filter.ReadFunctions(j.functionsFile(call)) // without the file, all are kept
 	sources := slices.DeleteFunc(call.Sources(), func(source string) bool { return compiler.Absolute(call.OutputOf(source), j.Dir) != output })
 	if len(sources) == 0 {
-		return sidefile.Origin{Dir: origin.Dir} // a link takes the flags of its objects
+		return sidefile.Origin{Dir: origin.Dir, Only: origin.Only} // a link takes the flags of its objects
 	}
 	if len(sources) == 1 {
 		origin.Source = sources[0]

@@ -9,10 +9,12 @@ import (
 
 	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/toolchain"
+	"github.com/whyopt/whyopt/internal/toolchain/focus"
 )
 
 func buildCommand() *cobra.Command {
 	options := inheritedStreams()
+	var profile string
 	command := &cobra.Command{
 		Use:   "build COMMAND...",
 		Short: "Run a build so that its binaries carry their remarks",
@@ -22,6 +24,7 @@ Code, data, diagnostics and exit status stay as they would be without whyopt. Li
 added where there is no -g. Everything from COMMAND on is passed as it is.`,
 		Example: `  whyopt build clang -O2 app.c -o app
   whyopt build make -j8
+  whyopt build --profile whyopt.pprof make -j8
   whyopt build cmake --build out
   whyopt build cargo build --release
   cmake -B out -DCMAKE_CXX_COMPILER_LAUNCHER=whyopt`,
@@ -29,11 +32,19 @@ added where there is no -g. Everything from COMMAND on is passed as it is.`,
 			if len(args) == 0 {
 				return errors.New("name the build to run, as in: whyopt build make")
 			}
+			if profile != "" {
+				setting, err := focus.OfFile(profile)
+				if err != nil {
+					return err
+				}
+				options.Env = append(options.Env, setting)
+			}
 			outcome, err := toolchain.Run(cmd.Context(), args, options)
 			return passOn(outcome.Status, err)
 		},
 	}
 	command.Flags().BoolVar(&options.StrictFlags, "strict-flags", false, "fail a link of modules with incompatible flags, such as -fshort-enums")
+	command.Flags().StringVar(&profile, "profile", "", "in C and C++, record only for the functions that the profile in `FILE` names, and leave other files alone")
 	command.Flags().SetInterspersed(false)
 	return command
 }

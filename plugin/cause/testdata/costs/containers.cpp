@@ -4,18 +4,14 @@
 #include <string>
 #include <vector>
 
-struct Person {
-  std::string name;
-  int age;
-};
+struct Person { std::string name; int age; };
 int external(std::vector<int> values);
 void use(const void *);
 
 __attribute__((noinline)) int middle(std::vector<int> values) { return values[values.size() / 2]; }
 
 int by_value(const std::vector<int> &all) {
-  return middle(all); // want AggregateCopy(Value=all; Means=its copy constructor; Type=std::vector;
-                      // Callee=middle; Parameter@-3=values)
+  return middle(all); // want AggregateCopy(Value=all; Means=its copy constructor; Type=std::vector; Callee=middle; Parameter@-3=values)
 }
 
 int moved(std::vector<int> &all) { return external(std::move(all)); }
@@ -30,9 +26,8 @@ void assigned(std::vector<int> &to, const std::vector<int> &from) {
 }
 
 void each_by_value(const std::vector<std::vector<int>> &rows) {
-  for (auto row : rows) // want AggregateCopy(Value=each element of rows; Destination=a local
-                        // variable), BlockingCall(Callee=memset)
-    use(&row);          // want BlockingCall(Callee=use), BlockingCall(Callee=operator delete)
+  for (auto row : rows) // want AggregateCopy(Value=each element of rows; Destination=a local variable), BlockingCall(Callee=memset)
+    use(&row); // want BlockingCall(Callee=use), BlockingCall(Callee=operator delete)
 }
 
 void each_by_reference(const std::vector<std::vector<int>> &rows) {
@@ -42,9 +37,8 @@ void each_by_reference(const std::vector<std::vector<int>> &rows) {
 
 void scratch(int n) {
   for (int i = 0; i < n; i++) {
-    std::vector<int> work(32); // want AllocationInLoop(Bytes=128; Allocator=operator new;
-                               // Release=its destructor), BlockingCall(Callee=operator new)
-    use(work.data());          // want BlockingCall(Callee=use)
+    std::vector<int> work(32); // want AllocationInLoop(Bytes=128; Allocator=operator new; Release=its destructor), BlockingCall(Callee=operator new)
+    use(work.data()); // want BlockingCall(Callee=use)
   } // want BlockingCall(Callee=operator delete)
 }
 
@@ -54,8 +48,7 @@ struct Canvas {
 };
 
 void Canvas::invert() {
-  for (std::size_t i = 0; i < pixels.size();
-       i++) // want RepeatedLoad(Load=pixels.size(); Writer@+1=pixels[i])
+  for (std::size_t i = 0; i < pixels.size(); i++) // want RepeatedLoad(Load=pixels.size(); Writer@+1=pixels[i])
     pixels[i] = ~pixels[i];
 }
 
@@ -66,23 +59,16 @@ int checked(const std::vector<int> &v, const std::vector<int> &at) {
   return s;
 }
 
-struct Shape {
-  virtual float area() const = 0;
-};
+struct Shape { virtual float area() const = 0; };
 
 void areas(Shape *const *shapes, float *out, int n) {
   for (int i = 0; i < n; i++)
     out[i] = shapes[i]->area(); // want IndirectCall(Call=shapes[i]->area())
 }
 
-struct Table {
-  int entry[100];
-};
+struct Table { int entry[100]; };
 static int pick(Table table, int at) { return ++table.entry[at / 2] + table.entry[at]; }
-static int sum_of_ends(std::vector<int> values) {
-  use(values.data());
-  return values.front() + values.back();
-}
+static int sum_of_ends(std::vector<int> values) { use(values.data()); return values.front() + values.back(); }
 
 int inlined_plain(const Table &t, int at) {
   return pick(t, at); // want AggregateCopy(Value=t; Bytes=400; Callee=pick; Parameter=table)
@@ -94,8 +80,7 @@ int inlined_constructed(const std::vector<int> &all) {
 
 int each_table(const Table (&tables)[500], int at) {
   int s = 0;
-  for (Table t : tables) // want AggregateCopy(Value=each element of tables; Type=Table;
-                         // Destination=a local variable), BlockingCall(Callee=memcpy)
+  for (Table t : tables) // want AggregateCopy(Value=each element of tables; Type=Table; Destination=a local variable), BlockingCall(Callee=memcpy)
     s += ++t.entry[at / 2] + t.entry[at];
   return s;
 }
@@ -109,9 +94,7 @@ struct Holder {
   Table table;
   Table get() const;
 };
-Table Holder::get() const {
-  return table;
-} // want AggregateCopy(Value=table; Destination=the result)
+Table Holder::get() const { return table; } // want AggregateCopy(Value=table; Destination=the result)
 
 namespace outer::inner {
 struct Counter {
@@ -135,9 +118,7 @@ void shift(const std::unique_ptr<char[]> &bytes) {
 
 struct View {
   char *first;
-  char &at(int row, int column) {
-    return first[row * 4096 + column];
-  } // want RepeatedLoad(Load=first)
+  char &at(int row, int column) { return first[row * 4096 + column]; } // want RepeatedLoad(Load=first)
 };
 void shift(View &view, int row) {
   for (int i = 0; i < 4096; i++)
@@ -152,8 +133,7 @@ unsigned metered(unsigned **cells, int n) {
   Meter meter;
   unsigned *out = *cells;
   for (int i = 0; i < n; i++) {
-    meter.sum += out[i]; // want LocalEscapes(Local=meter; How=passed to its constructor;
-                         // Escape=Meter::Meter)
+    meter.sum += out[i]; // want LocalEscapes(Local=meter; How=passed to its constructor; Escape=Meter::Meter)
     out[i] = i;
   }
   return meter.sum;
@@ -161,15 +141,13 @@ unsigned metered(unsigned **cells, int n) {
 
 void masked(const std::vector<char> &in, std::vector<char> &out) {
   for (char c : in)
-    out.push_back(
-        c ^ 5); // want Append(Call=out.push_back(c ^ 5)), AllocationInLoop(When=in some iterations)
+    out.push_back(c ^ 5); // want Append(Call=out.push_back(c ^ 5)), AllocationInLoop(When=in some iterations)
 }
 
 void show(const std::string &);
 void temporaries(const char *text, int n) {
   for (int i = 0; i < n; i++)
-    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show),
-                // BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete), Switch@19
+    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete), Switch@19
 }
 
 int initials(const std::vector<std::string> &words, int n) {
