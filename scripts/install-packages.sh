@@ -11,7 +11,7 @@ if [[ ${1:?usage: install-packages.sh demo|test} == test ]]; then
     libstb-dev nlohmann-json3-dev libeigen3-dev libxxhash-dev libfmt-dev csmith libcsmith-dev
     linux-perf valgrind python3-yaml python3-pygments zstd xz-utils
     git make cmake ninja-build meson autoconf ccache distcc
-    graphviz chromium fonts-dejavu-core shellcheck
+    graphviz chromium firefox-esr neovim fonts-dejavu-core shellcheck
   )
   # Debian's plain rustc is too old to write remark files.
   command -v cargo >/dev/null || packages+=(rustc-web cargo-web)

@@ -17,7 +17,7 @@ func (s *Session) Annotate(function string) (*result.Annotation, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := s.annotate(targets[0])
+	a, err := s.annotate(targets[0], AllRemarks)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (s *Session) Annotate(function string) (*result.Annotation, error) {
 	return a, nil
 }
 
-func (s *Session) annotate(t *target) (*result.Annotation, error) {
+func (s *Session) annotate(t *target, remarks RemarkSet) (*result.Annotation, error) {
 	outline, err := t.program.Outline(t.program.Binary.Disassemble(t.function))
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (s *Session) annotate(t *target) (*result.Annotation, error) {
 	a.addLoops()
 	a.addInstructions()
 	a.linkBlocks()
-	return a.Annotation, a.addRemarks()
+	return a.Annotation, a.addRemarks(remarks)
 }
 
 // ambiguity tells how to ask for the targets that were passed over.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -11,19 +12,27 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-func (a *annotator) addRemarks() error {
+func (a *annotator) addRemarks(set RemarkSet) error {
 	records, body := a.target.program.Records, a.outline.Body
 	tied, err := records.InFunction(body)
 	if err != nil {
 		return err
 	}
 	for _, record := range tied {
+		isWanted := func(c remark.Copy) bool {
+			return set == AllRemarks || record.SupersededBy.IsZero() && c.SupersededBy.IsZero()
+		}
+		if !slices.ContainsFunc(record.Copies, isWanted) {
+			continue
+		}
 		described, anchor := a.session.describeRecord(record)
-		for i := range record.Copies {
-			a.place(described, anchor, &record.Copies[i])
+		for i, c := range record.Copies {
+			if isWanted(c) {
+				a.place(described, anchor, &record.Copies[i])
+			}
 		}
 	}
-	if a.target.instances != nil {
+	if a.target.instances != nil || set != AllRemarks {
 		return nil
 	}
 	codeless, err := records.WithoutCode(body)

@@ -13,6 +13,7 @@ import (
 type ranking struct {
 	by       result.Ranking
 	records  int
+	lost     int
 	entries  []entry
 	code     []*join.Hotspot
 	warnings []string
@@ -46,7 +47,7 @@ func (s *Session) Report(q Query) (*result.Report, error) {
 		return nil, err
 	}
 	r := &result.Report{
-		Schema: result.Schema, RankedBy: all.by, Samples: s.samples, Records: all.records,
+		Schema: result.Schema, RankedBy: all.by, Samples: s.samples, Records: all.records, LostRecords: all.lost + s.lost,
 		Profile: s.inputs.Profile, Hotspots: []result.Hotspot{},
 	}
 	var selected int

@@ -43,13 +43,23 @@ func (b Binary) FunctionAt(address remark.Address) (symbol string, start remark.
 	return function.Whole().Symbol, function.Whole().Range.Start(), true
 }
 
+// A RemarkSet says which remarks an annotation has.
+type RemarkSet int
+
+// The sets of remarks.
+const (
+	AllRemarks RemarkSet = iota
+	// StandingRemarks are the copies that have code and were not overturned.
+	StandingRemarks
+)
+
 // Annotate returns the code of the whole function that holds an address.
-func (b Binary) Annotate(address remark.Address) (*result.Annotation, error) {
+func (b Binary) Annotate(address remark.Address, remarks RemarkSet) (*result.Annotation, error) {
 	function := b.program.Binary.FunctionAt(address)
 	if function == nil {
 		return nil, fmt.Errorf("%s has no function at %v", b.Path(), address)
 	}
-	return b.session.annotate(newTarget(b.program, function.Whole(), function.Whole().Ranges()))
+	return b.session.annotate(newTarget(b.program, function.Whole(), function.Whole().Ranges()), remarks)
 }
 
 // Frames returns the inline stack at an address, innermost first. It is empty outside all functions.

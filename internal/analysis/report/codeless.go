@@ -83,8 +83,8 @@ func (s *Session) rankRecords() (*ranking, error) {
 		return nil, err
 	}
 	held.flush()
-	if lost := reader.Lost(); lost > 0 {
-		r.warnings = append(r.warnings, fmt.Sprintf("records lost to damage: %d; read: %d", lost, r.records))
+	if r.lost = reader.Lost(); r.lost > 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("records lost to damage: %d; read: %d", r.lost, r.records))
 	}
 	if all.dropped > 0 {
 		r.warnings = append(r.warnings, fmt.Sprintf("findings come from a function's first %d missed optimizations, which leaves out %d: whyopt list --function shows all", mostHeld, all.dropped))
@@ -147,7 +147,7 @@ func (s *Session) describeGroup(g *group, records []*remark.Record) result.Hotsp
 	}
 	display := symname.Short(g.function())
 	return result.Hotspot{
-		Count: g.hotness, Function: g.function(), Display: display, Frame: display,
+		Count: g.hotness, Score: g.score, Function: g.function(), Display: display, Frame: display,
 		Location: location, Excerpt: s.sources.Excerpt(location),
 		InlinedAt: []remark.Location{}, Ranges: []remark.Range{}, Findings: findings, Hidden: hidden, Bound: result.BoundUnknown,
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/pattern"
 	"github.com/whyopt/whyopt/internal/analysis/result"
@@ -21,7 +20,7 @@ type Query struct {
 	// the end of a path, and its line 0 for the whole file.
 	At remark.Location
 	// The rest select findings, and with them the hotspots that have one. Within a list any
-	// member will do; Text is sought, in any case, in messages, names and locations.
+	// member will do; the words of Text are sought in messages, names and locations.
 	Kinds, Tags, Passes []string
 	Outcomes            []remark.Outcome
 	Text                string
@@ -32,10 +31,10 @@ func (q *Query) filtersFindings() bool {
 }
 
 func (q *Query) selects(h *result.Hotspot, f *result.Finding) bool {
-	text := strings.Join([]string{f.Message, f.Kind, f.Location.String(), h.Location.String(), h.Display, h.Frame}, "\n")
 	isKind := len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(want string) bool { return pattern.IsKind(want, f.Kind) })
 	return isKind && anyOf(q.Tags, f.Tags...) && anyOf(q.Passes, f.Passes...) &&
-		anyOf(q.Outcomes, f.Outcome) && strings.Contains(strings.ToLower(text), strings.ToLower(q.Text))
+		anyOf(q.Outcomes, f.Outcome) &&
+		(q.Text == "" || pattern.NewWords(q.Text).In(f.Message, f.Kind, f.Location.String(), h.Location.String(), h.Display, h.Frame))
 }
 
 // anyOf reports whether nothing is wanted, or one of the values is.

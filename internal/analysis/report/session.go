@@ -49,6 +49,8 @@ type Session struct {
 	programs []*join.Program
 	sections map[*join.Program]*section.Section
 	files    []input.File
+	// lost counts the records of the programs' side files that could not be read.
+	lost int
 
 	profile  *profile.Profile
 	samples  result.Samples
@@ -126,6 +128,7 @@ func (s *Session) addProgram(path, debugFile string, sides []input.File) (err er
 	if err := reader.Err(); err != nil {
 		return err
 	}
+	s.lost += reader.Lost()
 	strangers, err := records.AddedAreStrangers()
 	if err != nil {
 		return err

@@ -16,6 +16,8 @@ type Report struct {
 	Samples  Samples `json:"samples"`
 	// Records counts all the records of the inputs.
 	Records int `json:"records"`
+	// LostRecords counts those that damage made unreadable.
+	LostRecords int `json:"lost_records,omitempty"`
 	// Profile is the path of the profile, if there is one.
 	Profile  string    `json:"profile,omitempty"`
 	Hotspots []Hotspot `json:"hotspots"`
@@ -66,7 +68,9 @@ type Hotspot struct {
 	// LibrarySamples fell in library calls made from here. Samples.Other counts them as well.
 	LibrarySamples int64 `json:"library_samples,omitempty"`
 	// Count is the execution count from profile-guided optimization, if known.
-	Count  uint64 `json:"count,omitempty"`
+	Count uint64 `json:"count,omitempty"`
+	// Score weighs the missed optimizations of a hotspot that has no code, which is ranked by that.
+	Score  int    `json:"score,omitempty"`
 	Binary string `json:"binary,omitempty"`
 	// Function is the symbol that holds the code, and Display its short form.
 	Function string `json:"function"`

@@ -19,10 +19,42 @@ import (
 // patience bounds each wait. It is long, since it matters only when a test fails.
 const patience = time.Minute
 
-// startBrowser starts a headless Chromium that keeps off the network.
-func startBrowser(t *testing.T) context.Context {
+// A tab is a browser's, as far as the tests use it.
+type tab interface {
+	navigate(address string) error
+	// eval returns the value of an expression, as a string.
+	eval(expression string) (string, error)
+	click(selector string) error
+	press(keys string) error
+	resize(width, height int) error
+}
+
+type chromiumTab struct{ context.Context }
+
+func (c chromiumTab) do(step chromedp.Action[chromedp.Void]) error {
+	ctx, cancel := context.WithTimeout(c.Context, patience)
+	defer cancel()
+	return chromedp.Do(ctx, step)
+}
+
+func (c chromiumTab) navigate(address string) error { return c.do(chromedp.Navigate(address)) }
+func (c chromiumTab) click(selector string) error {
+	return c.do(chromedp.Click(chromedp.CSS(selector)))
+}
+func (c chromiumTab) press(keys string) error { return c.do(chromedp.KeyEvent(keys)) }
+
+func (c chromiumTab) resize(width, height int) error {
+	return c.do(chromedp.EmulateViewport(int64(width), int64(height)))
+}
+
+func (c chromiumTab) eval(expression string) (string, error) {
+	return chromedp.Run(c.Context, chromedp.Evaluate[string]("String("+expression+")"))
+}
+
+// startChromium starts a headless Chromium that keeps off the network.
+func startChromium(t *testing.T) chromiumTab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WindowSize(1500, 900))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -33,7 +65,7 @@ func startBrowser(t *testing.T) context.Context {
 	if err := chromedp.Do(browser, chromedp.Navigate("about:blank")); err != nil {
 		t.Fatal(err)
 	}
-	return browser
+	return chromiumTab{browser}
 }
 
 // serve starts whyopt serve in dir, and returns its address.
@@ -69,13 +101,14 @@ func export(t *testing.T, dir string, args ...string) string {
 }
 
 // bothWays runs a test on the served page and on the file.
-func bothWays(t *testing.T, browser context.Context, dir string, args []string, test func(*page)) {
+func bothWays(t *testing.T, browser tab, dir string, args []string, test func(*page)) {
 	for way, address := range map[string]func(*testing.T) string{
 		"served": func(t *testing.T) string { return serve(t, dir, args...) },
 		"file":   func(t *testing.T) string { return "file://" + export(t, dir, args...) },
 	} {
 		t.Run(way, func(t *testing.T) {
 			p := &page{T: t, tab: browser, address: address(t)}
+			p.must(browser.resize(1280, 720))
 			p.open("")
 			test(p)
 			p.want(`document.querySelector("#failure").textContent`, "")
@@ -86,15 +119,13 @@ func bothWays(t *testing.T, browser context.Context, dir string, args []string, 
 // A page is the viewer in a tab.
 type page struct {
 	*testing.T
-	tab     context.Context
+	tab     tab
 	address string
 }
 
-func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
+func (p *page) must(err error) {
 	p.Helper()
-	ctx, cancel := context.WithTimeout(p.tab, patience)
-	defer cancel()
-	if err := chromedp.Do(ctx, steps...); err != nil {
+	if err != nil {
 		p.Fatal(err)
 	}
 }
@@ -102,19 +133,47 @@ func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
 // open loads the page afresh, in the state that a fragment names.
 func (p *page) open(fragment string) {
 	p.Helper()
-	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(p.address+fragment), chromedp.WaitReady(chromedp.CSS(`body[data-ready]`)))
+	p.must(p.tab.navigate("about:blank"))
+	p.must(p.tab.navigate(p.address + fragment))
+	p.want(`document.body.dataset.ready`, "true")
+}
+
+func (p *page) reload() {
+	p.Helper()
+	p.settle()
+	p.open(p.eval("location.hash"))
+}
+
+// settle waits until the page has drawn its state.
+func (p *page) settle() {
+	p.Helper()
+	p.want(`document.body.ariaBusy`, "false")
 }
 
 func (p *page) click(selector string) {
 	p.Helper()
-	p.want(`document.body.ariaBusy`, "false")
-	p.do(chromedp.Click(chromedp.CSS(selector)))
+	p.settle()
+	p.want(visible(selector)+".length > 0", "true")
+	p.must(p.tab.click(selector))
 }
 
 func (p *page) press(keys string) {
 	p.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	p.settle()
+	p.must(p.tab.press(keys))
 }
+
+// inWindow waits until one of the elements that a selector finds can be seen: nothing covers or
+// clips the start of its first line.
+func (p *page) inWindow(selector string) {
+	p.Helper()
+	p.want(visible(selector)+".some("+isInWindow+")", "true")
+}
+
+const isInWindow = `(e) => {
+	const box = (e.querySelector(".gutter") ?? e).getClientRects()[0];
+	return box && [2, Math.min(box.height, 18) - 2].every((down) => e.contains(document.elementFromPoint(box.left + 2, box.top + down)));
+}`
 
 // choose picks an option of a select, once it is on offer.
 func (p *page) choose(id, value string) {
@@ -125,7 +184,7 @@ func (p *page) choose(id, value string) {
 
 func (p *page) eval(expression string) string {
 	p.Helper()
-	value, err := chromedp.Run(p.tab, chromedp.Evaluate[string]("String("+expression+")"))
+	value, err := p.tab.eval(expression)
 	if err != nil {
 		p.Fatalf("%s: %v", expression, err)
 	}

@@ -18,7 +18,7 @@ const (
 
 // A detail is what the page shows of one hotspot, beside the annotation of its function.
 type detail struct {
-	Hotspot *result.Hotspot      `json:"hotspot,omitzero"`
+	Hotspot *hotspot             `json:"hotspot,omitzero"`
 	Copies  []result.HotspotCopy `json:"copies"`
 	// Function is empty without a binary. Untied then holds the records of the hotspot's function,
 	// or else of its line.
@@ -30,11 +30,10 @@ type detail struct {
 }
 
 func (v *viewer) detail(rank int) (*detail, error) {
-	h, err := v.ranked.Hotspot(rank)
+	h, err := v.hotspot(rank)
 	if err != nil {
 		return nil, err
 	}
-	v.nameFilesOf(&h)
 	d := &detail{Hotspot: &h}
 	if binary, ok := v.binary(h.Binary); ok {
 		symbol, start, _ := binary.FunctionAt(h.Ranges[0].Start())
@@ -57,7 +56,7 @@ func (v *viewer) binary(path string) (report.Binary, bool) {
 }
 
 // code returns the annotation of the function at an address, less what the page has no use for.
-func (v *viewer) code(path string, address remark.Address) (*result.Annotation, error) {
+func (v *viewer) code(path string, address remark.Address, remarks report.RemarkSet) (*result.Annotation, error) {
 	binary, ok := v.binary(path)
 	if !ok {
 		return nil, fmt.Errorf("%w binary %s", errUnknown, path)
@@ -65,7 +64,7 @@ func (v *viewer) code(path string, address remark.Address) (*result.Annotation, 
 	if _, _, ok := binary.FunctionAt(address); !ok {
 		return nil, fmt.Errorf("%w function at %v", errUnknown, address)
 	}
-	a, err := binary.Annotate(address)
+	a, err := binary.Annotate(address, remarks)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +77,7 @@ func (v *viewer) code(path string, address remark.Address) (*result.Annotation, 
 		v.name(frame.CallSite)
 	}
 	for i := range a.Remarks {
+		a.Remarks[i].InlinedAt = nil
 		v.name(a.Remarks[i].Location)
 	}
 	return a, nil

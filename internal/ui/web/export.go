@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
@@ -19,21 +23,24 @@ const (
 	exportedDetails     = 200
 	exportedColdCopies  = 50
 	exportedRecords     = 250_000
+	exportedCodeBytes   = 4 << 20 // compressed
 	exportedSourceBytes = 8 << 20
 )
 
 // An archive holds the answers that a page without a server can give.
 type archive struct {
-	Overview *overview        `json:"overview"`
-	Facets   facets           `json:"facets"`
-	Hotspots []result.Hotspot `json:"hotspots"`
+	Overview *overview `json:"overview"`
+	Hotspots []hotspot `json:"hotspots"`
 	// Details are by rank, and leave out a hotspot that is in the list.
-	Details map[int]*flatDetail    `json:"details"`
+	Details map[int]*detail `json:"details"`
+	// Code is by a function's address and binary. Each annotation is compressed on its own, so that
+	// the page reads only those that it shows.
+	Code    map[string][]byte      `json:"code"`
+	Stacks  stacks                 `json:"stacks"`
 	Sources map[string]sourceText  `json:"sources"`
+	Heat    map[string]*fileHeat   `json:"heat"`
 	Kinds   map[string]explanation `json:"kinds"`
-	// The records are stored by column, which compresses best. Text is an index into Strings.
-	Strings []string           `json:"strings"`
-	Columns map[string][]int32 `json:"columns"`
+	packedRecords
 }
 
 // Export writes the viewer as one HTML file that needs nothing else. It holds the whole text of the
@@ -51,32 +58,56 @@ func Export(w io.Writer, session *report.Session, title string) error {
 	if err != nil {
 		return err
 	}
-	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
-	if err := errors.Join(writeJSON(zipper, a), zipper.Close()); err != nil {
+	packed, err := zipped(a)
+	if err != nil {
 		return err
 	}
-	return p.write(w, packed.Bytes())
+	return p.write(w, packed)
 }
 
-func (v *viewer) archive() (*archive, error) {
-	a := &archive{Details: map[int]*flatDetail{}, Sources: map[string]sourceText{}, Kinds: map[string]explanation{}}
-	t, err := v.table()
+// zippers are reused, since making one takes longer than compressing a small function.
+var zippers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
+func zipped[T any](value T) ([]byte, error) {
+	var packed bytes.Buffer
+	zipper := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(zipper)
+	zipper.Reset(&packed)
+	err := errors.Join(writeJSON(zipper, value), zipper.Close())
+	return packed.Bytes(), err
+}
+
+func (v *viewer) archive() (_ *archive, err error) {
+	a := &archive{Details: map[int]*detail{}, Code: map[string][]byte{}, Sources: map[string]sourceText{}, Heat: v.heat(), Kinds: map[string]explanation{}}
+	var t *table
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		t, err = v.table()
+		return err
+	})
+	group.Go(func() error { return a.addHotspots(v) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	kept := t.order[:min(len(t.order), exportedRecords)]
+	a.packedRecords = packRecords(t, kept)
+	for _, number := range kept {
+		a.addKind(v, t.words[t.entries[number-1].kind])
+	}
+	functions, err := a.addCode(v)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.addHotspots(v); err != nil {
+	a.addSources(v, t)
+	if a.Stacks, err = v.stacks(); err != nil {
 		return nil, err
 	}
-	hot := namedFiles(v)
-	a.addRecords(v, t)
-	a.addSources(v, slices.Concat(hot, namedFiles(v)))
-
 	if a.Overview, err = v.overview(); err != nil {
 		return nil, err
 	}
 	a.noteCut(len(a.Hotspots), a.Overview.Hotspots, "hotspots")
-	a.noteCut(len(a.Columns["number"]), len(t.entries), "remarks")
+	a.noteCut(len(kept), len(t.entries), "remarks")
+	a.noteCut(len(a.Code), functions, "functions' instructions")
 	return a, nil
 }
 
@@ -87,51 +118,46 @@ func (a *archive) noteCut(kept, total int, noun string) {
 }
 
 func (a *archive) addHotspots(v *viewer) error {
-	r, err := v.session.Report(report.Query{Top: exportedHotspots})
-	if err != nil {
-		return err
-	}
-	a.Hotspots = r.Hotspots
-	for i := range a.Hotspots {
-		a.addKindsOf(v, &a.Hotspots[i])
-		if i < exportedDetails {
-			if err := a.addDetail(v, &a.Hotspots[i]); err != nil {
+	ranked := v.ranked.Len()
+	for rank := 1; rank <= min(v.ranked.Last(), ranked+exportedColdCopies); rank++ {
+		if rank > exportedHotspots && rank <= ranked {
+			continue
+		}
+		h, err := v.hotspot(rank)
+		if err != nil {
+			return err
+		}
+		for _, finding := range h.Findings {
+			a.addKind(v, finding.Kind)
+		}
+		if rank <= ranked {
+			a.Hotspots = append(a.Hotspots, h)
+		}
+		if rank <= exportedDetails || rank > ranked {
+			if err := a.addDetail(v, rank); err != nil {
 				return err
 			}
 		}
 	}
-	for rank := v.ranked.Len() + 1; rank <= min(v.ranked.Last(), v.ranked.Len()+exportedColdCopies); rank++ {
-		hotspot, err := v.ranked.Hotspot(rank)
-		if err != nil {
-			return err
-		}
-		a.addKindsOf(v, &hotspot)
-		if err := a.addDetail(v, &hotspot); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 
-func (a *archive) addDetail(v *viewer, hotspot *result.Hotspot) error {
-	d, err := v.flatDetail(hotspot.Rank)
+func (a *archive) addDetail(v *viewer, rank int) error {
+	d, err := v.detail(rank)
+	if err == nil && d.Partial {
+		d.Partial, err = false, v.addUntied(d)
+	}
 	if err != nil {
 		return err
 	}
-	for _, remark := range d.Remarks {
-		a.addKind(v, remark.Kind)
+	for _, r := range d.Untied {
+		a.addKind(v, r.Kind)
 	}
-	if hotspot.Rank <= len(a.Hotspots) {
+	if rank <= v.ranked.Len() {
 		d.Hotspot = nil
 	}
-	a.Details[hotspot.Rank] = d
+	a.Details[rank] = d
 	return nil
-}
-
-func (a *archive) addKindsOf(v *viewer, hotspot *result.Hotspot) {
-	for _, finding := range hotspot.Findings {
-		a.addKind(v, finding.Kind)
-	}
 }
 
 func (a *archive) addKind(v *viewer, name string) {
@@ -140,72 +166,75 @@ func (a *archive) addKind(v *viewer, name string) {
 	}
 }
 
-func (a *archive) addRecords(v *viewer, t *table) {
-	a.Facets = t.facets(filter{})
-	kept := t.order[:min(len(t.order), exportedRecords)]
-	a.Columns = map[string][]int32{"number": kept}
-	column := func(name string, field func(*entry) int32) {
-		values := make([]int32, len(kept))
-		for i, number := range kept {
-			values[i] = field(&t.entries[number-1])
-		}
-		a.Columns[name] = values
+// addCode adds the functions of the hotspots and then those of the records, until the room is used
+// up. It returns how many there are.
+func (a *archive) addCode(v *viewer) (total int, _ error) {
+	var functions []functionRef
+	for _, rank := range slices.Sorted(maps.Keys(a.Details)) {
+		functions = append(functions, a.Details[rank].Function)
 	}
-	renumbered := make([]int32, len(t.words)) // an index into Strings, plus one
-	text := func(name string, field func(*entry) word) {
-		column(name, func(e *entry) int32 {
-			w := field(e)
-			if renumbered[w] == 0 {
-				a.Strings = append(a.Strings, t.words[w])
-				renumbered[w] = int32(len(a.Strings))
-			}
-			return renumbered[w] - 1
-		})
-	}
-	text("kind", func(e *entry) word { return e.kind })
-	text("pass", func(e *entry) word { return e.pass })
-	text("outcome", func(e *entry) word { return e.outcome })
-	text("file", func(e *entry) word { return e.file })
-	text("function", func(e *entry) word { return e.function })
-	text("message", func(e *entry) word { return e.message })
-	column("line", func(e *entry) int32 { return e.line })
-	column("column", func(e *entry) int32 { return e.column })
-	column("parent", func(e *entry) int32 { return e.parent })
-	column("children", func(e *entry) int32 { return e.children })
-	column("rank", func(e *entry) int32 { return e.rank })
-	column("superseded", func(e *entry) int32 {
-		if e.superseded {
-			return 1
-		}
-		return 0
+	seen := map[functionRef]bool{{}: true}
+	functions = slices.DeleteFunc(append(functions, a.Functions...), func(function functionRef) bool {
+		defer func() { seen[function] = true }()
+		return seen[function]
 	})
-	for _, number := range kept {
-		e := &t.entries[number-1]
-		a.addKind(v, t.words[e.kind])
-		v.name(t.location(e))
+	// Batches keep the file the same at any number of threads.
+	const batchSize = 64
+	room := exportedCodeBytes
+	for batch := range slices.Chunk(functions, batchSize) {
+		if room <= 0 {
+			break
+		}
+		codes, packed := make([]*result.Annotation, len(batch)), make([][]byte, len(batch))
+		var group errgroup.Group
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for i, function := range batch {
+			group.Go(func() (err error) {
+				if codes[i], err = v.code(function.Binary, function.Address, report.StandingRemarks); err == nil {
+					packed[i], err = zipped(codes[i])
+				}
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return 0, err
+		}
+		for i, function := range batch {
+			for j := range codes[i].Remarks {
+				a.addKind(v, codes[i].Remarks[j].Kind)
+			}
+			a.Code[fmt.Sprint(function.Address, " ", function.Binary)], room = packed[i], room-len(packed[i])
+		}
 	}
+	return len(functions), nil
 }
 
-func namedFiles(v *viewer) (files []string) {
+// addSources adds each of the named files that still fits: those of the hotspots first, then the
+// hottest, and those with the most remarks.
+func (a *archive) addSources(v *viewer, t *table) {
+	var files, rest []string
+	for _, h := range a.Hotspots {
+		if !h.Location.IsZero() {
+			files = append(files, h.Location.File)
+		}
+	}
+	for _, row := range v.allFiles(t, filter{}) {
+		files = append(files, row.Path)
+	}
 	for file := range v.named.Range {
-		files = append(files, file.(string))
+		rest = append(rest, file.(string))
 	}
-	slices.Sort(files)
-	return files
-}
-
-// addSources adds each of the files that still fits.
-func (a *archive) addSources(v *viewer, files []string) {
-	room := exportedSourceBytes
-	for _, file := range files {
-		if _, ok := a.Sources[file]; ok {
+	slices.Sort(rest)
+	room, seen := exportedSourceBytes, map[string]bool{}
+	for _, file := range append(files, rest...) {
+		if seen[file] {
 			continue
 		}
 		text, size := v.source(file), 0
 		for _, line := range text.Lines {
 			size += len(line) + 1
 		}
-		if size <= room {
+		if seen[file] = true; size <= room {
 			a.Sources[file], room = text, room-size
 		}
 	}

@@ -52,9 +52,14 @@ type fileRow struct {
 	Remarks int    `json:"remarks"`
 }
 
-// files lists the sources that have a record which the filter selects, hottest first. Unless it asks
-// for more than their names, those that have only samples are listed too.
 func (v *viewer) files(t *table, f filter) listPage[fileRow] {
+	rows := v.allFiles(t, f)
+	return listPage[fileRow]{len(rows), rows[min(f.skip, len(rows)):min(f.skip+pageSize, len(rows))]}
+}
+
+// allFiles lists the sources that have a record which the filter selects, hottest first. Unless it asks
+// for more than their names, those that have only samples are listed too.
+func (v *viewer) allFiles(t *table, f filter) (rows []fileRow) {
 	s, counts := t.newSelector(f), map[string]int{}
 	for i := range t.entries {
 		if e := &t.entries[i]; e.line > 0 && s.failsOn(e) == 0 {
@@ -69,7 +74,6 @@ func (v *viewer) files(t *table, f filter) listPage[fileRow] {
 			}
 		}
 	}
-	var rows []fileRow
 	for path, count := range counts {
 		added := fileRow{Path: path, Remarks: count}
 		if own := heat[path]; own != nil {
@@ -80,7 +84,7 @@ func (v *viewer) files(t *table, f filter) listPage[fileRow] {
 	slices.SortFunc(rows, func(a, b fileRow) int {
 		return cmp.Or(cmp.Compare(b.Samples, a.Samples), cmp.Compare(b.Remarks, a.Remarks), strings.Compare(a.Path, b.Path))
 	})
-	return listPage[fileRow]{len(rows), rows[min(f.skip, len(rows)):min(f.skip+pageSize, len(rows))]}
+	return rows
 }
 
 // A lineSummary tells what there is on one line of a source.

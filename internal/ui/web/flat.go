@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -47,7 +48,7 @@ func (v *viewer) flatDetail(rank int) (*flatDetail, error) {
 	if d.Untied = nil; d.Function.Binary == "" {
 		return flat, nil
 	}
-	a, err := v.code(d.Function.Binary, d.Function.Address)
+	a, err := v.code(d.Function.Binary, d.Function.Address, report.AllRemarks)
 	if err != nil {
 		return nil, err
 	}

@@ -4,18 +4,33 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
+// A hotspot is the report's, with what else decides its rank where there is no profile.
+type hotspot struct {
+	result.Hotspot
+	// Foreign is set if none of the lines that lead to its code is the user's own.
+	Foreign bool `json:"foreign,omitzero"`
+}
+
+// hotspot returns the one with a rank, and names its files.
+func (v *viewer) hotspot(rank int) (hotspot, error) {
+	h, err := v.ranked.Hotspot(rank)
+	v.nameFilesOf(&h)
+	return hotspot{h, h.UserLine == nil && !h.Location.IsZero() && language.OwnerOf(h.Location.File) != language.User}, err
+}
+
 // hotspots returns a page of those that the filter selects, each with the first finding that it does.
-func (v *viewer) hotspots(f filter) (p listPage[result.Hotspot], _ error) {
+func (v *viewer) hotspots(f filter) (p listPage[hotspot], _ error) {
 	first, last := 1, v.ranked.Len()
 	if !f.narrows() {
 		// Only the page's own hotspots are worked out.
 		first, last, p.Total = f.skip+1, min(last, f.skip+pageSize), f.skip
 	}
 	for rank := first; rank <= last; rank++ {
-		h, err := v.ranked.Hotspot(rank)
+		h, err := v.hotspot(rank)
 		if err != nil {
 			return p, err
 		}
@@ -36,7 +51,7 @@ func (v *viewer) hotspots(f filter) (p listPage[result.Hotspot], _ error) {
 }
 
 // findingsOrNone lets a blank finding stand in where there is none, so that names still select.
-func findingsOrNone(h *result.Hotspot) []result.Finding {
+func findingsOrNone(h *hotspot) []result.Finding {
 	if len(h.Findings) == 0 {
 		return make([]result.Finding, 1)
 	}
@@ -44,8 +59,8 @@ func findingsOrNone(h *result.Hotspot) []result.Finding {
 }
 
 // failsOn returns the criteria that a hotspot's row does not meet if it shows a finding.
-func (f filter) failsOn(h *result.Hotspot, finding *result.Finding) criteria {
-	texts, files := []string{h.Frame, h.Display, finding.Message, finding.Kind}, []string{}
+func (f filter) failsOn(h *hotspot, finding *result.Finding) criteria {
+	texts, files := []string{h.Frame, h.Display, string(h.Bound), finding.Message, finding.Kind}, []string{}
 	for _, location := range placesOf(h, finding) {
 		texts, files = append(texts, location.String()), append(files, location.File)
 	}
@@ -53,14 +68,14 @@ func (f filter) failsOn(h *result.Hotspot, finding *result.Finding) criteria {
 		f.failsOnChoices(string(finding.Outcome), finding.Tags, finding.Passes)
 }
 
-func placesOf(h *result.Hotspot, finding *result.Finding) []remark.Location {
+func placesOf(h *hotspot, finding *result.Finding) []remark.Location {
 	return slices.DeleteFunc(append([]remark.Location{h.Location, finding.Location}, h.InlinedAt...), remark.Location.IsZero)
 }
 
 func (v *viewer) hotspotFacets(f filter) (facets, error) {
 	counts, own := map[facet]int{}, map[facet]bool{}
 	for rank := 1; rank <= v.ranked.Len(); rank++ {
-		h, err := v.ranked.Hotspot(rank)
+		h, err := v.hotspot(rank)
 		if err != nil {
 			return facets{}, err
 		}

@@ -32,7 +32,7 @@ func newPage() (*page, error) {
 	var p page
 	for text, names := range map[*string][]string{
 		&p.skeleton: {"assets/index.html"},
-		&p.style:    {"assets/page.css", "assets/lists.css", "assets/detail.css"},
+		&p.style:    {"assets/page.css", "assets/lists.css", "assets/detail.css", "assets/panes.css", "assets/flame.css"},
 		&p.script:   scripts,
 	} {
 		for _, name := range names {

@@ -1,22 +1,28 @@
 package web_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
 func TestInChromium(t *testing.T) {
-	browser := startBrowser(t)
+	browser := startChromium(t)
 	t.Run("hotspot", func(t *testing.T) { testHotspot(t, browser) })
+	copies := buildCopies(t)
+	t.Run("every remark", func(t *testing.T) { testEveryRemark(t, browser, copies) })
+	bothWays(t, browser, copies, profiled, func(p *page) {
+		for _, test := range []func(*page){testCopies, testFiles, testFilters, testFlameGraph, testHistory, testKeyboard, testSmallWindows} {
+			p.open("")
+			test(p)
+		}
+	})
 	t.Run("lists", func(t *testing.T) { testLists(t, browser) })
 	t.Run("nested", func(t *testing.T) { testNested(t, browser) })
 	t.Run("hostile", func(t *testing.T) { testHostile(t, browser) })
@@ -35,7 +41,7 @@ func buildTwoSites(t *testing.T, compiler ...string) string {
 	return dir
 }
 
-func testHotspot(t *testing.T, browser context.Context) {
+func testHotspot(t *testing.T, browser tab) {
 	dir := buildTwoSites(t, "clang-22", "-O2")
 	testenv.Run(t, dir, testenv.Whyopt(t), "profile", "--", "./app")
 	bothWays(t, browser, dir, []string{"app", "--profile", "whyopt.pprof"}, func(p *page) {
@@ -71,7 +77,7 @@ func testHotspot(t *testing.T, browser context.Context) {
 		p.shows("#copy", "two_sites.c:13")
 		p.press("c")
 		p.shows("#detail > header", "inlined at two_sites.c:13")
-		p.open(p.eval("location.hash"))
+		p.reload()
 		p.shows(".code h4", "vector body")
 		p.shows(".finding", "vectorized x")
 
@@ -79,7 +85,7 @@ func testHotspot(t *testing.T, browser context.Context) {
 		p.want(background, "rgb(255, 255, 255)")
 		p.press("t")
 		p.want(background, "rgb(20, 23, 28)")
-		p.open(p.eval("location.hash"))
+		p.reload()
 		p.want(background, "rgb(20, 23, 28)")
 	})
 }
@@ -90,7 +96,7 @@ func remarkText(outcome, pass, name, function, file string, line int, args strin
 		outcome, pass, name, strconv.Quote(file), line, strconv.Quote(function), args)
 }
 
-func testLists(t *testing.T, browser context.Context) {
+func testLists(t *testing.T, browser tab) {
 	dir := t.TempDir()
 	var remarks, source strings.Builder
 	for i := 1; i <= 300; i++ {
@@ -103,16 +109,20 @@ func testLists(t *testing.T, browser context.Context) {
 	remarks.WriteString(remarkText("Missed", "gvn", "LoadClobbered", "reload", "a.c", 122,
 		"  - String: 'load of type '\n  - Type: i32\n  - String: ' not eliminated'\n  - String: ' because it is clobbered by '\n"+
 			"  - ClobberedBy: store\n    DebugLoc: { File: b.c, Line: 2, Column: 1 }\n"))
+	remarks.WriteString(remarkText("Missed", "packer", "Unpacked", "reload", "a.c", 123, "  - String: no `packs`\n"))
+	remarks.WriteString("--- !Missed\nPass: [\n...\n")
 	testenv.WriteFile(t, dir, "a.opt.yaml", remarks.String())
 	testenv.WriteFile(t, dir, "a.c", source.String())
 	testenv.WriteFile(t, dir, "b.c", "\n*far = 0;\n")
 	bothWays(t, browser, dir, []string{"a.opt.yaml"}, func(p *page) {
 		p.shows("#total", "1–50 of 121 hotspots")
 		p.shows(".source .badge", "1")
+		p.shows(".totals", "123 remarks, and 1 lost to damage")
+		p.shows("#list .weight", "score 1")
 		p.press("j")
-		p.shows("#detail h2", "f002")
-		p.press("k")
 		p.shows("#detail h2", "f001")
+		p.press("k")
+		p.shows("#detail h2", "reload")
 		p.press("n")
 		p.shows("#total", "51–100 of")
 		p.click("#next")
@@ -125,19 +135,30 @@ func testLists(t *testing.T, browser context.Context) {
 		p.shows("#detail h2", "reload")
 		p.click(".finding .note .place")
 		p.shows(".source .chosen", "*far = 0;")
+		p.click(".finding .kind")
+		p.want(`/<[A-Z]\w+>/.test(document.querySelector("#explanation").textContent) || !document.querySelector("#explanation var")`, "false")
+		p.press(kb.Escape)
 		p.click(".source .fold")
+		p.has(1, `.row[data-line$="a.c:100"] .badge.elsewhere`)
 		p.shows(".source", "statement_100();")
 
+		// The finding that a filter selects leads the row and the detail.
+		const leading = `[".gist", ".finding strong"].map((selector) => document.querySelector(selector).textContent.slice(0, 8))`
+		p.open("#function=reload&text=LoadClobbered")
+		p.want(leading+`.includes("no packs")`, "false")
+		p.open("#function=reload&text=no+packs")
+		p.want(leading, "no packs,no packs")
+
 		p.open("#view=remarks")
-		p.shows("#total", "of 122 remarks")
+		p.shows("#total", "of 123 remarks")
 		p.choose("filter-pass", "tiler")
 		p.shows("#total", "of 121 remarks")
 		p.choose("filter-outcome", "passed")
 		p.has(1, "#list .item")
-		p.shows(".source .chosen", "statement_121();")
+		p.shows(".source .lit", "statement_121();")
 		p.click(`.source .row[data-line$="a.c:120"] .badge`)
 		p.shows(".source .remarks", "no tiles")
-		p.open(p.eval("location.hash"))
+		p.reload()
 		p.want(`document.querySelector("#filter-pass").value`, "tiler")
 		p.shows("#list .item", "in tiles")
 
@@ -151,18 +172,40 @@ func testLists(t *testing.T, browser context.Context) {
 	})
 }
 
-func testNested(t *testing.T, browser context.Context) {
+func testNested(t *testing.T, browser tab) {
 	bothWays(t, browser, buildTwoSites(t, "gcc", "-O3"), []string{"app"}, func(p *page) {
-		p.open("#view=remarks&text=vect_analyze_data_refs")
-		p.has(0, ".nested .item")
-		p.click(".nested > summary")
-		p.shows(".nested .item", "got vectype")
-		p.click(".nested > summary")
+		const current = `Number(document.querySelector("#list [aria-current]")?.dataset.key)`
+		// A filter lists each record once, and names its parent.
+		p.open("#view=remarks&text=got+vectype")
+		p.has(0, ".nested")
+		p.shows("#list .item", "under === vect_")
+		p.shows(".ancestors", "vect_")
+		number := p.eval(current)
+
+		// Without one, the record is found in its folds, and j goes on in the compiler's order.
+		p.click(".ancestors a:first-of-type")
+		p.settle()
+		outermost := p.eval(`location.hash.match(/record=(\d+)/)[1]`)
+		for skip := 0; p.eval(current) != outermost; skip += 50 {
+			p.open(fmt.Sprintf("#view=remarks&skip=%d&record=%s", skip, outermost))
+			p.has(0, "#list .empty")
+		}
+		p.open(strings.Replace(p.eval("location.hash"), "record="+outermost, "record="+number, 1))
+		p.want(current, number)
+		p.inWindow(".nested [aria-current]")
+		p.press("jjj")
+		p.want(current+" > "+number+" + 2", "true")
+		const listed = `[...document.querySelectorAll(".nested .item")].filter((e) => e.checkVisibility()).map((e) => Number(e.dataset.key))`
+		p.want(listed+`.every((n, i, all) => !i || n > all[i - 1])`, "true")
+		before := p.eval(listed)
+		p.reload()
+		p.want(listed, before)
+		p.click("#list > .scroll > div > .nested[open] > summary")
 		p.has(0, ".nested .item")
 	})
 }
 
-func testHostile(t *testing.T, browser context.Context) {
+func testHostile(t *testing.T, browser tab) {
 	const (
 		markup = `</script><script>window.ran=1</script><img src=x onerror=window.ran=1>{{archive}}<!--`
 		file   = `<img src=x onerror='window.ran=1'>&amp;#.c`
@@ -193,7 +236,7 @@ func testHostile(t *testing.T, browser context.Context) {
 		p.click(".finding .kind")
 		p.shows("#explanation h2", markup)
 		inert()
-		p.do(chromedp.Reload())
+		p.reload()
 		p.shows("#explanation h2", markup)
 		inert()
 	})

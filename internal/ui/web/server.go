@@ -62,11 +62,14 @@ func NewHandler(session *report.Session, title string) (http.Handler, error) {
 
 func (v *viewer) addRoutes(mux *http.ServeMux) {
 	route(mux, "overview", func(*request) (*overview, error) { return v.overview() })
-	route(mux, "hotspots", func(r *request) (listPage[result.Hotspot], error) { return v.hotspots(r.filter()) })
+	route(mux, "hotspots", func(r *request) (listPage[hotspot], error) { return v.hotspots(r.filter()) })
 	route(mux, "hotspot-facets", func(r *request) (facets, error) { return v.hotspotFacets(r.filter()) })
 	route(mux, "detail", func(r *request) (*detail, error) { return v.detail(r.number("rank")) })
 	route(mux, "hotspot", func(r *request) (*flatDetail, error) { return v.flatDetail(r.number("rank")) })
-	route(mux, "code", func(r *request) (*result.Annotation, error) { return v.code(r.Get("binary"), r.address("address")) })
+	route(mux, "code", func(r *request) (*result.Annotation, error) {
+		return v.code(r.Get("binary"), r.address("address"), report.StandingRemarks)
+	})
+	route(mux, "stacks", func(*request) (stacks, error) { return v.stacks() })
 	route(mux, "source", func(r *request) (sourceText, error) { return v.source(r.Get("file")), nil })
 	route(mux, "kind", func(r *request) (explanation, error) { return v.explain(r.Get("name")), nil })
 

@@ -118,7 +118,8 @@ func (b *tableBuilder) addCopies(e *entry, record *remark.Record) {
 				e.rank = added.rank
 			}
 		}
-		added.rangesEnd, b.copies = int32(len(b.ranges)), append(b.copies, added)
+		added.rangesEnd = int32(len(b.ranges))
+		b.copies = append(b.copies, added)
 	}
 	own := b.copies[start:]
 	slices.SortStableFunc(own, func(x, y copyEntry) int {

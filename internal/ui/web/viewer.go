@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -64,6 +65,7 @@ type overview struct {
 	RankedBy result.Ranking `json:"ranked_by"`
 	Samples  result.Samples `json:"samples"`
 	Records  int            `json:"records"`
+	Lost     int            `json:"lost"`
 	Hotspots int            `json:"hotspots"`
 	Warnings []string       `json:"warnings"`
 	Tiles    []tile         `json:"tiles"`
@@ -90,7 +92,7 @@ func (v *viewer) overview() (*overview, error) {
 		return nil, err
 	}
 	o := &overview{
-		Title: v.title, RankedBy: r.RankedBy, Samples: r.Samples, Records: r.Records,
+		Title: v.title, RankedBy: r.RankedBy, Samples: r.Samples, Records: r.Records, Lost: r.LostRecords,
 		Hotspots: len(r.Hotspots) + r.Omitted.Hotspots, Warnings: r.Warnings, PageSize: pageSize,
 	}
 	for _, h := range r.Hotspots {
@@ -103,6 +105,21 @@ func (v *viewer) overview() (*overview, error) {
 		}
 	}
 	return o, nil
+}
+
+// leastInFlame is the part of all samples below which a frame is left out of the flame graph.
+const leastInFlame = 0.0002
+
+type stacks struct {
+	Root    *result.StackNode `json:"root"`
+	Notices []string          `json:"notices"`
+}
+
+func (v *viewer) stacks() (s stacks, err error) {
+	if s.Root, err = v.ranked.Stacks(leastInFlame); err == nil && int64(leastInFlame*float64(s.Root.Samples)) > 1 {
+		s.Notices = []string{fmt.Sprintf("Frames under %g%% count for their callers.", 100*leastInFlame)}
+	}
+	return s, err
 }
 
 type explanation struct {

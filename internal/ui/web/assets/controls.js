@@ -1,108 +1,89 @@
-/** @import { Facets, State } from "./types" */
+/** @import { Facets, Overview, State } from "./types" */
 import { byId, fill, h } from "./dom.js";
+import { choiceFilters, nameFilters } from "./filter.js";
 import { thousands } from "./format.js";
-import { go, leadsTo, readState } from "./state.js";
+import { restart } from "./lists.js";
+import { go, leadsTo, readState, toTab } from "./state.js";
 
-const facetNames = /** @type {const} */ (["outcome", "tag", "pass"]);
-const textFilter = byId("filter-text", HTMLInputElement);
+const typedFilters = /** @type {const} */ (["text", "function", "file"]);
 
-/** A new list starts at its top. */
-const restart = { skip: "", rank: "", record: "", at: "" };
+/** The tabs' views, by the end of their links' ids. */
+const tabViews = { hotspots: "", remarks: "remarks", files: "files", stacks: "stacks" };
+
+/** Typing takes effect after a pause of this many milliseconds. */
+const typingPause = 150;
+
+/** @type {Map<string, number>} the timers of the filters whose text has not taken effect yet */
+const pendingTexts = new Map();
 
 /**
  * Offers each filter's values.
  * @param {Facets} facets
  */
 export function showFacets(facets) {
-  for (const name of facetNames) {
-    const counts = Object.entries(facets[name]).sort(([a], [b]) => a.localeCompare(b));
-    const options = counts.map(([value, count]) => h("option", { value }, `${value} (${thousands(count)})`));
+  const state = readState();
+  for (const name of choiceFilters) {
+    const counts = new Map(Object.entries(facets[name]));
+    if (state[name] && !counts.has(state[name])) counts.set(state[name], 0);
+    const options = [...counts]
+      .sort(([a], [b]) => a.localeCompare(b))
+      .map(([value, count]) => h("option", { value }, `${value} (${thousands(count)})`));
     fill(byId(`filter-${name}`, HTMLSelectElement), h("option", { value: "" }, `Any ${name}`), options);
   }
-  showControls(readState());
+  for (const name of nameFilters) {
+    const options = Object.entries(facets[name])
+      .sort(([, a], [, b]) => b - a)
+      .map(([value]) => h("option", { value }));
+    fill(byId(`${name}-names`, HTMLDataListElement), options);
+  }
+  showControls(state);
 }
 
-/** Connects the bar's controls and the keyboard to the state. */
-export function connectControls() {
-  showFacets({ outcome: {}, tag: {}, pass: {} });
-  for (const name of facetNames) {
+/**
+ * Connects the bar's controls to the state.
+ * @param {Overview} overview
+ */
+export function connectControls(overview) {
+  showFacets({ outcome: {}, tag: {}, pass: {}, function: {}, file: {} });
+  for (const name of choiceFilters) {
     const select = byId(`filter-${name}`, HTMLSelectElement);
-    select.addEventListener("change", () => go({ ...restart, [name]: select.value }));
+    select.addEventListener("change", () => go({ ...restart(readState().view), [name]: select.value }));
   }
-  let pending = 0;
-  textFilter.addEventListener("input", () => {
-    clearTimeout(pending);
-    pending = setTimeout(() => go({ ...restart, text: textFilter.value }, Boolean(readState().text)), 150);
-  });
-  leadsTo(byId("tab-hotspots", HTMLAnchorElement), { ...restart, view: "" });
-  leadsTo(byId("tab-remarks", HTMLAnchorElement), { ...restart, view: "remarks" });
+  for (const name of typedFilters) {
+    const input = byId(`filter-${name}`, HTMLInputElement);
+    const apply = () => {
+      pendingTexts.delete(name);
+      // One search is one step back, however often the typist paused.
+      go({ ...restart(readState().view), [name]: input.value }, Boolean(readState()[name] && input.value));
+    };
+    input.addEventListener("input", () => {
+      clearTimeout(pendingTexts.get(name));
+      pendingTexts.set(name, setTimeout(apply, typingPause));
+    });
+  }
+  for (const [id, view] of Object.entries(tabViews)) leadsTo(byId(`tab-${id}`, HTMLAnchorElement), () => toTab(view));
+  byId("tab-stacks", HTMLElement).hidden = overview.ranked_by !== "samples";
   byId("theme", HTMLButtonElement).addEventListener("click", () => {
-    const dark =
-      readState().theme === "dark" || (!readState().theme && matchMedia("(prefers-color-scheme: dark)").matches);
+    const { theme } = readState();
+    const dark = theme === "dark" || (!theme && matchMedia("(prefers-color-scheme: dark)").matches);
     go({ theme: dark ? "light" : "dark" }, true);
   });
   byId("help", HTMLButtonElement).addEventListener("click", () => byId("keys", HTMLDialogElement).showModal());
-  byId("explanation", HTMLDialogElement).addEventListener("close", () => go({ kind: "" }, true));
-  document.addEventListener("keydown", onKey);
+  const explanation = byId("explanation", HTMLDialogElement);
+  explanation.addEventListener("close", () => explanation.open || go({ kind: "" }, true));
 }
 
 /** @param {State} state */
 export function showControls(state) {
   document.documentElement.dataset.theme = state.theme;
   document.body.dataset.view = state.view;
-  if (document.activeElement !== textFilter) textFilter.value = state.text;
-  for (const name of facetNames) {
-    const select = byId(`filter-${name}`, HTMLSelectElement);
-    select.value = state[name];
-    select.classList.toggle("set", Boolean(state[name]));
+  for (const name of [...typedFilters, ...choiceFilters]) {
+    const control = /** @type {HTMLInputElement | HTMLSelectElement} */ (byId(`filter-${name}`, HTMLElement));
+    if (!pendingTexts.has(name) && control.value !== state[name]) control.value = state[name];
+    control.classList.toggle("set", Boolean(state[name]));
+    control.disabled = state.view === "stacks" && name !== "text" && name !== "function";
   }
-  byId("tab-hotspots", HTMLElement).ariaCurrent = state.view === "remarks" ? null : "page";
-  byId("tab-remarks", HTMLElement).ariaCurrent = state.view === "remarks" ? "page" : null;
-}
-
-/** @param {string} selector */
-function press(selector) {
-  const element = document.querySelector(selector);
-  if (element instanceof HTMLElement) element.click();
-}
-
-/** @param {number} step */
-function stepItem(step) {
-  const items = [...document.querySelectorAll("#list .item")].filter((item) => item.checkVisibility());
-  const item = items[items.findIndex((each) => each.ariaCurrent) + step];
-  if (item instanceof HTMLElement) item.click();
-  else if (step > 0) press("#next");
-}
-
-function nextCopy() {
-  const select = document.querySelector("#copy");
-  if (select instanceof HTMLSelectElement) {
-    go({ rank: select.options[(select.selectedIndex + 1) % select.length].value, at: "" });
+  for (const [id, view] of Object.entries(tabViews)) {
+    byId(`tab-${id}`, HTMLElement).ariaCurrent = view === state.view ? "page" : null;
   }
-}
-
-const keyActions = new Map([
-  ["j", () => stepItem(1)],
-  ["k", () => stepItem(-1)],
-  ["n", () => press("#next")],
-  ["p", () => press("#previous")],
-  ["c", nextCopy],
-  ["e", () => press(".finding .kind")],
-  ["h", () => press("#tab-hotspots")],
-  ["r", () => press("#tab-remarks")],
-  ["t", () => press("#theme")],
-  ["?", () => press("#help")],
-  ["/", () => textFilter.focus()],
-]);
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  const { target } = event;
-  const typing = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
-  const leave = typing && ["Escape", "Enter"].includes(event.key) ? () => target.blur() : undefined;
-  const action = typing ? leave : keyActions.get(event.key);
-  if (!action) return;
-  event.preventDefault();
-  action();
 }

@@ -52,13 +52,48 @@ export function sized(element, part) {
 }
 
 /**
+ * Returns the part of a scrolling element that its sticky headings leave open.
+ * @param {Element} scroller
+ */
+export function openPart(scroller) {
+  const { top } = scroller.getBoundingClientRect();
+  const covered = Number.parseFloat(getComputedStyle(scroller).scrollPaddingTop) || 0;
+  return { top: top + covered, bottom: top + scroller.clientHeight };
+}
+
+/**
  * Scrolls the element's own pane, and nothing else, if the element is out of sight.
  * @param {Element | null | undefined} element
+ * @param {Element | null} [companion] is brought into view too, if both fit
  */
-export function reveal(element) {
+export function reveal(element, companion) {
   const pane = element?.closest(".scroll");
   if (!element || !pane) return;
-  const box = element.getBoundingClientRect();
-  const view = pane.getBoundingClientRect();
-  if (box.top < view.top + 48 || box.bottom > view.bottom) pane.scrollTop += box.top - view.top - view.height / 3;
+  const view = openPart(pane);
+  let { top, bottom } = element.getBoundingClientRect();
+  const other = companion?.getBoundingClientRect();
+  if (other && Math.max(bottom, other.bottom) - Math.min(top, other.top) <= view.bottom - view.top) {
+    [top, bottom] = [Math.min(top, other.top), Math.max(bottom, other.bottom)];
+  }
+  const spare = Math.max(0, view.bottom - view.top - (bottom - top));
+  if (top < view.top || bottom > view.bottom) pane.scrollTop += top - view.top - spare / 3;
+}
+
+/**
+ * Draws the eye to an element.
+ * @param {Element | null | undefined} element
+ */
+export function flash(element) {
+  element?.animate({ opacity: [0.25, 1] }, { duration: 450 });
+}
+
+/**
+ * A fold whose content is fetched when it is first opened.
+ * @param {string} summary
+ * @param {() => Promise<Child | Child[]>} content
+ */
+export function lazyFold(summary, content) {
+  const fold = h("details", "", h("summary", "", summary));
+  fold.addEventListener("toggle", async () => fold.append(h("div", "", await content())), { once: true });
+  return fold;
 }

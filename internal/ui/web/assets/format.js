@@ -56,3 +56,47 @@ export function parseLineKey(key) {
 export function tone(outcome) {
   return outcome && ["passed", "missed", "failed", "analysis"].includes(outcome) ? outcome : "silent";
 }
+
+/**
+ * Returns the locations that name a line.
+ * @param {(Location | undefined)[]} locations
+ * @returns {Location[]}
+ */
+export function known(locations) {
+  return locations.flatMap((location) => (location?.line ? [location] : []));
+}
+
+/**
+ * Tells where code was inlined, outermost last. A column is given, since a line may have several calls.
+ * @param {Location[]} sites
+ * @param {string} host the function that holds the code
+ */
+export function inlining(sites, host) {
+  const chain = known(sites).map((site, i, all) => {
+    const file = site.file === all[i - 1]?.file ? "" : baseName(site.file);
+    return `${file}:${site.line}${site.column ? `:${site.column}` : ""}`;
+  });
+  return [chain.length && `inlined at ${chain.join(" ‹ ")}`, host && `in ${host}`].filter(Boolean).join(" ");
+}
+
+const boundPhrases = new Map([
+  ["memory", "waits for memory"],
+  ["branch", "waits for mispredicted branches"],
+  ["latency", "waits for a chain of results"],
+  ["throughput", "limited by throughput"],
+  ["call", "spends its time making calls"],
+  ["library", "spends its time in a library"],
+  ["contention", "waits for other threads"],
+]);
+
+export const knownBounds = [...boundPhrases.keys()];
+
+/** @param {string | undefined} bound */
+export function boundPhrase(bound) {
+  return boundPhrases.get(bound ?? "");
+}
+
+/** @param {string | undefined} bound */
+export function boundClass(bound) {
+  return `bound-${boundPhrase(bound) ? bound : "unknown"}`;
+}

@@ -1,13 +1,16 @@
 /** @import { Overview, Tile } from "./types" */
 import { fill, h, sized } from "./dom.js";
-import { counted, percent, place, tone } from "./format.js";
+import { counted, percent, place, thousands, tone } from "./format.js";
 import { mark } from "./parts.js";
-import { leadsTo } from "./state.js";
+import { leadsTo, toSubject } from "./state.js";
 
 const rankings = new Map([
-  ["pgo-counts", "No profile: ranked by PGO counts"],
-  ["loop-depth", "No profile: ranked by loop depth. Add --profile to see where the time goes"],
-  ["remarks", "No binary: ranked by missed optimizations"],
+  ["pgo-counts", "No profile: ranked by PGO counts, and then by loop depth"],
+  [
+    "loop-depth",
+    "No profile: loops come first, yours before a library's, and then the deepest. Add --profile to see where the time goes",
+  ],
+  ["remarks", "No binary: ranked by a score of missed optimizations, in which causes count most"],
 ]);
 
 /**
@@ -23,8 +26,9 @@ export function showOverview(section, overview) {
     sampled && counted(samples.total, "sample"),
     counted(overview.hotspots, "hotspot"),
     counted(overview.records, "remark"),
-    rankings.get(overview.ranked_by),
   ];
+  const lost = overview.lost && h("b", "lost", `, and ${thousands(overview.lost)} lost to damage`);
+  const ranking = rankings.has(overview.ranked_by) && ` · ${rankings.get(overview.ranked_by)}`;
   const legend = [
     ["missed", "missed optimization"],
     ["analysis", "cost explained"],
@@ -33,7 +37,12 @@ export function showOverview(section, overview) {
   ].map(([outcome, label]) => h("span", "", mark(outcome), label));
   fill(
     section,
-    h("p", "totals", h("span", "", totals.filter(Boolean).join(" · ")), sampled && h("span", "legend", legend)),
+    h(
+      "p",
+      "totals",
+      h("span", "", totals.filter(Boolean).join(" · "), lost, ranking),
+      sampled && h("span", "legend", legend),
+    ),
     sampled && timeBar(overview),
     warnings.length &&
       h(
@@ -84,5 +93,5 @@ function tileLink(tile) {
     h("span", "", h("b", "", percent(tile.share)), h("span", "label", ` ${tile.frame}`)),
   );
   link.dataset.key = String(tile.rank);
-  return sized(leadsTo(link, { view: "", rank: String(tile.rank), at: "" }), tile.share);
+  return sized(leadsTo(link, toSubject("", { rank: String(tile.rank) })), tile.share);
 }

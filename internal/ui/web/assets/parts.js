@@ -1,7 +1,9 @@
-/** @import { Finding, Location, Remark, Suggestion } from "./types" */
+/** @import { Finding, Location, State, Suggestion } from "./types" */
+/** @import { Child } from "./dom.js" */
 import { h } from "./dom.js";
-import { lineKey, place, tone } from "./format.js";
-import { leadsTo } from "./state.js";
+import { boundClass, boundPhrase, counted, known, lineKey, place, tone } from "./format.js";
+import { hintFrame } from "./pane.js";
+import { go, leadsTo, noChoice } from "./state.js";
 
 /**
  * A link that shows a line in the source pane.
@@ -10,7 +12,7 @@ import { leadsTo } from "./state.js";
 export function jump(location) {
   if (!location?.line) return undefined;
   const key = lineKey(location);
-  return leadsTo(h("a", { className: "place", title: key }, place(location)), { at: key });
+  return leadsTo(h("a", { className: "place", title: key }, place(location)), { at: key, pick: "" });
 }
 
 /**
@@ -18,7 +20,7 @@ export function jump(location) {
  * @param {string} kind
  */
 export function kindLink(kind) {
-  return leadsTo(h("a", { className: "kind", title: "What does this mean?" }, kind), { kind });
+  return leadsTo(h("a", { className: "kind", title: "What does this mean?" }, kind), { kind }, true);
 }
 
 /**
@@ -38,22 +40,52 @@ export function withCode(text) {
 }
 
 /**
- * Shows a finding. Its later notes and suggestions fold, and more so after the first finding.
- * @param {Finding} finding
- * @param {number} index
+ * Names what a hotspot waits for, if that is known.
+ * @param {string} bound
  */
-export function findingCard(finding, index) {
+export function boundChip(bound, label = boundPhrase(bound)) {
+  return boundPhrase(bound) && h("span", { className: `chip ${boundClass(bound)}`, title: boundPhrase(bound) }, label);
+}
+
+const evidenceMeanings = new Map([
+  ["counted", "from the processor's or a simulator's counters"],
+  ["stepped", "from bursts of single steps"],
+  ["sampled", "from samples"],
+  ["static", "from the code alone"],
+]);
+
+/** @param {Finding} finding */
+function gain({ saves, evidence }) {
+  const title = "The most that mending this could save, as a part of the hotspot's time";
+  return [
+    saves >= 0.005 && h("span", { className: "saves", title }, `saves up to ${Math.round(100 * saves)}%`),
+    evidence && h("span", { className: "evidence", title: evidenceMeanings.get(evidence) ?? "" }, evidence),
+  ];
+}
+
+/**
+ * Shows a finding. Its notes and suggestions fold under its headline.
+ * @param {Finding} finding
+ * @param {boolean} open
+ * @param {boolean} roomy
+ */
+export function findingCard(finding, open, roomy) {
   const notes = finding.notes.map((note) =>
     h("p", "note", h("b", "", "note"), h("span", "", withCode(note.message), " ", jump(note.location))),
   );
   const suggestions = finding.suggestions.map(suggestionLine);
-  const folded = [...notes.splice(index ? 1 : 3), ...suggestions.splice(index ? 1 : 2)];
+  const folded = [...notes.splice(roomy ? 3 : 1), ...suggestions.splice(roomy ? 2 : 1)];
   const repeats = finding.repeats && h("span", "faint", ` and ${finding.repeats} more like it`);
-  const headline = h("p", "", h("strong", "", withCode(finding.message)), repeats, " ", jump(finding.location));
+  const headline = [
+    h("p", "", h("strong", "", withCode(finding.message)), repeats, " ", jump(finding.location)),
+    h("span", "aside", gain(finding), kindLink(finding.kind)),
+  ];
+  const className = `finding ${tone(finding.outcome)}`;
+  if (!notes.length && !suggestions.length) return h("article", className, h("header", "headline", headline));
   return h(
-    "article",
-    `finding ${tone(finding.outcome)}`,
-    h("header", "", headline, kindLink(finding.kind)),
+    "details",
+    { className, open },
+    h("summary", "headline", headline),
     notes,
     suggestions,
     folded.length > 1 ? h("details", "", h("summary", "", `${folded.length} more`), folded) : folded,
@@ -67,83 +99,50 @@ function suggestionLine({ message, flags, assumes }) {
   return h("p", "suggestion", h("b", "", "try"), h("span", "", withCode(message), unnamed, assumption));
 }
 
-/** Outcomes, the most pressing first. */
-const urgency = ["failed", "missed", "passed", "analysis"];
-
-/** @param {Remark} remark */
-function urgencyOf(remark) {
-  return remark.superseded || !urgency.includes(remark.outcome) ? urgency.length : urgency.indexOf(remark.outcome);
-}
-
 /**
- * @param {Remark} remark
- * @param {number} times
+ * Holds the cards above the panes, and says when some are out of sight.
+ * @param {Child[]} cards
  */
-function remarkLine(remark, times) {
-  const facts = [
-    times > 1 && `${times} times`,
-    remark.superseded && "overturned later",
-    remark.role && !["scalar", "setup"].includes(remark.role) && `${remark.role} copy`,
-    remark.fate !== "kept" && remark.fate,
-    remark.tie === "located" && "matched by location",
-  ].filter(Boolean);
-  return [
-    mark(remark.outcome),
-    h(
-      "span",
-      remark.superseded ? "superseded" : "",
-      remark.message,
-      " ",
-      kindLink(remark.kind),
-      facts.length && h("span", "faint", ` ${facts.join(", ")}`),
-    ),
-  ];
-}
-
-/**
- * Lists remarks, the most pressing first. Repeats share a line, and those nested in another of the list fold under it.
- * @param {Remark[]} remarks
- */
-export function remarkList(remarks) {
-  const listed = new Set(remarks.map((remark) => remark.number));
-  const under = Map.groupBy(remarks, (remark) => (listed.has(remark.parent) ? remark.parent : 0));
-  /** @param {Remark} r */
-  const saying = (r) => (under.has(r.number) ? r.number : [r.kind, r.message, r.superseded, r.role, r.fate].join());
-  /** @param {Remark[]} siblings */
-  const items = (siblings) => [...Map.groupBy(siblings, saying).values()].map(item);
-  /**
-   * @param {Remark[]} repeats
-   * @returns {HTMLElement}
-   */
-  const item = (repeats) => {
-    const [remark] = repeats;
-    const nested = under.get(remark.number);
-    return nested
-      ? h("details", "", h("summary", "remark", remarkLine(remark, 1)), items(nested))
-      : h("div", "remark", remarkLine(remark, repeats.length));
+export function findingsBox(cards) {
+  const box = h("div", "findings", h("div", "", cards));
+  const below = () => {
+    const { bottom } = box.getBoundingClientRect();
+    const hidden = [...box.querySelectorAll(".headline")].filter(
+      (each) => each.checkVisibility() && each.getBoundingClientRect().top + 12 > bottom,
+    );
+    if (hidden.length) return counted(hidden.length, "more finding");
+    return box.scrollHeight - box.scrollTop - box.clientHeight > 4 ? "more" : "";
   };
-  return h("div", "remarks", items((under.get(0) ?? []).sort((a, b) => urgencyOf(a) - urgencyOf(b))));
+  return hintFrame(
+    box,
+    () => [box.scrollTop > 4 ? "more" : "", below()],
+    (direction) => box.scrollBy({ top: direction * box.clientHeight * 0.7 }),
+  ).element;
 }
 
 /**
- * A button that counts a row's remarks, and shows or hides them under the row.
- * @param {HTMLElement} row
- * @param {Remark[]} remarks
+ * Links to the calls through which code was inlined.
+ * @param {Location[]} sites
+ * @param {string} host
  */
-export function remarkBadge(row, remarks) {
-  if (!remarks.length) return h("span", "");
-  const worst = urgency[Math.min(...remarks.map(urgencyOf))];
-  const badge = h(
-    "button",
-    { type: "button", className: `badge ${tone(worst)}`, title: "Show the remarks", ariaExpanded: "false" },
-    String(remarks.length),
-  );
-  badge.addEventListener("click", (event) => {
-    event.stopPropagation();
-    const open = badge.ariaExpanded === "true";
-    badge.ariaExpanded = String(!open);
-    if (open) row.nextElementSibling?.remove();
-    else row.after(remarkList(remarks));
+export function inlinedAt(sites, host) {
+  const chain = known(sites).flatMap((site, i) => [i ? " ‹ " : ", inlined at ", jump(site)]);
+  return chain.length ? [...chain, host && ` in ${host}`] : [];
+}
+
+/**
+ * Offers the copies of a hotspot or a record.
+ * @param {{value: string, label: string, address?: string}[]} copies an address is shown where labels are alike
+ * @param {string} selected
+ * @param {(value: string) => Partial<State>} change
+ */
+export function copySelector(copies, selected, change) {
+  const alike = Map.groupBy(copies, (copy) => copy.label);
+  const options = copies.map(({ value, label, address }) => {
+    const text = address && alike.get(label)?.length !== 1 ? `${label} · at ${address}` : label;
+    return h("option", { value, selected: value === selected }, text);
   });
-  return badge;
+  const select = h("select", { id: "copy" }, options);
+  select.addEventListener("change", () => go({ ...noChoice, ...change(select.value) }));
+  return h("label", "copies faint", `${copies.length} copies`, select);
 }

@@ -13,19 +13,25 @@ async function ask(route, parameters = {}) {
 }
 
 /** @param {Filter} filter */
-function filterParameters({ text, outcome, tag, pass, skip }) {
-  return { text, outcome, tag, pass, skip };
+function filterParameters({ text, function: name, file, outcome, tag, pass, skip }) {
+  return { text, function: name, file, outcome, tag, pass, skip };
 }
 
 /** @type {Backend} */
 export const server = {
   overview: () => ask("overview"),
-  facets: () => ask("facets"),
   hotspots: (filter) => ask("hotspots", filterParameters(filter)),
-  detail: (rank) => ask("hotspot", { rank }),
+  hotspotFacets: (filter) => ask("hotspot-facets", filterParameters(filter)),
+  detail: (rank) => ask("detail", { rank }),
+  code: ({ binary, address }) => ask("code", { binary, address }),
   records: (filter) => ask("records", filterParameters(filter)),
+  recordFacets: (filter) => ask("facets", filterParameters(filter)),
   children: (parent, skip) => ask("children", { parent: String(parent), skip: String(skip) }),
-  record: (number) => ask("record", { number }),
+  record: (number) => ask("remark", { number }),
+  files: (filter) => ask("files", filterParameters(filter)),
+  lines: (path, filter) => ask("lines", { path, ...filterParameters(filter) }),
+  line: (path, line, filter) => ask("line", { path, line: String(line), ...filterParameters(filter) }),
   source: (file) => ask("source", { file }),
+  stacks: () => ask("stacks"),
   explain: (kind) => ask("kind", { name: kind }),
 };
