@@ -24,6 +24,8 @@ type Profile struct {
 	Modules []Module
 	// Samples holds each distinct stack once, in a fixed order.
 	Samples []Sample
+	// Calls stand in for the callers, in a profile that has the cost of each call but no stacks.
+	Calls []Call
 	// Precise is set if a sample is at the instruction that took the time. Otherwise it has skid: it
 	// is at the instruction after that, or a few later.
 	Precise bool
@@ -104,6 +106,13 @@ type Sample struct {
 	Count int64
 }
 
+// A Call is the samples that fell while a call instruction's callee ran, in it or beneath it. Calls of
+// a function that is already running are left out.
+type Call struct {
+	From, To Frame
+	Count    int64
+}
+
 // A Frame is a place in a module.
 type Frame struct {
 	// Module is an index into Profile.Modules.
@@ -150,6 +159,23 @@ func (p *Profile) Total() int64 {
 		total += sample.Count
 	}
 	return total
+}
+
+// HasCallers reports whether the profile tells who called whom.
+func (p *Profile) HasCallers() bool {
+	return len(p.Calls) > 0 || slices.ContainsFunc(p.Samples, func(s Sample) bool {
+		return len(s.Stack) > 2 || len(s.Stack) == 2 && p.Modules[s.Stack[0].Module].Path != Kernel
+	})
+}
+
+// CutShort returns the number of samples whose outer callers could not be found.
+func (p *Profile) CutShort() (count int64) {
+	for _, sample := range p.Samples {
+		if p.Modules[sample.Stack[len(sample.Stack)-1].Module].Path == CutShort {
+			count += sample.Count
+		}
+	}
+	return count
 }
 
 // A Share is the number of samples whose leaf is in a module.

@@ -27,7 +27,7 @@ type Heat struct {
 // Distribute gives each program its Heat. It returns the samples whose instruction is in no
 // program's own function, by the name of their module or bucket.
 func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64, err error) {
-	d := distributor{modules: map[int]placedModule{}}
+	d := distributor{profile: p, modules: map[int]placedModule{}}
 	for _, program := range programs {
 		binary, err := profile.Identify(program.Binary.Path)
 		if err != nil {
@@ -69,7 +69,10 @@ type placedModule struct {
 	support *support
 }
 
-type distributor struct{ modules map[int]placedModule }
+type distributor struct {
+	profile *profile.Profile
+	modules map[int]placedModule
+}
 
 // A resolved frame is an instruction of a program.
 type resolved struct {
@@ -115,6 +118,9 @@ func (d *distributor) own(leaf resolved, sample profile.Sample) {
 // whether there is one.
 func (d *distributor) charge(sample profile.Sample) bool {
 	for _, frame := range sample.Stack[1:] {
+		if d.profile.Modules[frame.Module].Path == profile.Skipped {
+			break
+		}
 		if caller, ok := d.resolve(frame); ok && caller.bucket == "" {
 			if caller.instruction.IsCall() {
 				caller.heat.Library[caller.instruction.Address] += sample.Count

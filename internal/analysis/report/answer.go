@@ -17,6 +17,8 @@ type ranking struct {
 	entries  []entry
 	code     []*join.Hotspot
 	warnings []string
+	// stacks returns nil without a profile.
+	stacks func() *stacks
 }
 
 type entry struct {
@@ -37,7 +39,11 @@ func (s *Session) rank() (*ranking, error) {
 	if len(s.programs) > 0 {
 		return s.rankCode()
 	}
-	return s.rankRecords()
+	r, err := s.rankRecords()
+	if err == nil {
+		r.stacks = func() *stacks { return nil }
+	}
+	return r, err
 }
 
 // Report answers a query. The caller may change the report, but not its slices of locations and ranges.
@@ -69,6 +75,9 @@ func (s *Session) Report(q Query) (*result.Report, error) {
 	}
 	r.Selected = selected
 	r.Warnings = slices.Concat(s.warnings, all.warnings, s.sourceWarnings())
+	if q.Callers {
+		return r, addFunctions(r, all.stacks(), &q)
+	}
 	return r, nil
 }
 

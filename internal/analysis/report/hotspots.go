@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
@@ -24,6 +25,10 @@ func (s *Session) rankCode() (*ranking, error) {
 	case len(hotspots) > 0 && hotspots[0].Count > 0:
 		r.by = result.ByCounts
 	}
+	r.stacks = sync.OnceValue(func() *stacks {
+		s.stacks = s.newStacks(hotspots)
+		return s.stacks
+	})
 	for _, program := range s.programs {
 		r.records += program.Records.Len()
 	}
@@ -34,8 +39,12 @@ func (s *Session) rankCode() (*ranking, error) {
 				symbol := h.Body.Function.Symbol
 				return []string{symbol, symname.Qualified(symbol), frameName(h, h.Frame)}
 			},
-			isAt:    func(q *Query) bool { return isAt(q, h) },
-			hotspot: func() (result.Hotspot, error) { return s.describe(h) },
+			isAt: func(q *Query) bool { return isAt(q, h) },
+			hotspot: func() (result.Hotspot, error) {
+				described, err := s.describe(h)
+				described.Path = s.pathTo(r.stacks(), h)
+				return described, err
+			},
 		})
 	}
 	return r, nil

@@ -19,6 +19,10 @@ type Query struct {
 	// At selects the hotspots that have code of that line, or were inlined there. Its file may be
 	// the end of a path, and its line 0 for the whole file.
 	At remark.Location
+	// Callers also lists functions by total time: TopFunctions of them, or all for 0. MinShare and
+	// Function select among those too; with a MinShare, the code that starts the program is left out.
+	Callers      bool
+	TopFunctions int
 	// The rest select findings, and with them the hotspots that have one. Within a list any
 	// member will do; the words of Text are sought in messages, names and locations.
 	Kinds, Tags, Passes []string

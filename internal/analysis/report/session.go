@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -19,7 +20,6 @@ import (
 	"github.com/whyopt/whyopt/internal/profile/profilefile"
 	"github.com/whyopt/whyopt/internal/program/buildflags/survey"
 	"github.com/whyopt/whyopt/internal/program/code"
-	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -30,7 +30,9 @@ type Inputs struct {
 	Paths []string
 	// Profile is the path of a profile, if there is one, and Event picks among its events.
 	Profile, Event string
-	DebugFile      string
+	// MoreProfiles are added to Profile.
+	MoreProfiles []string
+	DebugFile    string
 	// Catalog is the built-in one if nil.
 	Catalog   *catalog.Catalog
 	SourceMap []source.Mapping
@@ -53,6 +55,7 @@ type Session struct {
 	lost int
 
 	profile  *profile.Profile
+	stacks   *stacks
 	samples  result.Samples
 	warnings []string
 	// ranking is made by the first query, since not every command needs one.
@@ -167,11 +170,12 @@ func (s *Session) addProfile() error {
 	if len(s.programs) == 0 {
 		return errors.New("a profile holds addresses, so it needs the binary that was profiled: name that as the first input")
 	}
-	p, err := profilefile.Read(s.inputs.Profile, s.inputs.Event)
+	p, err := s.readProfiles()
 	if err != nil {
 		return err
 	}
 	s.profile, s.warnings = p, append(s.warnings, p.Warnings...)
+	s.samples.CutShort = p.CutShort()
 	s.samples.Total, s.samples.Event, s.samples.Seconds = p.Total(), p.Event, p.CPU.Seconds()
 	if s.samples.Total > 0 {
 		s.addLibraries(p)
@@ -185,6 +189,28 @@ func (s *Session) addProfile() error {
 	}
 	s.judgeSamples()
 	return nil
+}
+
+// readProfiles adds up the profiles, each of which must be of the first program.
+func (s *Session) readProfiles() (*profile.Profile, error) {
+	var profiles []*profile.Profile
+	for _, path := range append([]string{s.inputs.Profile}, s.inputs.MoreProfiles...) {
+		p, err := profilefile.Read(path, s.inputs.Event)
+		if err != nil {
+			return nil, err
+		}
+		if len(s.inputs.MoreProfiles) > 0 && p.Total() > 0 {
+			binary, err := profile.Identify(s.programs[0].Binary.Path)
+			if err == nil {
+				_, err = p.ModulesOf(binary)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+		}
+		profiles = append(profiles, p)
+	}
+	return profile.Merge(profiles)
 }
 
 // addLibraries opens the other sampled files that carry remarks and are still as they were.
@@ -216,13 +242,15 @@ func (s *Session) addLibraries(p *profile.Profile) {
 	}
 }
 
+// carriesRemarks also looks in a library's debug file, though it does not download the system's.
 func carriesRemarks(path string) bool {
-	file, err := object.Open(path)
+	ofSystem := strings.HasPrefix(path, "/usr/lib") || strings.HasPrefix(path, "/lib")
+	binary, err := code.Open(path, code.Options{AllowStripped: true, Fetch: !ofSystem})
 	if err != nil {
 		return false
 	}
-	defer file.Close()
-	return file.Section(section.Name) != nil
+	defer binary.Close()
+	return binary.HasSection(section.Name)
 }
 
 // fewSamples is the number below which the order of hotspots is mostly chance.
@@ -248,6 +276,9 @@ func (s *Session) judgeSamples() {
 
 // Close releases the binaries. Reports stay valid.
 func (s *Session) Close() {
+	if s.stacks != nil {
+		s.stacks.close()
+	}
 	for _, program := range s.programs {
 		program.Binary.Close()
 	}

@@ -21,6 +21,8 @@ type Report struct {
 	// Profile is the path of the profile, if there is one.
 	Profile  string    `json:"profile,omitempty"`
 	Hotspots []Hotspot `json:"hotspots"`
+	// Functions are by total time, if the query asks for them.
+	Functions []FunctionTime `json:"functions,omitempty"`
 	// Selected counts the hotspots that the query selects, on all of its pages.
 	Selected int     `json:"selected"`
 	Omitted  Omitted `json:"omitted"`
@@ -45,16 +47,19 @@ type Samples struct {
 	// Attributed counts the samples whose instruction is in a hotspot, shown or not.
 	Attributed int64 `json:"attributed"`
 	// Other counts the rest by library, or by a reason in square brackets.
-	Other   map[string]int64 `json:"other"`
-	Event   string           `json:"event,omitempty"`
-	Seconds float64          `json:"cpu_seconds,omitempty"`
+	Other map[string]int64 `json:"other"`
+	// CutShort counts the samples, of any of those, whose outer callers could not be found.
+	CutShort int64   `json:"cut_short,omitempty"`
+	Event    string  `json:"event,omitempty"`
+	Seconds  float64 `json:"cpu_seconds,omitempty"`
 }
 
 // Omitted counts what the query left out.
 type Omitted struct {
 	Hotspots int `json:"hotspots"`
 	// Share is those hotspots' part of all samples.
-	Share float64 `json:"share"`
+	Share     float64 `json:"share"`
+	Functions int     `json:"functions,omitempty"`
 }
 
 // A Hotspot is an innermost machine loop with its sibling copies, or else the straight-line code
@@ -86,6 +91,8 @@ type Hotspot struct {
 	// is the user's own.
 	UserLine *Place         `json:"user_line,omitempty"`
 	Ranges   []remark.Range `json:"ranges"`
+	// Path is the calls through which most of its time came, from the nearest outward.
+	Path []Caller `json:"path,omitempty"`
 	// Loop is false for straight-line code. LoopDepth counts the loops around the code, its own too.
 	Loop      bool `json:"loop"`
 	LoopDepth int  `json:"loop_depth"`

@@ -4,9 +4,11 @@ package callgrind
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +43,12 @@ type reader struct {
 	address          uint64
 	// inclusive is set after a "calls=" line: the next cost is the callee's, which is listed elsewhere.
 	inclusive bool
-	totalled  bool
+	// These are of the next call. Its module is the caller's unless the file names one.
+	calleeModule *int
+	callee       uint64
+	recursive    bool
+	functions    map[string]string
+	totalled     bool
 }
 
 type missColumn struct {
@@ -52,7 +59,7 @@ type missColumn struct {
 
 // Read reads a callgrind file into p. Wanted names the event to use, or is empty.
 func Read(r io.Reader, p *profile.Profile, wanted string) (*profile.Profile, error) {
-	c := &reader{profile: p, wanted: wanted, objects: map[string]string{}}
+	c := &reader{profile: p, wanted: wanted, objects: map[string]string{}, functions: map[string]string{}}
 	c.module = c.Bucket(profile.Unknown).Module
 	p.Unit, p.Period, p.Precise = profile.Count, 1, true
 	lines := bufio.NewScanner(r)
@@ -127,52 +134,72 @@ func (c *reader) header(line string) error {
 		}
 		c.profile.Event, c.wanted = names[c.event], names[c.event]
 	case "ob":
-		path := c.object(value)
-		if path == "???" || path == "" {
-			path = profile.Unknown
-		}
-		c.module = c.Module(profile.Module{Path: path})
+		c.module = c.moduleOf(value)
 	case "cob":
-		c.object(value)
+		c.calleeModule = new(c.moduleOf(value))
+	case "fn":
+		resolve(c.functions, value)
+	case "cfn": // the deeper levels of a recursion are named f'2
+		c.recursive = recursionLevel.MatchString(resolve(c.functions, value))
 	case "calls":
-		c.inclusive = true
+		if c.inclusive = true; len(strings.Fields(value)) > 1 {
+			c.callee, _ = c.position(strings.Fields(value)[1])
+		}
 	case "totals":
 		c.totalled = true
 	}
 	return nil
 }
 
-// object resolves "PATH", "(ID) PATH" or, later on, "(ID)".
-func (c *reader) object(value string) string {
-	id, path, abbreviated := strings.Cut(value, ")")
+var recursionLevel = regexp.MustCompile(`'\d+$`)
+
+func (c *reader) moduleOf(value string) int {
+	path := resolve(c.objects, value)
+	if path == "???" || path == "" {
+		path = profile.Unknown
+	}
+	return c.Module(profile.Module{Path: path})
+}
+
+// position reads an address, which may be relative to that of the last cost.
+func (c *reader) position(text string) (address uint64, ok bool) {
+	number, err := strconv.ParseInt(text, 0, 64)
+	if text[0] == '+' || text[0] == '-' || text == "*" {
+		address = c.address
+	}
+	return address + uint64(number), err == nil || text == "*"
+}
+
+// resolve reads "NAME", "(ID) NAME" or, later on, "(ID)".
+func resolve(names map[string]string, value string) string {
+	id, name, abbreviated := strings.Cut(value, ")")
 	if !abbreviated || !strings.HasPrefix(id, "(") {
 		return value
 	}
-	if path != "" {
-		c.objects[id] = strings.TrimSpace(path)
+	if name != "" {
+		names[id] = strings.TrimSpace(name)
 	}
-	return c.objects[id]
+	return names[id]
 }
 
 // cost handles a line of positions and costs, and reports whether it is well formed.
 func (c *reader) cost(columns []string) bool {
 	inclusive := c.inclusive
 	c.inclusive = false
-	position := columns[0]
-	if position != "*" {
-		number, err := strconv.ParseInt(position, 0, 64)
-		if err != nil {
-			return false
-		}
-		if position[0] != '+' && position[0] != '-' {
-			c.address = 0
-		}
-		c.address += uint64(number)
+	address, wellFormed := c.position(columns[0])
+	if !wellFormed {
+		return false
 	}
+	c.address = address
+	frame := c.Frame(c.module, profile.Address(address))
 	if inclusive {
+		callee := c.Frame(*cmp.Or(c.calleeModule, &c.module), profile.Address(c.callee))
+		if c.calleeModule = nil; !c.recursive && c.positions+c.event < len(columns) {
+			cost, _ := strconv.ParseUint(columns[c.positions+c.event], 10, 56)
+			c.profile.Calls = append(c.profile.Calls, profile.Call{From: frame, To: callee, Count: int64(cost)})
+		}
 		return true
 	}
-	frame, wellFormed := c.Frame(c.module, profile.Address(c.address)), true
 	add := func(tally *profile.Tally, event int) {
 		if c.positions+event >= len(columns) { // trailing zeros are left out
 			return

@@ -32,6 +32,8 @@ const moduleSpan = 1 << 40
 type writer struct {
 	*proto.Profile
 	locations map[profile.Frame]*proto.Location
+	// frames are those of Location.
+	frames []profile.Frame
 	// linked holds the mappings that have their linkedKey comment.
 	linked map[int]bool
 }
@@ -74,6 +76,7 @@ func Write(out io.Writer, p *profile.Profile) error {
 		}
 	}
 	w.addBehaviour(p)
+	w.addLines(p)
 	for _, mapping := range w.Mapping {
 		mapping.Start += mapping.Offset
 		mapping.Limit = max(mapping.Limit, mapping.Start+1)
@@ -96,6 +99,7 @@ func (w *writer) location(frame profile.Frame) *proto.Location {
 		mapping := w.Mapping[frame.Module]
 		location := &proto.Location{ID: uint64(len(w.locations) + 1), Mapping: mapping, Address: mapping.Start + frame.Number()}
 		w.locations[frame], w.Location = location, append(w.Location, location)
+		w.frames = append(w.frames, frame)
 		w.noteLinked(frame)
 		mapping.Offset = min(mapping.Offset, frame.Number())
 		mapping.Limit = max(mapping.Limit, location.Address+1)

@@ -36,11 +36,14 @@ const (
 
 // Options adjust Open.
 type Options struct {
-	// DebugFile names the separate debug file. Otherwise it is sought by build id and debuglink.
+	// DebugFile names the separate debug file. Otherwise it is sought by build id and debuglink,
+	// and then from the debuginfod servers that the environment names.
 	DebugFile string
 	// AllowStripped accepts a binary without a symbol table, such as a system library. Only its
 	// exported functions and PLT stubs are then known.
 	AllowStripped bool
+	// Fetch asks debuginfod even though a stripped binary is allowed.
+	Fetch bool
 }
 
 // A Binary is an executable or a shared library, with its debug file. It is safe for concurrent use.
@@ -94,7 +97,14 @@ func (b *Binary) check(options Options) error {
 	if b.debug, err = findDebugFile(b.program, options.DebugFile); err != nil {
 		return err
 	}
+	var unfetched error
+	if b.debug == nil && !b.program.Has(".debug_info") && (!options.AllowStripped || options.Fetch) {
+		b.debug, unfetched = fetchDebugFile(b.program)
+	}
 	if b.fileWith(".symtab") == nil && !options.AllowStripped {
+		if unfetched != nil {
+			return fmt.Errorf("%s is %w, and %w", b.Path, ErrStripped, unfetched)
+		}
 		return fmt.Errorf("%s is %w: name its debug file with --debug-file, or build it without -s and strip", b.Path, ErrStripped)
 	}
 	return nil
@@ -128,6 +138,9 @@ func (b *Binary) Section(name string) ([]byte, error) {
 	}
 	return nil, nil
 }
+
+// HasSection reports whether the binary or its debug file has a section.
+func (b *Binary) HasSection(name string) bool { return b.fileWith(name) != nil }
 
 func (b *Binary) fileWith(section string) *object.File {
 	for _, f := range []*object.File{b.program, b.debug} {

@@ -149,7 +149,7 @@ func (c *conversion) save(files []input.File, write func(io.Writer) error) error
 	if c.output == "-" {
 		return write(c.cmd.OutOrStdout())
 	}
-	kept := slices.Concat([]string{c.debugFile, c.opening.inputs.Profile}, c.catalog.paths, c.inputs)
+	kept := slices.Concat([]string{c.debugFile, c.opening.inputs.Profile}, c.opening.inputs.MoreProfiles, c.catalog.paths, c.inputs)
 	for _, file := range files {
 		kept = append(kept, file.Path)
 	}

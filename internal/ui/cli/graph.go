@@ -59,7 +59,7 @@ func (f *graphFlags) run(cmd *cobra.Command, args []string) error {
 	if extension := filepath.Ext(f.output); f.format == "" && slices.Contains([]string{".png", ".pdf", ".jpg"}, extension) {
 		return fmt.Errorf("-o %s: graph writes DOT or SVG; for this format, pipe it to: dot -T%s", f.output, extension[1:])
 	}
-	inputs := slices.Concat(args[:1], args[min(2, len(args)):], f.inputs.catalog.paths, []string{f.inputs.inputs.Profile, f.inputs.inputs.DebugFile})
+	inputs := slices.Concat(args[:1], args[min(2, len(args)):], f.inputs.catalog.paths, f.inputs.inputs.MoreProfiles, []string{f.inputs.inputs.Profile, f.inputs.inputs.DebugFile})
 	if err := export.CheckNotInput(f.output, inputs); err != nil {
 		return err
 	}

@@ -31,8 +31,24 @@ func (f *inputFlags) register(cmd *cobra.Command, withProfile bool) {
 }
 
 func (f *inputFlags) registerProfile(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.inputs.Profile, "profile", "p", "", "rank by the samples in `FILE`: pprof, perf.data or callgrind")
+	cmd.Flags().VarP(profilesFlag{&f.inputs}, "profile", "p", "rank by the samples in `FILE`: pprof, perf.data or callgrind (several add up)")
 	cmd.Flags().StringVar(&f.inputs.Event, "event", "", "the `EVENT` to take from a profile that has several")
+}
+
+// A profilesFlag gathers the profiles of a repeated flag.
+type profilesFlag struct{ inputs *report.Inputs }
+
+func (profilesFlag) Type() string { return "string" }
+
+func (f profilesFlag) String() string { return f.inputs.Profile }
+
+func (f profilesFlag) Set(path string) error {
+	if f.inputs.Profile == "" {
+		f.inputs.Profile = path
+	} else {
+		f.inputs.MoreProfiles = append(f.inputs.MoreProfiles, path)
+	}
+	return nil
 }
 
 func (f *inputFlags) registerSourceMap(cmd *cobra.Command) {
@@ -64,9 +80,11 @@ func (f *inputFlags) open(ctx context.Context, paths []string) (*report.Session,
 
 // What a report shows unless --top says otherwise: a screen of text, or a page of JSON.
 const (
-	textHotspots = 3
-	jsonHotspots = 20
-	leastShare   = 0.01
+	textHotspots  = 3
+	jsonHotspots  = 20
+	textFunctions = 12
+	jsonFunctions = 200
+	leastShare    = 0.01
 )
 
 // reportFlags say what a report holds and how it is printed.
@@ -81,6 +99,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntVar(&f.query.Top, "top", 0, fmt.Sprintf("show `N` hotspots, or all for 0 (default %d, or %d with --json)", textHotspots, jsonHotspots))
 	flags.BoolVar(&f.full, "full", false, "show every finding, note and suggestion of each hotspot")
+	flags.BoolVar(&f.query.Callers, "callers", false, "show functions by total time, with their callers and callees, and the path to each hotspot")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	flags.StringVar(&f.query.Function, "function", "", "only hotspots whose function or inlined frame has `TEXT` in its name")
 	flags.StringVar(&f.at, "at", "", "only hotspots with code from `FILE:LINE`, or from FILE")
@@ -96,10 +115,11 @@ func (f *reportFlags) parse(cmd *cobra.Command) (query report.Query, err error) 
 	case query.Top < 0:
 		return query, fmt.Errorf("--top %d: use a number of hotspots, or 0 for all", query.Top)
 	case cmd.Flags().Changed("top"):
+		query.TopFunctions = query.Top
 	case f.asJSON:
-		query.Top = jsonHotspots
+		query.Top, query.TopFunctions = jsonHotspots, jsonFunctions
 	default:
-		query.Top = textHotspots
+		query.Top, query.TopFunctions = textHotspots, textFunctions
 		if query.Function == "" && f.at == "" {
 			query.MinShare = leastShare
 		}
@@ -122,5 +142,8 @@ func (f *reportFlags) print(cmd *cobra.Command, r *result.Report) error {
 		return printJSON(cmd, r)
 	}
 	out := cmd.OutOrStdout()
+	if f.query.Callers {
+		return terminal.Callers(out, terminal.StyleOf(out), r, f.full)
+	}
 	return terminal.Report(out, terminal.StyleOf(out), r, f.full)
 }

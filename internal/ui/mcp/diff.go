@@ -35,7 +35,7 @@ func (s *server) diff(in diffInput) (out diffOutput, _ error) {
 		return out, err
 	}
 	inputs := s.Defaults
-	inputs.Profile, inputs.DebugFile = in.Profile, ""
+	inputs.Profile, inputs.MoreProfiles, inputs.DebugFile = in.Profile, nil, ""
 	r, err := diff.Compare(diff.Request{Old: in.Old, New: in.New, Inputs: inputs})
 	if err != nil {
 		return out, err

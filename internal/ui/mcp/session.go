@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -36,7 +35,9 @@ func (s *server) open(b build) (openSession, error) {
 	if b.Remarks != "" {
 		inputs.Paths = []string{inputs.Paths[0], b.Remarks}
 	}
-	inputs.Profile = cmp.Or(b.Profile, inputs.Profile)
+	if b.Profile != "" {
+		inputs.Profile, inputs.MoreProfiles = b.Profile, nil
+	}
 	stamp, err := stampOf(inputs)
 	if err != nil {
 		return openSession{}, err

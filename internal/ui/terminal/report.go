@@ -105,6 +105,9 @@ func (p *reportPage) hotspot(h *result.Hotspot) {
 		p.prose(3, dim, "", dim, "your line, in "+h.UserLine.Frame+" at "+p.place(h.UserLine.Location)+":")
 		p.excerpt(3, h.UserLine.Location, h.UserLine.Excerpt)
 	}
+	if p.full {
+		p.callPath(h)
+	}
 	shown := p.head(h.Findings)
 	for i := range shown {
 		p.finding(&shown[i], i == 0)
