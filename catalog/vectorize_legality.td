@@ -16,8 +16,8 @@ class Blocker<string name, string message, string headline, string explanation, 
   let Remedies = remedies;
 }
 
-defvar AssumeSafety = InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-  "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">>;
+defvar AssumeSafety = Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+  "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">>>;
 defvar Restrict = InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>;
 defvar Accumulate = Remedy<"keep the value in a local variable, and store it once after the loop",
   "nothing else reads or writes that address during the loop">;
@@ -70,7 +70,7 @@ def CantVectorizeStoreToLoopInvariantAddress : Blocker<"CantVectorizeStoreToLoop
 
 def NonSimpleLoad : Blocker<"NonSimpleLoad", "read with atomic ordering or volatile read",
     "this load is volatile or atomic", "Volatile and atomic loads must be done one at a time, in their order.",
-  [InC<Remedy<"read it once into a local variable before the loop, or drop volatile", "no other thread or device changes it meanwhile">>]>;
+  [InC<Remedy<"if it is volatile and not atomic, read it once into a local variable before the loop", "no other thread or device changes it meanwhile">>]>;
 
 def NonSimpleStore : Blocker<"NonSimpleStore", "write with atomic ordering or volatile write",
     "this store is volatile or atomic", "Volatile and atomic stores must be done one at a time, in their order.", [Accumulate]>;

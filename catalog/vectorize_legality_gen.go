@@ -53,7 +53,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The distance between two accesses to one object is not a constant, and the range of one of them cannot be computed before the loop either.",
 		Remedies: []Remedy{
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -80,7 +80,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Volatile and atomic loads must be done one at a time, in their order.",
 		Remedies: []Remedy{
-			{Languages: []string{"c", "c++"}, Message: "read it once into a local variable before the loop, or drop volatile", Assumes: "no other thread or device changes it meanwhile"},
+			{Languages: []string{"c", "c++"}, Message: "if it is volatile and not atomic, read it once into a local variable before the loop", Assumes: "no other thread or device changes it meanwhile"},
 		},
 	},
 	{

@@ -83,6 +83,7 @@ def IndirectCall : Obstacle<"IndirectCall", "`%{Call}` is an indirect or virtual
 def MathErrno : Obstacle<"MathErrno", "the call to `%{Callee}` may set errno", [CalleeArg], [{
   The processor has a vector instruction for this function, but C wants errno set for a bad argument,
   so the library call stays.}]> {
+  let Tags = ["loop", "vectorize", "call", "math"];
   let Tags = ["loop", "vectorize", "call", "float"];
   let Remedies = [InC<Remedy<"compile with -fno-math-errno", NoErrno, ["-fno-math-errno"]>>];
 }
@@ -91,6 +92,7 @@ def ScalarMath : Obstacle<"ScalarMath", "the call to `%{Callee}` has no vector v
     [CalleeArg, RemarkArg<"State", "string", "errno, unless the compiler may ignore it">], [{
   No instruction computes this function. The vectorizer can call a vector math library if it is told of
   one, and if errno need not be set.}]> {
+  let Tags = ["loop", "vectorize", "call", "math"];
   let Tags = ["loop", "vectorize", "call", "float"];
   let Remedies = [VectorLibrary];
 }
@@ -98,6 +100,7 @@ def ScalarMath : Obstacle<"ScalarMath", "the call to `%{Callee}` has no vector v
 def ScalarCall : LoopCost<"ScalarCall", "the loop is vectorized, but still calls `%{Callee}` once for each element", [CalleeArg], [{
   With no vector version of the function, each vector is taken apart, passed to the library a lane at
   a time, and put together again.}]> {
+  let Tags = ["loop", "vectorize", "call", "math"];
   let Tags = ["loop", "vectorize", "call", "float"];
   let Remedies = [VectorLibrary];
 }
@@ -107,6 +110,7 @@ def MissingInstruction : LoopCost<"MissingInstruction",
     [CalleeArg, RemarkArg<"Feature", "string", "the x86 extension that has the instruction">], [{
   Plain x86-64 has no instruction for rounding or for fused multiply-add. Nearly every processor in use
   has both.}]> {
+  let Tags = ["loop", "vectorize", "call", "math"];
   let Tags = ["loop", "vectorize", "call", "float", "target"];
   let Remedies = [InC<Remedy<"compile with -m%{Feature}", "the program runs only on processors with %{Feature}", ["-m%{Feature}"]>>];
 }
@@ -115,6 +119,7 @@ def ComplexArithmetic : Obstacle<"ComplexArithmetic", "`%{Operation}` calls `%{C
     [Source<"Operation", "the product or quotient">, CalleeArg], [{
   C wants a complex product or quotient with an infinite operand to be infinite, where the plain
   formula gives NaN. The compiler calls a helper for that.}]> {
+  let Tags = ["loop", "vectorize", "call", "math"];
   let Tags = ["loop", "vectorize", "call", "float"];
   let Remedies = [InC<Remedy<"compile with -fcx-limited-range", "no operand is infinite or NaN, or so large that its square overflows", ["-fcx-limited-range"]>>];
 }
@@ -127,7 +132,7 @@ def OrderedAccess : Obstacle<"OrderedAccess", "`%{Access}` is %{Order}, so it mu
     [Source<"Access", "the access">, RemarkArg<"Order", "string", "volatile or atomic">], [{
   Volatile and atomic accesses may not be merged, widened or kept in a register.}]> {
   let Tags = ["loop", "vectorize", "memory"];
-  let Remedies = [Remedy<"work on a plain local variable, and access `%{Access}` once outside the loop",
+  let Remedies = [RemedyIf<"Order", "volatile", "work on a plain local variable, and access `%{Access}` once outside the loop",
                          "no other thread or device needs to see each access">];
 }
 

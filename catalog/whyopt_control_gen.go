@@ -206,7 +206,7 @@ var kindsOfWhyoptControl = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Volatile and atomic accesses may not be merged, widened or kept in a register.",
 		Remedies: []Remedy{
-			{Message: "work on a plain local variable, and access `%{Access}` once outside the loop", Assumes: "no other thread or device needs to see each access"},
+			{Message: "work on a plain local variable, and access `%{Access}` once outside the loop", Assumes: "no other thread or device needs to see each access", IfKey: "Order", IfContains: "volatile"},
 		},
 	},
 	{

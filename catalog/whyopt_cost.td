@@ -57,8 +57,8 @@ def Division : Obstacle<"Division", "`%{Operation}` is an integer division by a 
     [Source<"Operation", "the quotient or remainder">], [{
   Division is the slowest integer instruction, and x86 and NEON have only the scalar one. By a constant
   it becomes a multiplication, which vectorizes.}]> {
-  let Remedies = [Remedy<"make the divisor a constant, mask by a power of two, or multiply by a reciprocal that is computed once",
-                         "the divisor is the same for many elements">];
+  let Remedies = [Given<"fixed-divisor", Remedy<"make the divisor a constant, mask by a power of two, or multiply by a reciprocal that is computed once",
+                         "the divisor is the same for many elements">>];
 }
 
 def CostlyOperation : Obstacle<"CostlyOperation", "`%{Operation}` needs %{Instruction}, which on this target is slower in a vector than alone",

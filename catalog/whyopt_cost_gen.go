@@ -93,7 +93,7 @@ var kindsOfWhyoptCost = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Division is the slowest integer instruction, and x86 and NEON have only the scalar one. By a constant it becomes a multiplication, which vectorizes.",
 		Remedies: []Remedy{
-			{Message: "make the divisor a constant, mask by a power of two, or multiply by a reciprocal that is computed once", Assumes: "the divisor is the same for many elements"},
+			{Premises: []string{"fixed-divisor"}, Message: "make the divisor a constant, mask by a power of two, or multiply by a reciprocal that is computed once", Assumes: "the divisor is the same for many elements"},
 		},
 	},
 	{

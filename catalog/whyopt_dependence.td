@@ -90,8 +90,8 @@ def CrossingAccesses : Obstacle<"CrossingAccesses",
   let Notes = [Note<"Other", "`%{Other}` may touch the same element in another iteration">];
   let Remedies = [
     Remedy<"write to a second array, or split the loop where the two accesses cross", "each result is meant to use the old values">,
-    InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-           "`%{Store}` and `%{Other}` are never the same element in different iterations", [], NoOverlap>>];
+    Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+           "`%{Store}` and `%{Other}` are never the same element in different iterations", [], NoOverlap>>>];
 }
 
 def UnknownStride : Obstacle<"UnknownStride",
@@ -102,8 +102,8 @@ def UnknownStride : Obstacle<"UnknownStride",
   let Notes = [Note<"Other", "with a small stride, `%{Other}` would touch the same element in another iteration">];
   let Remedies = [
     Remedy<"make the stride a constant, with a copy of the loop for each of its common values", "it takes few values">,
-    InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-           "the stride is wider than the gap between `%{Store}` and `%{Other}`", [], NoOverlap>>];
+    Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+           "the stride is wider than the gap between `%{Store}` and `%{Other}`", [], NoOverlap>>>];
 }
 
 def IndirectDependence : Obstacle<"IndirectDependence",
@@ -114,7 +114,7 @@ def IndirectDependence : Obstacle<"IndirectDependence",
   let Notes = [Note<"Other", "`%{Other}` may be the element that another iteration stores">];
   let Remedies = [
     Remedy<"if indices repeat often, update several private tables in turn and merge them afterwards", "the updates may be made in any order">,
-    InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop", "no two iterations touch the same element", [], NoOverlap>>];
+    Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop", "no two iterations touch the same element", [], NoOverlap>>>];
 }
 
 def UnknownBounds : Obstacle<"UnknownBounds",
@@ -125,8 +125,8 @@ def UnknownBounds : Obstacle<"UnknownBounds",
   let Tags = ["loop", "vectorize", "alias", "memory"];
   let Headline = "not vectorized: `%{Access}` may alias `%{Other}`, and its range is not known before the loop";
   let Notes = [Note<"Other", "`%{Other}` may overlap it">];
-  let Remedies = [RestrictPointer, InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-                                          "no iteration touches memory that another writes", [], NoOverlap>>];
+  let Remedies = [RestrictPointer, Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+                                          "no iteration touches memory that another writes", [], NoOverlap>>>];
 }
 
 def ChosenAddress : Obstacle<"ChosenAddress",
@@ -146,8 +146,8 @@ def TooManyChecks : Obstacle<"TooManyChecks",
   up past 128 comparisons, or when they would cost more than a short loop gains.}]> {
   let Tags = ["loop", "vectorize", "alias", "memory"];
   let Notes = [Note<"Other", "`%{Other}` may overlap `%{Store}`">];
-  let Remedies = [RestrictPointer, InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-                                          "the arrays do not overlap", [], NoOverlap>>];
+  let Remedies = [RestrictPointer, Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
+                                          "the arrays do not overlap", [], NoOverlap>>>];
 }
 
 }

@@ -163,7 +163,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "Two accesses move through one array in different ways, as a[i] and a[n-i] do, or m[i][j] and m[j][i]. The vectorizer can prove independence only at a constant distance, or for ranges that do not overlap at all.",
 		Remedies: []Remedy{
 			{Message: "write to a second array, or split the loop where the two accesses cross", Assumes: "each result is meant to use the old values"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "`%{Store}` and `%{Other}` are never the same element in different iterations", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "`%{Store}` and `%{Other}` are never the same element in different iterations", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -183,7 +183,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "Two accesses are a fixed number of bytes apart, and advance together by a variable amount. If that were smaller than the gap between them, one would reach what the other touched some iterations before.",
 		Remedies: []Remedy{
 			{Message: "make the stride a constant, with a copy of the loop for each of its common values", Assumes: "it takes few values"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the stride is wider than the gap between `%{Store}` and `%{Other}`", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the stride is wider than the gap between `%{Store}` and `%{Other}`", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -204,7 +204,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "An address depends on data, as in a histogram's count[x[i]]++. If two lanes of one vector had the same index, one update would be lost.",
 		Remedies: []Remedy{
 			{Message: "if indices repeat often, update several private tables in turn and merge them afterwards", Assumes: "the updates may be made in any order"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no two iterations touch the same element", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no two iterations touch the same element", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -226,7 +226,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "The vectorizer guards accesses that may overlap by comparing their first and last addresses. For an index that is loaded or computed, such as table[x[i]], it cannot know those.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -264,7 +264,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "Every array that is stored must be compared with every other before the loop. The vectorizer gives up past 128 comparisons, or when they would cost more than a short loop gains.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the arrays do not overlap", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "the arrays do not overlap", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 }

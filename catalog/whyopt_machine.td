@@ -59,27 +59,32 @@ def MostlyShuffles : OptRemark<"MostlyShuffles", Missed,
 }
 
 def IntegerDivision : OptRemark<"HotDivision/Integer", Missed,
-    "%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)", [Percent]> {
+    "%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of this hotspot's time%|an integer division instruction%)", [Percent]> {
   let Tags = ["division"];
   let Explanation = [{
   Division by a constant becomes a multiplication. By a variable it takes 10 to 90 cycles, the most
   for 64-bit operands on older x86 processors, and neither x86 nor NEON has a vector form of it.}];
   let Remedies = [
-    Remedy<"make the divisor a constant, or a power of two applied as a mask or a shift", "the divisor is known, or is yours to choose">,
-    Remedy<"if it is a remainder that wraps an index, replace it by a compare and reset", "the dividend grows by less than the divisor at each step">];
+    Given<"fixed-divisor", InC<Remedy<"prepare the divisor once, before the loop, so that each division becomes a multiplication", "", [], "invariant-divisor">>>,
+    Given<"fixed-divisor", Remedy<"make the divisor a constant, or a power of two applied as a mask or a shift", "the divisor is known, or is yours to choose">>,
+    Remedy<"if it is a remainder that wraps an index, replace it by a compare and reset", "the dividend grows by less than the divisor at each step">,
+    Given<"wide-division", Remedy<"divide in 32 bits, which is faster on many processors", "the operands fit">>];
 }
 
 def FloatDivision : OptRemark<"HotDivision/Float", Missed,
-    "%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)", [Percent]> {
+    "%(floating-point division takes %{Percent}%% of this hotspot's time%|a floating-point division%)", [Percent]> {
   let Tags = ["division", "float"];
   let Explanation = [{
   A division takes several times as long as a multiplication, and fewer run at
   once. The compiler may not multiply by the reciprocal instead, since that rounds differently.}];
-  let Remedies = [InC<Remedy<"if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)",
-                         "results may differ in their last bit", ["-freciprocal-math"]>>];
+  let Remedies = [
+    Given<"fixed-divisor", InC<Remedy<"compute the reciprocal once, before the loop, and multiply by it", "", [], "invariant-divisor">>>,
+    Given<"fixed-divisor", InC<Remedy<"let the compiler multiply by reciprocals, with -freciprocal-math", "results may differ in their last bit", ["-freciprocal-math"]>>>,
+    Remedy<"divide less often: share one reciprocal among the values with the same divisor, or compare products in place of quotients",
+           "results may differ in their last bit">];
 }
 
-def SquareRoot : OptRemark<"HotSquareRoot", Missed, "%(square roots take %{Percent}%% of the time%|a square root%)", [Percent]> {
+def SquareRoot : OptRemark<"HotSquareRoot", Missed, "%(square roots take %{Percent}%% of this hotspot's time%|a square root%)", [Percent]> {
   let Tags = ["division", "float"];
   let Explanation = [{
   A square root runs on the processor's divider, which takes several cycles for each even in a vector.}];
@@ -87,7 +92,7 @@ def SquareRoot : OptRemark<"HotSquareRoot", Missed, "%(square roots take %{Perce
 }
 
 def Spills : OptRemark<"HotSpills", Missed,
-    "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of its time%]",
+    "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]",
     [Count, RemarkArg<"Total", "u32", "the instructions in the loop">, Percent]> {
   let Scope = Region;
   let Tags = ["spill", "loop"];
@@ -99,7 +104,7 @@ def Spills : OptRemark<"HotSpills", Missed,
     Remedy<"split the loop so that each part uses fewer values, or unroll it less", "its statements do not all depend on each other">];
 }
 
-def BlockCopy : OptRemark<"HotBlockCopy", Missed, "%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)", [Percent]> {
+def BlockCopy : OptRemark<"HotBlockCopy", Missed, "%(copying or filling a block of memory takes %{Percent}%% of this hotspot's time%|a block of memory is copied%)", [Percent]> {
   let Tags = ["copy", "memory"];
   let Explanation = [{
   A string instruction such as rep movs is hot. The compiler uses one for a large struct or array
@@ -107,7 +112,7 @@ def BlockCopy : OptRemark<"HotBlockCopy", Missed, "%(copying or filling a block 
   let Remedies = [Remedy<"pass or keep a pointer or a reference in place of the copy", "nothing changes the original while the copy is in use">];
 }
 
-def Atomic : OptRemark<"HotAtomic", Missed, "%(atomic operations take %{Percent}%% of the time%|an atomic operation%)", [Percent]> {
+def Atomic : OptRemark<"HotAtomic", Missed, "%(atomic operations take %{Percent}%% of this hotspot's time%|an atomic operation%)", [Percent]> {
   let Tags = ["memory", "atomic"];
   let Explanation = [{
   An atomic read-modify-write takes about 20 cycles when no other core wants the cache line, and far
@@ -116,7 +121,7 @@ def Atomic : OptRemark<"HotAtomic", Missed, "%(atomic operations take %{Percent}
                          "no other thread needs each step as it happens">];
 }
 
-def Assertions : OptRemark<"HotAssertions", Missed, "assertions take %{Percent}%% of the time", [Percent]> {
+def Assertions : OptRemark<"HotAssertions", Missed, "assertions take %{Percent}%% of this hotspot's time", [Percent]> {
   let Tags = ["assert"];
   let Explanation = [{
   The hot instructions come from lines whose branch leads to a failed `assert`. Optimizing does not
@@ -137,7 +142,7 @@ def BoundsCheck : OptRemark<"HotBoundsCheck", Missed, "this index is checked aga
                   "a slice that is too short may panic before the loop has done any work">>];
 }
 
-def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of the time is spent allocating and freeing memory", [Percent]> {
+def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of this hotspot's time is spent allocating and freeing memory", [Percent]> {
   let Anchor = AnchorCall;
   let Tags = ["call", "memory"];
   let Explanation = [{
@@ -147,7 +152,7 @@ def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of the ti
                          "their lifetimes allow it">];
 }
 
-def LibraryTime : OptRemark<"LibraryTime", Analysis, "%{Percent}%% of the time is inside the library call%[ to %{Callee}%]",
+def LibraryTime : OptRemark<"LibraryTime", Analysis, "%{Percent}%% of this hotspot's time is inside the library call%[ to %{Callee}%]",
     [Percent, RemarkArg<"Callee", "function">]> {
   let Anchor = AnchorCall;
   let Tags = ["call"];

@@ -79,7 +79,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotDivision/Integer", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotDivision/Integer",
-		Template: "%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)",
+		Template: "%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of this hotspot's time%|an integer division instruction%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -88,13 +88,15 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Division by a constant becomes a multiplication. By a variable it takes 10 to 90 cycles, the most for 64-bit operands on older x86 processors, and neither x86 nor NEON has a vector form of it.",
 		Remedies: []Remedy{
-			{Message: "make the divisor a constant, or a power of two applied as a mask or a shift", Assumes: "the divisor is known, or is yours to choose"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"fixed-divisor"}, Message: "prepare the divisor once, before the loop, so that each division becomes a multiplication", Action: "invariant-divisor"},
+			{Premises: []string{"fixed-divisor"}, Message: "make the divisor a constant, or a power of two applied as a mask or a shift", Assumes: "the divisor is known, or is yours to choose"},
 			{Message: "if it is a remainder that wraps an index, replace it by a compare and reset", Assumes: "the dividend grows by less than the divisor at each step"},
+			{Premises: []string{"wide-division"}, Message: "divide in 32 bits, which is faster on many processors", Assumes: "the operands fit"},
 		},
 	},
 	{
 		Name: "whyopt/HotDivision/Float", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotDivision/Float",
-		Template: "%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)",
+		Template: "%(floating-point division takes %{Percent}%% of this hotspot's time%|a floating-point division%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -103,12 +105,14 @@ var kindsOfWhyoptMachine = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "A division takes several times as long as a multiplication, and fewer run at once. The compiler may not multiply by the reciprocal instead, since that rounds differently.",
 		Remedies: []Remedy{
-			{Flags: []string{"-freciprocal-math"}, Languages: []string{"c", "c++"}, Message: "if the divisor does not change in the loop, multiply by its reciprocal (-freciprocal-math)", Assumes: "results may differ in their last bit"},
+			{Languages: []string{"c", "c++"}, Premises: []string{"fixed-divisor"}, Message: "compute the reciprocal once, before the loop, and multiply by it", Action: "invariant-divisor"},
+			{Flags: []string{"-freciprocal-math"}, Languages: []string{"c", "c++"}, Premises: []string{"fixed-divisor"}, Message: "let the compiler multiply by reciprocals, with -freciprocal-math", Assumes: "results may differ in their last bit"},
+			{Message: "divide less often: share one reciprocal among the values with the same divisor, or compare products in place of quotients", Assumes: "results may differ in their last bit"},
 		},
 	},
 	{
 		Name: "whyopt/HotSquareRoot", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotSquareRoot",
-		Template: "%(square roots take %{Percent}%% of the time%|a square root%)",
+		Template: "%(square roots take %{Percent}%% of this hotspot's time%|a square root%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -122,7 +126,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotSpills", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotSpills",
-		Template: "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of its time%]",
+		Template: "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]",
 		Args: []Arg{
 			{Key: "Count", Type: "u32", Doc: "the number of such instructions in the hotspot"},
 			{Key: "Total", Type: "u32", Doc: "the instructions in the loop"},
@@ -139,7 +143,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotBlockCopy", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotBlockCopy",
-		Template: "%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)",
+		Template: "%(copying or filling a block of memory takes %{Percent}%% of this hotspot's time%|a block of memory is copied%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -153,7 +157,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotAtomic", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotAtomic",
-		Template: "%(atomic operations take %{Percent}%% of the time%|an atomic operation%)",
+		Template: "%(atomic operations take %{Percent}%% of this hotspot's time%|an atomic operation%)",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -167,7 +171,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotAssertions", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotAssertions",
-		Template: "assertions take %{Percent}%% of the time",
+		Template: "assertions take %{Percent}%% of this hotspot's time",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -193,7 +197,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/AllocatorTime", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/AllocatorTime",
-		Template: "%{Percent}%% of the time is spent allocating and freeing memory",
+		Template: "%{Percent}%% of this hotspot's time is spent allocating and freeing memory",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 		},
@@ -207,7 +211,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/LibraryTime", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/LibraryTime",
-		Template: "%{Percent}%% of the time is inside the library call%[ to %{Callee}%]",
+		Template: "%{Percent}%% of this hotspot's time is inside the library call%[ to %{Callee}%]",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
 			{Key: "Callee", Type: "function"},

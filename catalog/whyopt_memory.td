@@ -84,8 +84,8 @@ def RuntimeChecks : LoopCost<"RuntimeChecks",
   let Notes = [Note<"Other", "`%{Other}` may overlap it">];
   let Remedies = [
     RestrictPointer,
-    InClang<Remedy<"drop the checks, with `#pragma clang loop vectorize(assume_safety)`",
-           "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", [], "loop-pragma:vectorize(assume_safety)">>];
+    Given<"disjoint", InClang<Remedy<"drop the checks, with `#pragma clang loop vectorize(assume_safety)`",
+           "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", [], "loop-pragma:vectorize(assume_safety)">>>];
 }
 
 }

@@ -118,7 +118,7 @@ var kindsOfWhyoptMemory = []Kind{
 		Explanation: "The loop is vectorized on condition that its arrays do not overlap, which is tested each time that it is entered. That costs little before a long loop and much before a short one. If they do overlap, a scalar copy runs instead.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "drop the checks, with `#pragma clang loop vectorize(assume_safety)`", Assumes: "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "drop the checks, with `#pragma clang loop vectorize(assume_safety)`", Assumes: "`%{Store}` and `%{Other}` never overlap, nor do the loop's other accesses", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{

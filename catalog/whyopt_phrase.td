@@ -1,6 +1,6 @@
 // The words with which a report joins several records into one finding. No record is of these kinds.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 defvar Text = RemarkArg<"Text", "string", "the headline of another kind">;
 
@@ -21,7 +21,7 @@ def CopyFreed : Phrase<"CopyFreed", "%{Text}; this code frees that copy", [Text]
 def FurtherLoads : Phrase<"FurtherLoads", "it may also change %{Loads}", [RemarkArg<"Loads", "string">],
   "The same store makes the loop read these again too.">;
 
-def CallersShare : Phrase<"CallersShare", "%{Percent}%% of its time comes by this call in %{Caller}",
+def CallersShare : Phrase<"CallersShare", "%{Percent}%% of the function's own time comes by this call in %{Caller}",
     [RemarkArg<"Percent", "u8">, RemarkArg<"Caller", "function">], "The profile's stacks say which calls reach the hot function.">;
 
 def VectorBodyShare : Phrase<"VectorBodyShare", "%{Percent}%% of its time is in the vector body (%{Rest})",
@@ -35,3 +35,14 @@ def FlagDiffers : Phrase<"FlagDiffers", "%{Text}; %{Flag} is %{Own} for %{Callee
 
 def FlagLacking : Phrase<"FlagLacking", "%{Text}; %{Callee} (%{CalleeSource}) has the %{Flag} %{Own}, which %{Caller} (%{CallerSource}) lacks",
     Conflict, "A function is inlined only into one that has all its features.">;
+
+def Searches : Phrase<"Searches", "a linear search%[ through about %{Trips} elements each time%]: %{Text}", [RemarkArg<"Trips", "u32">, Text],
+  "The loop tests one element at a time until it finds one. A better structure, such as a sorted array or a hash table, visits fewer.">;
+
+def AlsoHere : Phrase<"AlsoHere", "of the hotspot's time, %{Percent}%% is at %(`%{Text}`%|this line%)", [RemarkArg<"Percent", "u8">, Text],
+  "Another place with a part of the same wait, as a part of the hotspot's time.">;
+
+def WiderVectors : Phrase<"WiderVectors", "its vectors have 16 bytes, and most x86 processors have 32 or more", [],
+  "Without -march the compiler uses only what every x86-64 processor has."> {
+  let Remedies = [NativeTarget, RustNativeTarget];
+}

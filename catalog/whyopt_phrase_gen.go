@@ -75,7 +75,7 @@ var kindsOfWhyoptPhrase = []Kind{
 	},
 	{
 		Name: "whyopt/Phrase/CallersShare", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/CallersShare",
-		Template: "%{Percent}%% of its time comes by this call in %{Caller}",
+		Template: "%{Percent}%% of the function's own time comes by this call in %{Caller}",
 		Args: []Arg{
 			{Key: "Percent", Type: "u8"},
 			{Key: "Caller", Type: "function"},
@@ -131,5 +131,41 @@ var kindsOfWhyoptPhrase = []Kind{
 		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
 		Rule:        Rule{Anchor: "none", Decides: false},
 		Explanation: "A function is inlined only into one that has all its features.",
+	},
+	{
+		Name: "whyopt/Phrase/Searches", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/Searches",
+		Template: "a linear search%[ through about %{Trips} elements each time%]: %{Text}",
+		Args: []Arg{
+			{Key: "Trips", Type: "u32"},
+			{Key: "Text", Type: "string", Doc: "the headline of another kind"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "The loop tests one element at a time until it finds one. A better structure, such as a sorted array or a hash table, visits fewer.",
+	},
+	{
+		Name: "whyopt/Phrase/AlsoHere", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/AlsoHere",
+		Template: "of the hotspot's time, %{Percent}%% is at %(`%{Text}`%|this line%)",
+		Args: []Arg{
+			{Key: "Percent", Type: "u8"},
+			{Key: "Text", Type: "string", Doc: "the headline of another kind"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "Another place with a part of the same wait, as a part of the hotspot's time.",
+	},
+	{
+		Name: "whyopt/Phrase/WiderVectors", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/WiderVectors",
+		Template: "its vectors have 16 bytes, and most x86 processors have 32 or more",
+		Passes:   []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "Without -march the compiler uses only what every x86-64 processor has.",
+		Remedies: []Remedy{
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
+		},
 	},
 }

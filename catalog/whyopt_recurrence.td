@@ -98,6 +98,7 @@ def RunningValue : Obstacle<"RunningValue",
     "`%{Update}` is a running total or scan, not a reduction: `%{Use}` needs its value in every iteration", [UpdateArg, UseArg], [{
   A reduction can be split among lanes because only its final value is wanted. Here each intermediate
   value is used, as in a prefix sum, and each depends on all before it.}]> {
+  let Tags = ["loop", "vectorize", "recurrence", "serial"];
   let Notes = [Note<"Use", "the intermediate value is used here">];
   let Remedies = [Remedy<"compute the value from the counter by a formula, or move the rest of the work to a loop of its own">];
 }
@@ -117,6 +118,7 @@ def Recurrence : Obstacle<"Recurrence",
     [UpdateArg], [{
   Hashes, random number generators, filters and state machines have this form. The loop runs at the
   latency of that chain of operations, and no flag changes it.}]> {
+  let Tags = ["loop", "vectorize", "recurrence", "serial"];
   let Remedies = [Remedy<"run several independent chains side by side, or take several steps at once by expanding the formula",
                          "the data can be split, or the formula expanded">];
 }
@@ -124,6 +126,7 @@ def Recurrence : Obstacle<"Recurrence",
 def PointerChase : Obstacle<"PointerChase", "the address of `%{Load}` comes from the previous iteration's load: a pointer chase",
     [Source<"Load", "the load that gives the next address">], [{
   Each load must finish before the next can start, so the loop runs at the latency of memory.}]> {
+  let Tags = ["loop", "vectorize", "recurrence", "serial"];
   let Tags = ["loop", "vectorize", "recurrence", "memory"];
   let Remedies = [Remedy<"keep the elements in an array, in the order in which they are visited", "the order seldom changes">];
 }

@@ -146,7 +146,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 			{Key: "Use", Type: "value", Doc: "an expression that needs the value in the same loop"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
-		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence", "serial"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble: "not vectorized: ",
 		Notes: []Note{
@@ -183,7 +183,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 			{Key: "Update", Type: "value", Doc: "the expression that computes the next value"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
-		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence"},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence", "serial"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "not vectorized: ",
 		Explanation: "Hashes, random number generators, filters and state machines have this form. The loop runs at the latency of that chain of operations, and no flag changes it.",

@@ -69,3 +69,17 @@ func (p *Profile) ChooseEvent(names []string, wanted string) (int, error) {
 func (p *Profile) Warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
+
+// CyclesPerSample guesses how many cycles a sample stands for, and reports whether the event is a measure
+// of time. Any other is taken to count instructions, of which two run in a cycle when nothing waits.
+func (p *Profile) CyclesPerSample() (cycles float64, isTime bool) {
+	const cyclesPerNanosecond, cyclesPerInstruction = 3, 0.5
+	period := float64(max(p.Period, 1))
+	switch words := eventWords(p.Event); {
+	case p.Unit == Nanoseconds:
+		return cyclesPerNanosecond * period, true
+	case slices.Contains(words, "cycles") || slices.Contains(words, "cpu-cycles"):
+		return period, true
+	}
+	return cyclesPerInstruction * period, false
+}

@@ -2,7 +2,9 @@ package join
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language/routine"
@@ -22,12 +24,37 @@ type Heat struct {
 	// Callee counts, at a call, the own samples of the program's function that it reached. Not
 	// every profile tells.
 	Callee map[remark.Address]int64
+	// Callers holds the same samples by the function that has them.
+	Callers map[*code.Function]map[remark.Address]int64
+	// Misses counts those of each kind at an instruction, if the profile has counters.
+	Misses map[profile.MissKind]map[remark.Address]int64
+	// Behaviour is nil for a profile without bursts. The first call studies them.
+	Behaviour func() *replay.Behaviour
+	// Precise is the profile's. CyclesPerSample is a guess, and leaves out waiting unless IsTime.
+	Precise, IsTime bool
+	CyclesPerSample float64
+}
+
+// Held returns the samples for which an instruction held the processor up. An interrupt waits for the
+// oldest instruction to finish, unless that repeats, and so names the one after it.
+func (heat *Heat) Held(in *code.Instruction) int64 {
+	own, next := heat.Own[in.Address], heat.Own[in.Range().End()]
+	switch {
+	case heat.Precise:
+		return own
+	case in.Flow == code.Call, in.Class.Has(code.StringOp):
+		return own + next
+	case in.Flow == code.Next:
+		return next
+	}
+	return 0
 }
 
 // Distribute gives each program its Heat. It returns the samples whose instruction is in no
 // program's own function, by the name of their module or bucket.
 func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64, err error) {
-	d := distributor{profile: p, modules: map[int]placedModule{}}
+	d := &distributor{profile: p, modules: map[int]placedModule{}}
+	d.behaviour = sync.OnceValue(func() *replay.Behaviour { return d.replay(p) })
 	for _, program := range programs {
 		binary, err := profile.Identify(program.Binary.Path)
 		if err != nil {
@@ -37,11 +64,12 @@ func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64
 		if err != nil {
 			return nil, err
 		}
-		placed := placedModule{program, binary, newSupport(program)}
+		program.support = newSupport(program)
+		placed := placedModule{program, binary}
 		for _, module := range modules {
 			d.modules[module] = placed
 		}
-		program.Heat = &Heat{map[remark.Address]int64{}, map[remark.Address]int64{}, map[remark.Address]int64{}}
+		program.Heat = d.newHeat(p)
 	}
 	other = map[string]int64{}
 	for _, sample := range p.Samples {
@@ -60,18 +88,19 @@ func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64
 			d.charge(sample)
 		}
 	}
+	d.countMisses(p)
 	return other, nil
 }
 
 type placedModule struct {
 	program *Program
 	layout  *profile.Binary
-	support *support
 }
 
 type distributor struct {
-	profile *profile.Profile
-	modules map[int]placedModule
+	profile   *profile.Profile
+	modules   map[int]placedModule
+	behaviour func() *replay.Behaviour
 }
 
 // A resolved frame is an instruction of a program.
@@ -97,7 +126,7 @@ func (d *distributor) resolve(frame profile.Frame) (resolved, bool) {
 		return resolved{}, false
 	}
 	instruction := module.program.Binary.Disassemble(function).InstructionAt(remark.Address(address))
-	return resolved{module.program.Heat, function, instruction, module.support.bucketOf(function)}, instruction != nil
+	return resolved{module.program.Heat, function, instruction, module.program.support.bucketOf(function)}, instruction != nil
 }
 
 // own counts a sample whose instruction is in a program's own code.
@@ -108,6 +137,7 @@ func (d *distributor) own(leaf resolved, sample profile.Sample) {
 				leaf = caller
 			} else {
 				caller.heat.Callee[caller.instruction.Address] += sample.Count
+				addTo(caller.heat.Callers, leaf.function.Whole(), caller.instruction.Address, sample.Count)
 			}
 		}
 	}

@@ -18,8 +18,8 @@ import (
 // trip counts, hoisted values, and iterations that were peeled off.
 const RoleSetup remark.Role = "setup"
 
-// A Hotspot is an innermost machine loop with its sibling copies, or else the straight-line code
-// of one inline frame. No instruction is in two.
+// A Hotspot is an innermost machine loop with its sibling copies, one handler of a dispatch
+// loop, or else the straight-line code of one inline frame. No instruction is in two.
 type Hotspot struct {
 	Program *Program
 	Body    *code.Body
@@ -28,6 +28,8 @@ type Hotspot struct {
 	Frame, Origin Frame
 	// Loops are the sibling copies; there are none in straight-line code.
 	Loops []*code.Loop
+	// Dispatch is set for a handler: it is the jump that chooses among it and its like.
+	Dispatch *code.Instruction
 	// Parts are the hotspot's code by role, hottest first. Straight-line code is one part with no role.
 	Parts  []Part
 	Ranges []remark.Range
@@ -119,26 +121,6 @@ func (h *Hotspot) SamplesIn(ranges []remark.Range) (samples int64) {
 	return samples
 }
 
-// Cost returns the hotspot's samples that the selected instructions answer for. An interrupt
-// names the instruction after the one that held the processor up, so those count too.
-func (h *Hotspot) Cost(selected func(*code.Instruction) bool) (samples int64) {
-	heat := h.Program.Heat
-	if heat == nil {
-		return 0
-	}
-	var next remark.Address
-	for in := range h.Instructions(h.Ranges) {
-		switch {
-		case selected(in):
-			samples += heat.Own[in.Address] + heat.Library[in.Address]
-			next = in.Range().End()
-		case in.Address == next:
-			samples += heat.Own[in.Address]
-		}
-	}
-	return samples
-}
-
 // Hotspots returns the hotspots of the programs, hottest first. With a profile they are those that
 // have samples. Without, they are ranked by PGO count, then by loop depth with the user's code first.
 func Hotspots(programs []*Program) ([]*Hotspot, error) {
@@ -209,4 +191,9 @@ func (h *Hotspot) Dialect() language.Dialect {
 		return language.Dialect{}
 	}
 	return language.OfUnit(unit.Producer, unit.Name).In(h.Body.Function.Symbol)
+}
+
+// MainLoop returns the hottest copy of the hotspot's loop, or without a profile the first.
+func (h *Hotspot) MainLoop() *code.Loop {
+	return slices.MaxFunc(h.Loops, func(a, b *code.Loop) int { return cmp.Compare(h.SamplesIn(a.Ranges), h.SamplesIn(b.Ranges)) })
 }

@@ -21,7 +21,7 @@ func (d *partition) claimLoops() {
 	families := map[*code.Loop]*family{}
 	byPlace := map[Frame]*family{}
 	for _, loop := range d.body.Loops {
-		if len(loop.Children) > 0 {
+		if len(loop.Children) > 0 || d.dispatches(loop) {
 			continue
 		}
 		frame := d.frameOf(loop)

@@ -25,6 +25,8 @@ type partition struct {
 	frames  []Frame
 	owners  []*Hotspot
 	roles   []remark.Role
+	// dispatch holds the blocks that choose a handler, if a profile is to tell those apart.
+	dispatch []*code.Block
 	// hotspots are in the order in which they were made.
 	hotspots []*Hotspot
 }
@@ -49,7 +51,11 @@ func (p *Program) partition(body *code.Body) ([]*Hotspot, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Heat != nil {
+		d.findDispatch()
+	}
 	d.claimLoops()
+	d.claimHandlers()
 	d.claimFrames()
 	d.collect()
 	if p.Heat == nil {
@@ -126,8 +132,7 @@ func (d *partition) claimFrames() {
 	}
 
 	byInstance := map[*code.Instance]*Hotspot{}
-	heat := map[*Hotspot]map[remark.Location]int64{}
-	hottest := map[*Hotspot]int64{}
+	places := newPlacer()
 	for i, in := range instances {
 		if in == nil {
 			continue
@@ -142,15 +147,31 @@ func (d *partition) claimFrames() {
 		h := byInstance[in]
 		if h == nil {
 			h = d.add(frame)
-			byInstance[in], heat[h] = h, map[remark.Location]int64{}
+			byInstance[in] = h
 		}
 		d.owners[i] = h
-		line := remark.Location{File: frame.Location.File, Line: frame.Location.Line}
-		heat[h][line] += d.samples(i)
-		if !line.IsZero() && (heat[h][line] > hottest[h] || h.Frame.Location.IsZero()) {
-			hottest[h] = heat[h][line]
-			h.place(frame)
-		}
+		places.note(h, frame, d.samples(i))
+	}
+}
+
+// A placer puts hotspots of straight-line code at their hottest lines.
+type placer struct {
+	heat    map[hotLine]int64
+	hottest map[*Hotspot]int64
+}
+
+type hotLine struct {
+	hotspot *Hotspot
+	line    remark.Location
+}
+
+func newPlacer() placer { return placer{map[hotLine]int64{}, map[*Hotspot]int64{}} }
+
+func (p placer) note(h *Hotspot, frame Frame, samples int64) {
+	at := hotLine{h, remark.Location{File: frame.Location.File, Line: frame.Location.Line}}
+	if p.heat[at] += samples; !at.line.IsZero() && (p.heat[at] > p.hottest[h] || h.Frame.Location.IsZero()) {
+		p.hottest[h] = p.heat[at]
+		h.place(frame)
 	}
 }
 

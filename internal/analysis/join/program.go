@@ -17,4 +17,6 @@ type Program struct {
 	Flags *survey.Index
 	// Heat is nil without a profile.
 	Heat *Heat
+
+	support *support
 }

@@ -2,6 +2,7 @@ package join
 
 import (
 	"debug/buildinfo"
+	"sync"
 
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
@@ -21,6 +22,7 @@ type support struct {
 	program *Program
 	// goModules are the modules of a Go program. There are none if its build information is gone.
 	goModules []string
+	mutex     sync.Mutex
 	buckets   map[*code.Function]string
 }
 
@@ -37,6 +39,8 @@ func newSupport(program *Program) *support {
 
 // bucketOf returns the bucket of a supporting function, and "" for one of the program's own.
 func (s *support) bucketOf(function *code.Function) string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	bucket, known := s.buckets[function]
 	if !known {
 		bucket = s.classify(function)
@@ -65,4 +69,9 @@ func (s *support) classify(function *code.Function) string {
 		return GoRuntime
 	}
 	return GoLibrary
+}
+
+// IsSupport reports whether a profile counts a function of the program as a library's.
+func (p *Program) IsSupport(function *code.Function) bool {
+	return p.support != nil && p.support.bucketOf(function) != ""
 }

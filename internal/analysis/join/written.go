@@ -12,7 +12,7 @@ type Source struct {
 func (h *Hotspot) Source() Source {
 	frame := h.Frame
 	switch {
-	case !frame.Location.IsZero() && len(h.Loops) > 0:
+	case !frame.Location.IsZero() && (len(h.Loops) > 0 || h.Dispatch != nil):
 		return Source{file: frame.Location.File, line: frame.Location.Line}
 	case !frame.Location.IsZero() && frame.Instance.Name != "":
 		return Source{file: frame.Location.File, function: frame.Instance.Name}

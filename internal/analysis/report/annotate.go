@@ -182,6 +182,9 @@ func (a *annotator) addInstruction(block *code.Block, in *code.Instruction, inde
 		added.Target = in.Target
 	}
 	added.Samples, added.LibrarySamples = a.samplesAt(in.Address)
+	if a.Profiled {
+		added.Behaviour = a.target.program.Heat.Behaviour().Describe(in)
+	}
 	if added.Line != 0 {
 		a.Lines[added.Line-1].Samples += added.Samples
 	}

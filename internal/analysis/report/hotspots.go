@@ -110,10 +110,13 @@ func (s *Session) describe(h *join.Hotspot) (result.Hotspot, error) {
 		Share: s.shareOf(h), Samples: h.Samples, LibrarySamples: h.LibrarySamples, Count: h.Count,
 		Binary: h.Program.Binary.Path, Function: symbol, Display: symname.Short(symbol),
 		Frame: here.Frame, Location: here.Location, Excerpt: here.Excerpt, InlinedAt: []remark.Location{},
-		Ranges: h.Ranges, Loop: len(h.Loops) > 0, LoopDepth: h.Depth, Findings: advice.Findings, Hidden: advice.Hidden, Bound: result.BoundUnknown,
+		Ranges: h.Ranges, Loop: len(h.Loops) > 0, LoopDepth: h.Depth, Findings: advice.Findings, Hidden: advice.Hidden, Bound: advice.Bound, Footprint: advice.Footprint,
 	}
 	for _, site := range h.Frame.Instance.InlinedAt() {
 		described.InlinedAt = append(described.InlinedAt, s.sources.Locate(site))
+	}
+	if h.Dispatch != nil {
+		described.Dispatch = s.sources.Locate(h.FrameOf(h.Dispatch).Location)
 	}
 	if h.Origin != h.Frame {
 		described.Origin = place(h.Origin)

@@ -177,6 +177,9 @@ func (s *Session) addProfile() error {
 	s.profile, s.warnings = p, append(s.warnings, p.Warnings...)
 	s.samples.CutShort = p.CutShort()
 	s.samples.Total, s.samples.Event, s.samples.Seconds = p.Total(), p.Event, p.CPU.Seconds()
+	for _, burst := range p.Bursts {
+		s.samples.Steps += len(burst.Steps)
+	}
 	if s.samples.Total > 0 {
 		s.addLibraries(p)
 		if s.samples.Other, err = join.Distribute(p, s.programs); err != nil {

@@ -52,6 +52,8 @@ type Samples struct {
 	CutShort int64   `json:"cut_short,omitempty"`
 	Event    string  `json:"event,omitempty"`
 	Seconds  float64 `json:"cpu_seconds,omitempty"`
+	// Steps counts the instructions whose behaviour the profile has.
+	Steps int `json:"steps,omitempty"`
 }
 
 // Omitted counts what the query left out.
@@ -96,6 +98,8 @@ type Hotspot struct {
 	// Loop is false for straight-line code. LoopDepth counts the loops around the code, its own too.
 	Loop      bool `json:"loop"`
 	LoopDepth int  `json:"loop_depth"`
+	// Dispatch is set for one handler of an interpreter's loop: it is where the handlers are chosen.
+	Dispatch remark.Location `json:"dispatch,omitzero"`
 	// Bound is what the hotspot waits for.
 	Bound Bound `json:"bound"`
 	// Footprint estimates the bytes over which the accesses that wait for memory range.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/source"
@@ -21,6 +22,9 @@ type Advice struct {
 	// Findings are in the order of rank.
 	Findings []result.Finding
 	Hidden   result.Hidden
+	Bound    result.Bound
+	// Footprint is that of the access that waits longest for memory, or 0.
+	Footprint uint64
 }
 
 // Advise runs the rules on a hotspot.
@@ -29,7 +33,7 @@ func (a *Advisor) Advise(h *join.Hotspot) (Advice, error) {
 	if err != nil {
 		return Advice{}, err
 	}
-	s := &study{Advisor: a, hotspot: h, ties: ties, explained: map[remark.Address]bool{}}
+	s := &study{Advisor: a, hotspot: h, ties: ties, waits: bound.Of(h), explained: map[remark.Address]bool{}}
 	s.gather()
 	var drafts []*draft
 	for _, r := range allRules {
@@ -46,7 +50,7 @@ func (a *Advisor) Advise(h *join.Hotspot) (Advice, error) {
 // AdviseRecords returns the findings of one function's records, in the compiler's order, where
 // there is no code to look at.
 func (a *Advisor) AdviseRecords(records []*remark.Record) Advice {
-	s := &study{Advisor: a}
+	s := &study{Advisor: a, waits: &bound.Waits{Throughput: bound.Wait{Share: 1}}}
 	var all []*item
 	var drafts []*draft
 	for _, record := range records {
@@ -68,8 +72,11 @@ func (a *Advisor) AdviseRecords(records []*remark.Record) Advice {
 }
 
 func (s *study) conclude(drafts []*draft) Advice {
-	rank(drafts)
-	advice := Advice{Findings: make([]result.Finding, len(drafts)), Hidden: s.hidden}
+	drafts = rank(drafts)
+	advice := Advice{Findings: make([]result.Finding, len(drafts)), Hidden: s.hidden, Bound: s.waits.Bound()}
+	if culprits := s.waits.Memory.Culprits; len(culprits) > 0 && s.habit(culprits[0].In).Access != nil {
+		advice.Footprint = s.habit(culprits[0].In).Access.Footprint
+	}
 	for i, d := range drafts {
 		advice.Findings[i] = s.word(d)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
@@ -44,16 +45,23 @@ func (s *study) anatomy(vector []*code.Instruction) (drafts []*draft) {
 	if isCold {
 		drafts = append(drafts, s.coldBody(width, share))
 		drafts[0].refuted = append(drafts[0].refuted, refuted...)
+		if trips, known := s.trips(); known && trips < shortLoop {
+			drafts[0].evidence = result.Stepped
+			drafts[0].tell(s.observed(builder.ShortLoop{Trips: rounded(trips)}, remark.Location{}), asNote)
+		}
 	}
 	// A sum that is kept in order takes its vectors apart, whatever the layout of the data.
 	inOrder := slices.ContainsFunc(s.items, func(it *item) bool { return it.has("float") && it.isCause() })
 	shuffles := len(slices.DeleteFunc(slices.Clone(vector), func(in *code.Instruction) bool { return !in.Class.Has(code.Shuffle) }))
 	if 2*shuffles > len(vector) && share > notable && !inOrder {
 		kind := builder.MostlyShuffles{Width: width, Count: uint32(shuffles), Total: uint32(len(vector))}
-		drafts = append(drafts, s.observe(kind, h.Frame.Location, share*float64(shuffles)/float64(len(vector)), partial))
+		drafts = append(drafts, s.observe(kind, h.Frame.Location, s.busy()*share*float64(shuffles)/float64(len(vector)), partial))
 	}
 	if verdict != nil && len(drafts) == 0 {
-		drafts = append(drafts, &draft{lead: verdict.record, weight: aSuccess})
+		drafts = append(drafts, &draft{lead: verdict.record, saves: s.busy(), weight: aSuccess})
+		if vector[0].IsOlderForm() && s.waits.Bound() == result.BoundThroughput {
+			drafts[0].tell(s.observed(builder.WiderVectors{}, remark.Location{}), asWhole)
+		}
 	}
 	if hasChecks := len(h.Part(remark.RoleChecks).Ranges) > 0; !isCold && len(drafts) > 0 &&
 		(share < 1-longLoopOverhead || hasChecks && h.Samples >= leastSamples && !drafts[0].weight.minor) {
@@ -104,7 +112,9 @@ func (s *study) coldBody(width *uint32, share float64) *draft {
 	if percent(share) > 0 {
 		values.Percent = new(percent(share))
 	}
-	observe := func(b recordBuilder) *draft { return s.observe(b, s.hotspot.Frame.Location, 1-share, direct) }
+	observe := func(b recordBuilder) *draft {
+		return s.observe(b, s.hotspot.Frame.Location, (1-share)*(1-s.waits.Memory.Share), direct)
+	}
 	var d *draft
 	switch {
 	case s.roleShare(remark.RoleChecks) >= costlyChecks:
@@ -129,5 +139,6 @@ func (s *study) coldBody(width *uint32, share float64) *draft {
 			d.tell(it.record, asWhole)
 		}
 	}
+	s.testAliasing(d)
 	return d
 }

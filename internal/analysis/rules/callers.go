@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
@@ -20,8 +20,6 @@ type refusal struct {
 	*item
 	// samples are the function's own that came by this call, and near those of the code around it.
 	samples, near int64
-	// caller is the symbol of the function that the call is in.
-	caller string
 }
 
 // callersRule says of a hot, small function why its hottest callers did not inline it.
@@ -48,32 +46,48 @@ var callersRule = rule{name: "callers", needs: ofSamples | ofStraight, run: func
 		return cmp.Or(cmp.Compare(b.samples, a.samples), cmp.Compare(b.near, a.near), cmp.Compare(b.weight().Rank(), a.weight().Rank()))
 	})
 
-	// The lead's notes point at the definition, which is this hotspot. Inlining saves nothing of the
-	// time that is spent in libraries.
-	d := &draft{
-		lead: refusals[0].record, phrases: s.conflicts(refusals[0].item, h.Body.Function), terse: true,
-		saves: min(s.unexplained(), float64(h.Samples)/float64(h.Total())), weight: inliningHere,
-	}
-	own := h.SamplesIn(h.Body.Function.Ranges())
+	// The lead's notes point at the definition, which is this hotspot.
+	d := &draft{lead: refusals[0].record, phrases: s.conflicts(refusals[0].item, h.Body.Function), terse: true, saves: s.inliningGain(), weight: direct}
 	places := map[remark.Location]bool{}
 	for _, r := range refusals {
-		d.items = append(d.items, r.item)
-		if share := float64(r.samples) / float64(own); share > listedShare && !places[r.record.Location] && len(d.asides) < listedCallers {
-			by := builder.CallersShare{Percent: percent(share), Caller: catalog.IRValue{Name: cmp.Or(r.record.Function, r.caller)}}
-			d.tell(s.observed(by, userLocation(r.record)), asNote)
-		}
-		places[r.record.Location] = true
+		d.items, places[r.record.Location] = append(d.items, r.item), true
 	}
 	d.repeats = len(places) - 1
+	s.tellCallers(d)
 	return []*draft{d}
 }}
+
+// tellCallers lists the calls that bring most of the own time of a function without loops.
+func (s *study) tellCallers(d *draft) {
+	h := s.hotspot
+	if len(h.Loops) > 0 || h.Dispatch != nil {
+		return
+	}
+	var own int64
+	for in := range h.Instructions(h.Body.Function.Ranges()) {
+		own += h.Program.Heat.Own[in.Address]
+	}
+	var calls []bound.Culprit
+	callers := h.Program.Heat.Callers[h.Body.Function]
+	for _, address := range slices.Sorted(maps.Keys(callers)) {
+		call := h.Program.Binary.Disassemble(h.Program.Binary.FunctionAt(address)).InstructionAt(address)
+		calls = append(calls, bound.Culprit{In: call, Share: float64(callers[address]) / float64(own)})
+	}
+	calls = s.byLine(calls)
+	for _, call := range calls[:min(len(calls), listedCallers)] {
+		if call.Share > listedShare {
+			by := builder.CallersShare{Percent: percent(call.Share), Caller: symbolOf(h.Program.BodyOf(call.In).Function)}
+			d.tell(s.observed(by, s.lineOf(call.In)), asNote)
+		}
+	}
+}
 
 // atSampledCalls returns the records that are tied to the calls by which the profile saw a function reached.
 func (s *study) atSampledCalls(callee *code.Function) (found []*remark.Record) {
 	program := s.hotspot.Program
 	calls := map[*code.Body][]remark.Address{}
 	var callers []*code.Body
-	for _, address := range slices.Sorted(maps.Keys(program.Heat.Callee)) {
+	for _, address := range slices.Sorted(maps.Keys(program.Heat.Callers[callee])) {
 		if body := program.Binary.Disassemble(program.Binary.FunctionAt(address)); body.InstructionAt(address).Callee == callee.Symbol {
 			if calls[body] == nil {
 				callers = append(callers, body)
@@ -105,14 +119,14 @@ func (s *study) weigh(r *refusal) (stands bool) {
 		if function == nil {
 			continue
 		}
-		stands, r.caller = true, function.Symbol
+		stands = true
 		body := program.Binary.Disassemble(function)
 		for _, span := range c.Ranges {
 			for _, in := range body.InstructionsIn(span) {
 				if !in.IsCall() {
 					continue
 				}
-				r.samples += program.Heat.Callee[in.Address]
+				r.samples += program.Heat.Callers[s.hotspot.Body.Function][in.Address]
 				for _, near := range body.BlockAt(in.Address).Instructions {
 					r.near += program.Heat.Own[near.Address]
 				}

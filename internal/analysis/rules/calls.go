@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
@@ -52,15 +53,12 @@ var callsRule = rule{name: "calls", needs: ofCode, run: func(s *study) (drafts [
 			continue
 		}
 		slices.SortStableFunc(alike, func(a, b *item) int { return cmp.Compare(b.weight().Rank(), a.weight().Rank()) })
-		d := s.fold(alike, inliningThere)
+		d := s.fold(alike, direct)
 		if d.phrases = s.conflicts(alike[0], callee); callee.Whole() == h.Body.Function {
 			d.refuted = []premise{notRecursive} // the recursion may show only after inlining
 		}
-		if d.saves = min(d.saves+s.inCallees(isCall), 1); !s.measured() && h.Depth > 0 {
-			d.saves = 0.5
-		}
-		if !gainsByInlining(h.Program, callee) || d.score() < 0.05 {
-			d.saves, d.weight = d.score(), aSymptom
+		if d.saves = s.callSiteGain(isCall, callee); !gainsByInlining(h.Program, callee) || !s.measured() && h.Depth == 0 {
+			d.weight = aSymptom
 		}
 		drafts = append(drafts, d)
 	}
@@ -76,8 +74,8 @@ var neverInlinedRule = rule{name: "a function that is never inlined", needs: ofC
 		s.hidden.Routine += len(items)
 		return nil
 	}
-	d := s.fold(items, inliningAnywhere)
-	d.saves = s.unexplained()
+	d := s.fold(items, measured)
+	d.saves = s.inliningGain()
 	return []*draft{d}
 }}
 
@@ -104,4 +102,45 @@ func gainsByInlining(program *join.Program, function *code.Function) bool {
 		return len(body.Instructions) <= smallFunction && len(body.Loops) == 0
 	}
 	return ran <= smallFunction && len(body.Instructions) <= 4*smallFunction && 2*looping < all
+}
+
+// tinyFunction is the most instructions in a call of which little is left once it is inlined.
+const tinyFunction = 24
+
+// isTiny judges a function by the instructions that a call of it runs, or if that was not seen, has.
+func (s *study) isTiny(function *code.Function) bool {
+	body := s.hotspot.Program.Binary.Disassemble(function)
+	calls, runs := s.habit(&body.Entry.Instructions[0]).Runs, 0
+	if calls == 0 {
+		return len(body.Instructions) <= tinyFunction && len(body.Loops) == 0
+	}
+	for i := range body.Instructions {
+		runs += s.habit(&body.Instructions[i]).Runs
+	}
+	return runs <= tinyFunction*calls
+}
+
+// callSiteGain returns the part of the hotspot's time that inlining some of its calls could save. That is
+// the calls, and the registers that are kept around them; a tiny callee also lets the rest be simplified.
+func (s *study) callSiteGain(isCall selection, callee *code.Function) float64 {
+	cost := 6
+	if s.isTiny(callee) {
+		cost *= 2
+	}
+	return s.busy() * s.partOfPass(each(isCall, cost))
+}
+
+// inliningGain returns the part of the hotspot's time that inlining its own function could save: its entry
+// and exit, and about as much again that its callers know and it does not.
+func (s *study) inliningGain() float64 {
+	const entry = 4 // what a return stands for, besides itself
+	return s.busy() * s.partOfPass(func(in *code.Instruction) int {
+		switch {
+		case in.Flow == code.Return || in.Flow == code.TailCall:
+			return 2 * (bound.CallingCost(in) + entry)
+		case in.IsCall():
+			return 0
+		}
+		return bound.CallingCost(in)
+	})
 }

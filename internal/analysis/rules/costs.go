@@ -12,9 +12,6 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// negligible is the part of the time below which a cost is no more than a symptom.
-const negligible = 0.02
-
 const aggregateCopy kindName = "whyopt/AggregateCopy"
 
 func (it *item) isCost() bool { return it.isCause() && it.has("copy", "allocation") }
@@ -33,18 +30,15 @@ var costsRule = rule{name: "copies and allocations", needs: ofCode, kinds: []kin
 			continue
 		}
 		// Without a profile it is still certain work, where a scalar loop is only a chance missed.
-		d := s.fold(s.take(func(other *item) bool { return other.kind == it.kind }), provenCost)
+		d := s.fold(s.take(func(other *item) bool { return other.kind == it.kind }), removable)
 		if drafts = append(drafts, d); !s.measured() {
+			d.saves = 1
 			continue
 		}
 		pays := s.payers(d.items)
-		switch d.saves = min(s.share(pays)+s.inCallees(pays), 1); {
-		case d.saves >= notable:
+		if d.saves = min(s.share(pays)+s.inCallees(pays), 1); d.saves >= notable {
 			s.explain(pays)
 			s.burdened = true
-		default:
-			d.weight = direct
-			d.weight.minor = d.saves < negligible
 		}
 	}
 	return drafts
@@ -140,7 +134,7 @@ func (s *study) blameCopy(body *code.Body, selected func(remark.Copy) bool, why 
 		}
 		if it := s.itemOf(record); it.constructsCopy() {
 			s.burdened = true
-			return []*draft{{lead: record, phrases: []phrase{why}, items: []*item{it}, saves: 1, weight: provenCost}}
+			return []*draft{{lead: record, phrases: []phrase{why}, items: []*item{it}, saves: 1, weight: removable}}
 		}
 	}
 	return nil
@@ -150,7 +144,7 @@ func (s *study) blameCopy(body *code.Body, selected func(remark.Copy) bool, why 
 func (s *study) mainCall(function *code.Function) (main *code.Instruction, in *code.Body) {
 	binary, heat := s.hotspot.Program.Binary, s.hotspot.Program.Heat
 	var total int64
-	for _, address := range slices.Sorted(maps.Keys(heat.Callee)) {
+	for _, address := range slices.Sorted(maps.Keys(heat.Callers[function.Whole()])) {
 		body := binary.Disassemble(binary.FunctionAt(address))
 		if call := body.InstructionAt(address); call.Target == function.Range.Start() {
 			if total += heat.Callee[address]; main == nil || heat.Callee[address] > heat.Callee[main.Address] {

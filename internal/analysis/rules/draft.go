@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/whyopt/whyopt/internal/analysis/bound"
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -14,6 +16,8 @@ type draft struct {
 	lead *remark.Record
 	// outcome replaces the lead's, if it is set.
 	outcome remark.Outcome
+	// bare leaves out the verdict with which the lead's headline starts.
+	bare bool
 	// phrases are put around the lead's headline, in turn.
 	phrases []phrase
 	// asides follow the lead's own notes, unless terse leaves those out.
@@ -25,9 +29,14 @@ type draft struct {
 	// refuted are the premises of remedies that the rule has seen to be false.
 	refuted []premise
 
-	// saves is the part of the hotspot's time that is at stake, and weight how far to believe it.
+	// saves is the most of the hotspot's time that mending it could save, and weight how far to count on that.
 	saves  float64
 	weight weight
+	// evidence is that of the samples, or of the code alone, unless it is set.
+	evidence result.Evidence
+	// measures is the wait that the finding only describes. A finding that explains one says why it is there.
+	measures *bound.Wait
+	explains []*bound.Wait
 }
 
 // A phrase returns a record of a kind whose template holds a headline.
@@ -46,10 +55,11 @@ const (
 	asNote     telling = iota // its headline
 	asCause                   // its headline as a further cause, its notes and its remedies
 	asWhole                   // its headline, its notes at other lines, and its remedies
+	asMeasure                 // its headline, and its remedies after all others
 	asRemedies                // only those
 )
 
-// A builder is a kind with its arguments.
+// A recordBuilder is a kind with its arguments.
 type recordBuilder interface{ Record() remark.Record }
 
 // observed returns a record that was read off the code, and so has no id.

@@ -24,7 +24,9 @@ var buildFlagsRule = rule{name: "build flags", needs: ofCode, run: func(s *study
 	if h.Dialect().Language == language.Rust {
 		source = filepath.Base(h.Frame.Location.File) // rustc's modules are named by hashes
 	}
-	add := func(b recordBuilder, w weight) { drafts = append(drafts, s.observe(b, h.Frame.Location, 1, w)) }
+	add := func(b recordBuilder, w weight) {
+		drafts = append(drafts, s.observe(b, h.Frame.Location, 0.8*s.busy(), w))
+	}
 	switch level := buildflags.Value(settings, buildflags.OptLevel); level {
 	case "0":
 		add(builder.BuiltUnoptimized{Function: function, Source: source}, overriding)

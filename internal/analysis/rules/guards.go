@@ -24,14 +24,14 @@ var assertionsRule = rule{name: "assertions", needs: ofSamples, run: func(s *stu
 		}
 	}
 	return s.costly(operation{
-		is: func(in *code.Instruction) bool { return lines[lineOf(in)] }, weight: obstructing,
+		is: func(in *code.Instruction) bool { return lines[lineOf(in)] }, weight: removable,
 		kind: func(p *uint8) recordBuilder { return builder.Assertions{Percent: *p} },
 	})
 }}
 
 // boundsChecksRule names the index checks in the loop that runs. Go's compiler reports its own.
 var boundsChecksRule = rule{name: "bounds checks", needs: ofLoop, run: func(s *study) []*draft {
-	guards := s.guards(s.mainLoop().Ranges, routine.FailBounds)
+	guards := s.guards(s.hotspot.MainLoop().Ranges, routine.FailBounds)
 	if len(guards) == 0 {
 		return nil
 	}
@@ -39,7 +39,8 @@ var boundsChecksRule = rule{name: "bounds checks", needs: ofLoop, run: func(s *s
 	for _, guard := range guards {
 		lines[s.lineOf(guard)] = true
 	}
-	saves := max(0.3*s.unexplained(), s.share(func(in *code.Instruction) bool { return slices.Contains(guards, in) }))
+	// A check is a comparison and a branch, and often keeps the loop scalar.
+	saves := s.busy() * max(0.3, s.partOfPass(each(func(in *code.Instruction) bool { return slices.Contains(guards, in) }, 2)))
 	d := s.observe(builder.BoundsCheck{}, s.lineOf(guards[0]), saves, direct)
 	d.repeats = len(lines) - 1
 	return []*draft{d}

@@ -2,6 +2,9 @@ package rules
 
 import "github.com/whyopt/whyopt/catalog"
 
+// unknownCause is the part of the work that a cause is taken to be, where its instructions do not tell.
+const unknownCause = 0.2
+
 // leftoversRule folds the records that no other rule has taken by their kind. It is how a user's own
 // kinds become findings.
 var leftoversRule = rule{name: "other remarks", run: func(s *study) (drafts []*draft) {
@@ -14,15 +17,17 @@ var leftoversRule = rule{name: "other remarks", run: func(s *study) (drafts []*d
 			continue
 		}
 		d := s.fold(s.take(func(other *item) bool { return other.kind == it.kind && other.record.Kind() == it.record.Kind() }), aSymptom)
+		// Such a record says that work is left, not how much. One about a loop covers all of it, whatever it explains.
+		if d.saves = min(d.saves, s.busy()); it.isLoop() {
+			d.saves = s.busy()
+		}
 		switch {
+		case it.isCause() && it.isLoop():
+			d.weight = measured
 		case it.isCause():
-			if d.weight = otherCause; s.hotspot != nil && it.isLoop() && 0.9*s.unexplained() > d.score() {
-				d.weight, d.saves = direct, 0.9*s.unexplained()
-			}
+			d.weight, d.saves = direct, max(d.saves, unknownCause*s.busy())
 		case it.weight() == catalog.WeightVerdict:
-			d.weight = otherVerdict
-		case it.isLoop():
-			d.saves = notable // it covers the whole loop, whatever part of the time it explains
+			d.weight, d.saves = partial, max(d.saves, unknownCause*s.busy())
 		}
 		drafts = append(drafts, d)
 	}

@@ -15,10 +15,10 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 		return nil
 	}
 	groupOf := func(in *code.Instruction) string {
-		if isAllocator(in.Callee) {
+		if isAllocator(s.libraryCallee(in)) {
 			return "malloc"
 		}
-		return in.Callee
+		return s.libraryCallee(in)
 	}
 	library := h.Program.Heat.Library
 	samples := map[string]int64{}
@@ -38,13 +38,13 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 		return nil
 	}
 	var kind recordBuilder = builder.LibraryTime{Percent: percent(share)}
-	if isAllocator(top.Callee) {
+	if isAllocator(s.libraryCallee(top)) {
 		kind = builder.AllocatorTime{Percent: percent(share)}
-	} else if top.Callee != "" {
-		kind = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: top.Callee}}
+	} else if callee := s.libraryCallee(top); callee != "" {
+		kind = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: callee}}
 	}
 	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == groupOf(top) })
-	d := s.observe(kind, s.lineOf(at), share, outOfReach)
+	d := s.observe(kind, s.lineOf(at), share, measured)
 	if isAllocator(top.Callee) && share > 0.5 { // nothing that the optimizer declined matters as much
 		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })
 		s.burdened, d.weight = true, direct
@@ -53,3 +53,23 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 }}
 
 func isAllocator(symbol string) bool { return routine.JobOf(symbol).UsesHeap() }
+
+// libraryCallee returns the library function that a call leads to. A function of the program that ends
+// by jumping to one leaves no frame, so that the library's samples seem to be beneath the call of it.
+func (s *study) libraryCallee(call *code.Instruction) string {
+	program := s.hotspot.Program
+	callee := program.Binary.FunctionAt(call.Target)
+	if callee == nil || callee.IsStub() || program.IsSupport(callee) {
+		return call.Callee
+	}
+	var ends []string
+	for _, in := range program.Binary.Disassemble(callee).Instructions {
+		if in.IsCall() && in.Flow != code.Call {
+			ends = appendNew(ends, in.Callee)
+		}
+	}
+	if len(ends) != 1 {
+		return ""
+	}
+	return ends[0]
+}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"github.com/whyopt/whyopt/internal/analysis/bound"
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
@@ -14,7 +16,7 @@ type operation struct {
 	weight weight
 }
 
-var integerDivision = operation{isClass(code.IntegerDivide), func(p *uint8) recordBuilder { return builder.IntegerDivision{Percent: p} }, understated}
+var integerDivision = operation{isClass(code.IntegerDivide), func(p *uint8) recordBuilder { return builder.IntegerDivision{Percent: p} }, direct}
 
 // Vectorizing a loop speeds its floating-point divisions up too, so those are partial.
 var operations = []operation{
@@ -48,11 +50,20 @@ var operationsRule = rule{name: "slow instructions", needs: ofCode, run: func(s 
 // costly drafts a finding if an operation takes a notable part of the time.
 func (s *study) costly(o operation) []*draft {
 	selected := func(in *code.Instruction) bool { return o.is(in) && !s.explained[in.Address] }
-	share := s.share(selected)
+	// Much of a slow instruction's time may show on those that wait for it.
+	share := max(s.share(selected), s.waits.Latency.ShareOf(selected))
 	if share < notable || s.hotspot.Total() < leastSamples {
 		return nil
 	}
-	d := s.observe(o.kind(new(percent(share))), s.lineOf(s.hottest(selected)), share, o.weight)
+	in := s.hottest(selected)
+	d := s.observe(o.kind(new(percent(share))), s.lineOf(in), share, o.weight)
+	if habit := s.habit(in); habit.Effects.Divisor.Bytes > 0 && habit.Runs >= leastRuns && habit.NewDivisors == 0 {
+		d.evidence = result.Stepped
+		d.tell(s.observed(builder.FixedDivisor{Runs: uint32(habit.Runs)}, remark.Location{}), asNote)
+	}
+	if in.Effects().ElementBytes < 8 {
+		d.refuted = []premise{wideDivision}
+	}
 	if o.weight != partial {
 		s.explain(selected)
 	}
@@ -63,4 +74,13 @@ func isDivider(operation code.Operation) selection {
 	return func(in *code.Instruction) bool {
 		return in.Class.Has(code.FloatDivide) && in.Effects().Operation == operation
 	}
+}
+
+// divisorMayBeFixed is false if the hottest division's divisor was seen to change, or the loop computes it anew.
+func (s *study) divisorMayBeFixed() bool {
+	in := s.hottest(func(in *code.Instruction) bool { return integerDivision.is(in) || isDivider(code.OpFloatDivide)(in) })
+	if habit := s.habit(in); habit.Runs >= leastRuns/2 {
+		return 20*habit.NewDivisors <= habit.Runs
+	}
+	return in == nil || s.waits.Flow != nil && s.waits.Flow.Divisor[in] == bound.Invariant
 }

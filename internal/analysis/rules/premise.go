@@ -23,11 +23,17 @@ const (
 	ownLoop        premise = "own-loop"
 	ownStatement   premise = "own-statement"
 	disjoint       premise = "disjoint"
+	fixedDivisor   premise = "fixed-divisor"
+	wideDivision   premise = "wide-division"
+	earlyAddress   premise = "early-address"
+	vectorAccess   premise = "vector-access"
+	olderTarget    premise = "older-target"
 )
 
 // implied holds the premises that every remedy with a verb has.
 var implied = map[result.Verb]premise{
 	result.AlwaysInline: notRecursive, result.RemoveNoinline: notRecursive, result.Restrict: disjoint,
+	result.HoistLoad: disjoint, result.Promote: disjoint,
 	result.LoopPragma: ownLoop, result.Reassociate: ownLoop, result.FloatPragma: ownStatement,
 }
 
@@ -38,10 +44,17 @@ func (s *study) applies(remedy catalog.Remedy, record *remark.Record, d *draft) 
 		len(remedy.Compilers) > 0 && !slices.Contains(remedy.Compilers, string(dialect.Compiler)) {
 		return false
 	}
-	isFalse := func(name string) bool {
-		return slices.Contains(d.refuted, premise(name)) || !s.mayHold(premise(name), record)
+	return !slices.ContainsFunc(premisesOf(remedy), func(p premise) bool { return slices.Contains(d.refuted, p) || !s.mayHold(p, record) })
+}
+
+func premisesOf(remedy catalog.Remedy) (premises []premise) {
+	for _, name := range remedy.Premises {
+		premises = append(premises, premise(name))
 	}
-	return !isFalse(string(implied[result.ParseAction(remedy.Action).Verb])) && !slices.ContainsFunc(remedy.Premises, isFalse)
+	if p, ok := implied[result.ParseAction(remedy.Action).Verb]; ok {
+		premises = append(premises, p)
+	}
+	return premises
 }
 
 // mayHold is false for a premise that the code or the record refutes.
@@ -56,6 +69,8 @@ func (s *study) mayHold(p premise, record *remark.Record) bool {
 	case notRecursive:
 		callee := s.calleeOf(record)
 		return callee.Value == "" || callee.Value != record.Function
+	case fixedDivisor:
+		return h == nil || s.divisorMayBeFixed()
 	case ownLoop:
 		return h == nil || h.Origin == h.Frame
 	case ownStatement: // a sum in a function that the user passes to the library's loop is the user's own

@@ -29,6 +29,8 @@ type kindName string
 // allRules are run in order. A rule may take records, and explain instructions' time, which later
 // rules then leave alone.
 var allRules = []rule{
-	buildFlagsRule, copiedByRule, freesCopyRule, costsRule, operationsRule, spillsRule, assertionsRule, boundsChecksRule,
-	libraryRule, vectorRule, callsRule, neverInlinedRule, callersRule, leftoversRule,
+	buildFlagsRule, copiedByRule, freesCopyRule, costsRule,
+	contentionRule, memoryRule, branchRule, forwardingRule, assertionsRule, operationsRule, chainRule,
+	spillsRule, boundsChecksRule, libraryRule, vectorRule, oneTargetRule, callsRule, neverInlinedRule, callersRule,
+	leftoversRule, throughputRule,
 }

@@ -15,7 +15,7 @@ var spillsRule = rule{name: "spills", needs: ofLoop, run: func(s *study) []*draf
 	if s.burdened || !slices.ContainsFunc(s.items, isSpill) {
 		return nil
 	}
-	loop := s.mainLoop()
+	loop := s.hotspot.MainLoop()
 	var spilled uint32
 	for _, it := range s.items {
 		if isSpill(it) && it.covers(&loop.Header.Instructions[0]) {
@@ -34,9 +34,9 @@ var spillsRule = rule{name: "spills", needs: ofLoop, run: func(s *study) []*draf
 		return nil
 	}
 	if s.measured() {
-		values.Percent = new(percent(s.share(func(in *code.Instruction) bool { return onStack(in) && !in.IsCall() })))
+		values.Percent = new(percent(s.share(func(in *code.Instruction) bool { return onStack(in) && !in.IsCall() && !s.explained[in.Address] })))
 	}
-	d := s.observe(values, s.hotspot.Frame.Location, density, direct)
+	d := s.observe(values, s.hotspot.Frame.Location, density*s.busy(), direct)
 	d.items = s.take(isSpill)
 	return []*draft{d}
 }}

@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/locate"
+	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
@@ -29,6 +31,7 @@ type study struct {
 	hotspot *join.Hotspot
 	items   []*item
 	ties    []join.Tie
+	waits   *bound.Waits
 	// explained holds the instructions whose cost a finding has named.
 	explained map[remark.Address]bool
 	// burdened is set once a cost is found that takes a notable part of the time.
@@ -130,7 +133,12 @@ func (s *study) share(selected selection) float64 {
 	if !s.measured() {
 		return 0
 	}
-	return float64(s.hotspot.Cost(selected)) / float64(s.hotspot.Total())
+	heat := s.hotspot.Program.Heat
+	var samples int64
+	for _, in := range s.instructions(selected) {
+		samples += heat.Held(in) + heat.Library[in.Address]
+	}
+	return min(float64(samples)/float64(s.hotspot.Total()), 1)
 }
 
 // inCallees returns the samples of the program's functions that the selected calls reach, as a
@@ -162,7 +170,10 @@ func (s *study) unexplained() float64 {
 func (s *study) hottest(selected selection) (best *code.Instruction) {
 	var most int64
 	for _, in := range s.instructions(selected) {
-		samples := s.hotspot.SamplesIn([]remark.Range{{in.Address, in.Range().End() + 1}})
+		var samples int64
+		if heat := s.hotspot.Program.Heat; heat != nil {
+			samples = heat.Held(in) + heat.Library[in.Address]
+		}
 		if best == nil || samples > most {
 			best, most = in, samples
 		}
@@ -172,17 +183,70 @@ func (s *study) hottest(selected selection) (best *code.Instruction) {
 
 // lineOf returns an instruction's location outside the standard library.
 func (s *study) lineOf(in *code.Instruction) remark.Location {
+	// Merged code has no line, and then the code before it is the best guide.
+	block := s.hotspot.Program.BodyOf(in).BlockAt(in.Address)
+	for i := len(block.Instructions) - 1; i >= 0; i-- {
+		if other := &block.Instructions[i]; other.Address <= in.Address && !s.hotspot.FrameOf(other).Location.IsZero() {
+			in = other
+			break
+		}
+	}
 	frame := s.hotspot.FrameOf(in)
 	if near, ok := frame.Nearest(language.Library); ok {
 		return near.Location
 	}
-	return frame.Location
+	return cmp.Or(frame.Location, s.hotspot.Frame.Location)
 }
 
-// mainLoop returns the hottest copy of the hotspot's loop, or without a profile the first.
-func (s *study) mainLoop() *code.Loop {
-	h := s.hotspot
-	return slices.MaxFunc(h.Loops, func(a, b *code.Loop) int { return cmp.Compare(h.SamplesIn(a.Ranges), h.SamplesIn(b.Ranges)) })
+// habit returns what an instruction did in bursts of steps. It has no runs unless the hotspot was stepped.
+func (s *study) habit(in *code.Instruction) *replay.Habit {
+	if !s.waits.Stepped {
+		in = nil
+	}
+	return s.waits.Behaviour.Of(in)
+}
+
+// busy returns the part of the time that fewer instructions would shorten.
+func (s *study) busy() float64 {
+	if s.hotspot == nil {
+		return 1
+	}
+	// A chain gets shorter too, where what goes is on it.
+	return min(s.waits.Throughput.Share+s.waits.Latency.Share/2, s.unexplained())
+}
+
+// partOfPass returns the part of a pass through the hotspot that some instructions are, by a cost for
+// each. Without behaviour, all that can run is taken to.
+func (s *study) partOfPass(cost func(*code.Instruction) int) float64 {
+	var part, all int
+	for in := range s.hotspot.Instructions(s.hotspot.Ranges) {
+		runs := s.waits.Behaviour.Of(in).Runs
+		if s.waits.Behaviour == nil && (!s.measured() || s.hotspot.SamplesIn([]remark.Range{s.hotspot.Body.BlockAt(in.Address).Range}) > 0) {
+			runs = 1
+		}
+		if all += runs; runs > 0 {
+			part += runs * cost(in)
+		}
+	}
+	return min(float64(part)/float64(max(all, 1)), 1)
+}
+
+// each returns a cost for the selected instructions, and none for the others.
+func each(selected selection, cost int) func(*code.Instruction) int {
+	return func(in *code.Instruction) int {
+		if selected(in) {
+			return cost
+		}
+		return 0
+	}
+}
+
+// trips returns how many times the loop runs each time that it starts, if it was seen to end.
+func (s *study) trips() (float64, bool) {
+	if !s.waits.Stepped || len(s.hotspot.Loops) == 0 {
+		return 0, false
+	}
+	return s.waits.Behaviour.Trips(s.hotspot.MainLoop())
 }
 
 func percent(share float64) uint8 { return uint8(math.Round(100 * min(share, 1))) }

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/bound"
+	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
@@ -14,18 +17,18 @@ import (
 
 const (
 	vectorizeFamily = "vectorize"
-	// hopeless is the number of different obstacles from which a loop is no candidate for vectorizing.
-	hopeless = 4
 
 	partialSums      kindName = "whyopt/PartialSums"
 	unknownTripCount kindName = "whyopt/UnknownTripCount"
+	repeatedLoad     kindName = "whyopt/RepeatedLoad"
+	repeatedStore    kindName = "whyopt/RepeatedStore"
+	fewIterations    kindName = "whyopt/FewIterations"
 	noVectorType     kindName = "gcc/NoVectorType"
-	controlFlow      kindName = "gcc/ControlFlow"
 )
 
 // vectorRule says of a loop either why it is scalar, or how well its vector body serves.
 var vectorRule = rule{
-	name: "vectorization", needs: ofLoop, kinds: []kindName{partialSums, unknownTripCount, noVectorType, controlFlow},
+	name: "vectorization", needs: ofLoop, kinds: []kindName{partialSums, unknownTripCount, repeatedLoad, repeatedStore, fewIterations, noVectorType},
 	run: func(s *study) []*draft {
 		h := s.hotspot
 		// A body without vector instructions was only interleaved.
@@ -34,14 +37,30 @@ var vectorRule = rule{
 		if vector := s.instructions(isVector); len(vector) > 0 && 2*h.Part(remark.RoleScalar).Samples <= h.Samples {
 			return s.anatomy(vector)
 		}
+		s.adoptInterleaved()
 		return s.notVectorized()
 	},
+}
+
+// adoptInterleaved makes items of what was said of a loop that was only interleaved: it is tied to the
+// remainder, which is the original loop and hardly runs, but holds for the body too.
+func (s *study) adoptInterleaved() {
+	if !slices.ContainsFunc(s.ties, isVectorized) {
+		return
+	}
+	for _, tie := range s.ties {
+		it := &item{record: tie.Record, kind: tie.Kind, ties: []join.Tie{tie}}
+		if it.inFamily(vectorizeFamily) && locate.IsFinal(tie.Record, tie.Copy) && !slices.ContainsFunc(s.items, func(known *item) bool { return known.record == it.record }) {
+			s.items = append(s.items, it)
+			s.hidden.Cold--
+		}
+	}
 }
 
 // notVectorized folds the verdict on a scalar loop with its causes and symptoms.
 func (s *study) notVectorized() []*draft {
 	if !slices.ContainsFunc(s.items, func(it *item) bool {
-		return !it.used && it.inFamily(vectorizeFamily) && it.weight() != catalog.WeightInfo && it.record.Outcome != remark.Passed
+		return !it.used && it.inFamily(vectorizeFamily) && (it.weight() != catalog.WeightInfo && it.record.Outcome != remark.Passed || it.kind.Preamble != "" && it.record.Outcome == remark.Passed)
 	}) {
 		return nil
 	}
@@ -53,10 +72,11 @@ func (s *study) notVectorized() []*draft {
 	}
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.leadRank(), a.leadRank()) })
 
+	d := &draft{outcome: remark.Missed, items: items}
+	s.prospects(d)
 	lead := items[0]
-	d := &draft{lead: lead.record, outcome: remark.Missed, items: items, saves: s.vectorGain(lead), weight: direct}
-	switch {
-	case lead.kind.Preamble != "":
+	switch d.lead = lead.record; {
+	case d.bare, lead.kind.Preamble != "":
 	case lead.has("vectorize"), lead.isOurs() && !slices.ContainsFunc(items, (*item).isObstacle):
 		d.phrases = []phrase{func(text string) remark.Record { return builder.ScalarBecause{Text: text}.Record() }}
 	default:
@@ -77,13 +97,7 @@ func (s *study) notVectorized() []*draft {
 			d.tell(it.record, asCause)
 		}
 	}
-	// No one expects vector code of a loop that copies objects, or that much else keeps scalar. GCC names
-	// only the first obstacle, and no select removes a call.
-	obstacles := distinctKinds(items, (*item).isObstacle)
-	if s.burdened || obstacles >= hopeless || lead.is(controlFlow) && !s.mayHold(hasNoCalls, lead.record) {
-		d.weight = remote
-		d.weight.minor = s.burdened || obstacles > hopeless
-	}
+	s.testAliasing(d)
 	if lead.has("call") {
 		s.tellRefusals(d)
 	}
@@ -99,17 +113,7 @@ func (s *study) splitByHand(items []*item) *draft {
 		return nil
 	}
 	s.hidden.Routine += len(items) - 1
-	return &draft{lead: items[at].record, items: items[at : at+1], weight: remote}
-}
-
-func distinctKinds(items []*item, selected func(*item) bool) int {
-	kinds := map[*catalog.Kind]bool{}
-	for _, it := range items {
-		if selected(it) {
-			kinds[it.kind] = true
-		}
-	}
-	return len(kinds)
+	return &draft{lead: items[at].record, items: items[at : at+1], saves: s.busy(), weight: weight{credence: aSuccess.credence}, explains: []*bound.Wait{&s.waits.Latency}}
 }
 
 // tellRefusals folds in what the inliner said of the call that keeps a loop scalar.
@@ -131,7 +135,7 @@ func (it *item) isObstacle() bool { return it.isOurs() && it.has("vectorize") &&
 // leadRank orders the records of a scalar loop by how well they say why it is so.
 func (it *item) leadRank() int {
 	rank := 2 * it.weight().Rank()
-	if it.isOurs() {
+	if it.isOurs() || it.record.Outcome == remark.Passed { // that it was interleaved is all there is to say
 		rank++
 	}
 	return rank
@@ -158,20 +162,4 @@ func (s *study) tellEchoes(d *draft) (echoes []*item) {
 		d.tell(s.observed(builder.FurtherLoads{Loads: strings.Join(loads, ", ")}, at), asNote)
 	}
 	return echoes
-}
-
-// vectorGain guesses what part of a loop's time vectorizing it could win. A loop around calls
-// spends its time on them, whatever else keeps it scalar.
-func (s *study) vectorGain(lead *item) float64 {
-	gain := 1.0
-	if h := s.hotspot; h != nil {
-		gain = max(s.unexplained(), notable)
-		if float64(h.LibrarySamples)+s.inCallees((*code.Instruction).IsCall)*float64(h.Total()) > float64(h.Samples) && !lead.has("call") {
-			gain = min(gain, 0.3)
-		}
-	}
-	if !lead.isCause() {
-		gain /= 2
-	}
-	return gain
 }

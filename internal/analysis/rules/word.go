@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -18,9 +19,12 @@ func (s *study) word(d *draft) result.Finding {
 	match, here := s.match(d.lead), s.note("", userLocation(d.lead))
 	f := result.Finding{
 		Kind: wording.KindName(match.Kind, d.lead), Outcome: cmp.Or(d.outcome, d.lead.Outcome), Message: wording.Headline(match),
-		Location: here.Location, Excerpt: here.Excerpt, Repeats: d.repeats, Minor: d.weight.minor,
-		Saves: min(d.saves, 1), Evidence: result.Static,
+		Location: here.Location, Excerpt: here.Excerpt, Repeats: d.repeats, Minor: d.weight.minor || d.score() < slight,
+		Saves: math.Round(100*min(d.saves, 1)) / 100, Evidence: cmp.Or(d.evidence, s.usualEvidence()),
 		Tags: []string{}, Records: []remark.ID{}, Notes: []result.Note{}, Suggestions: []result.Suggestion{},
+	}
+	if d.bare {
+		f.Message = gist(match)
 	}
 	for _, p := range d.phrases {
 		f.Message = s.say(p(f.Message))
@@ -40,7 +44,19 @@ func (s *study) word(d *draft) result.Finding {
 	for _, a := range d.asides {
 		s.tell(&f, d, a)
 	}
+	for _, a := range d.asides {
+		if a.told == asMeasure {
+			s.suggest(&f, d, a.record, s.match(a.record))
+		}
+	}
 	return f
+}
+
+func (s *study) usualEvidence() result.Evidence {
+	if s.measured() {
+		return result.Sampled
+	}
+	return result.Static
 }
 
 // tell adds an aside to a finding.
@@ -48,7 +64,7 @@ func (s *study) tell(f *result.Finding, d *draft, a aside) {
 	match := s.match(a.record)
 	head, notes := s.note(wording.Headline(match), userLocation(a.record)), s.notesOf(match)
 	switch a.told {
-	case asNote:
+	case asNote, asMeasure:
 		f.Notes = appendNew(f.Notes, head)
 		return
 	case asCause:
@@ -78,6 +94,9 @@ func (s *study) suggest(f *result.Finding, d *draft, record *remark.Record, matc
 			continue
 		}
 		action := result.ParseAction(remedy.Action)
+		if action.IsKnown() {
+			remedy.Assumes = cmp.Or(remedy.Assumes, action.Assumes())
+		}
 		at := slices.IndexFunc(f.Suggestions, func(known result.Suggestion) bool {
 			return known.Message == remedy.Message || !action.IsZero() && known.Action == action
 		})

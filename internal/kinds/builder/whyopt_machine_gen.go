@@ -118,7 +118,7 @@ func (b MostlyShuffles) Record() remark.Record {
 
 // IntegerDivision builds the remark whyopt/HotDivision/Integer:
 //
-//	"%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)"
+//	"%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of this hotspot's time%|an integer division instruction%)"
 type IntegerDivision struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -132,13 +132,13 @@ func (b IntegerDivision) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotDivision/Integer", Outcome: "missed",
-		Args: catalog.Expand("%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of the time%|an integer division instruction%)", values...),
+		Args: catalog.Expand("%(the divisor is not a constant, so this is a division instruction, which takes %{Percent}%% of this hotspot's time%|an integer division instruction%)", values...),
 	}
 }
 
 // FloatDivision builds the remark whyopt/HotDivision/Float:
 //
-//	"%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)"
+//	"%(floating-point division takes %{Percent}%% of this hotspot's time%|a floating-point division%)"
 type FloatDivision struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -152,13 +152,13 @@ func (b FloatDivision) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotDivision/Float", Outcome: "missed",
-		Args: catalog.Expand("%(floating-point division takes %{Percent}%% of the time%|a floating-point division%)", values...),
+		Args: catalog.Expand("%(floating-point division takes %{Percent}%% of this hotspot's time%|a floating-point division%)", values...),
 	}
 }
 
 // SquareRoot builds the remark whyopt/HotSquareRoot:
 //
-//	"%(square roots take %{Percent}%% of the time%|a square root%)"
+//	"%(square roots take %{Percent}%% of this hotspot's time%|a square root%)"
 type SquareRoot struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -172,13 +172,13 @@ func (b SquareRoot) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotSquareRoot", Outcome: "missed",
-		Args: catalog.Expand("%(square roots take %{Percent}%% of the time%|a square root%)", values...),
+		Args: catalog.Expand("%(square roots take %{Percent}%% of this hotspot's time%|a square root%)", values...),
 	}
 }
 
 // Spills builds the remark whyopt/HotSpills:
 //
-//	"there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of its time%]"
+//	"there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]"
 type Spills struct {
 	// the number of such instructions in the hotspot
 	Count uint32
@@ -198,13 +198,13 @@ func (b Spills) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotSpills", Outcome: "missed",
-		Args: catalog.Expand("there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of its time%]", values...),
+		Args: catalog.Expand("there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]", values...),
 	}
 }
 
 // BlockCopy builds the remark whyopt/HotBlockCopy:
 //
-//	"%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)"
+//	"%(copying or filling a block of memory takes %{Percent}%% of this hotspot's time%|a block of memory is copied%)"
 type BlockCopy struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -218,13 +218,13 @@ func (b BlockCopy) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotBlockCopy", Outcome: "missed",
-		Args: catalog.Expand("%(copying or filling a block of memory takes %{Percent}%% of the time%|a block of memory is copied%)", values...),
+		Args: catalog.Expand("%(copying or filling a block of memory takes %{Percent}%% of this hotspot's time%|a block of memory is copied%)", values...),
 	}
 }
 
 // Atomic builds the remark whyopt/HotAtomic:
 //
-//	"%(atomic operations take %{Percent}%% of the time%|an atomic operation%)"
+//	"%(atomic operations take %{Percent}%% of this hotspot's time%|an atomic operation%)"
 type Atomic struct {
 	// the part of the hotspot's time
 	Percent *uint8
@@ -238,13 +238,13 @@ func (b Atomic) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotAtomic", Outcome: "missed",
-		Args: catalog.Expand("%(atomic operations take %{Percent}%% of the time%|an atomic operation%)", values...),
+		Args: catalog.Expand("%(atomic operations take %{Percent}%% of this hotspot's time%|an atomic operation%)", values...),
 	}
 }
 
 // Assertions builds the remark whyopt/HotAssertions:
 //
-//	"assertions take %{Percent}%% of the time"
+//	"assertions take %{Percent}%% of this hotspot's time"
 type Assertions struct {
 	// the part of the hotspot's time
 	Percent uint8
@@ -256,7 +256,7 @@ func (b Assertions) Record() remark.Record {
 	values = append(values, catalog.ScalarArg("Percent", b.Percent))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotAssertions", Outcome: "missed",
-		Args: catalog.Expand("assertions take %{Percent}%% of the time", values...),
+		Args: catalog.Expand("assertions take %{Percent}%% of this hotspot's time", values...),
 	}
 }
 
@@ -277,7 +277,7 @@ func (b BoundsCheck) Record() remark.Record {
 
 // AllocatorTime builds the remark whyopt/AllocatorTime:
 //
-//	"%{Percent}%% of the time is spent allocating and freeing memory"
+//	"%{Percent}%% of this hotspot's time is spent allocating and freeing memory"
 type AllocatorTime struct {
 	// the part of the hotspot's time
 	Percent uint8
@@ -289,13 +289,13 @@ func (b AllocatorTime) Record() remark.Record {
 	values = append(values, catalog.ScalarArg("Percent", b.Percent))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/AllocatorTime", Outcome: "analysis",
-		Args: catalog.Expand("%{Percent}%% of the time is spent allocating and freeing memory", values...),
+		Args: catalog.Expand("%{Percent}%% of this hotspot's time is spent allocating and freeing memory", values...),
 	}
 }
 
 // LibraryTime builds the remark whyopt/LibraryTime:
 //
-//	"%{Percent}%% of the time is inside the library call%[ to %{Callee}%]"
+//	"%{Percent}%% of this hotspot's time is inside the library call%[ to %{Callee}%]"
 type LibraryTime struct {
 	// the part of the hotspot's time
 	Percent uint8
@@ -311,6 +311,6 @@ func (b LibraryTime) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/LibraryTime", Outcome: "analysis",
-		Args: catalog.Expand("%{Percent}%% of the time is inside the library call%[ to %{Callee}%]", values...),
+		Args: catalog.Expand("%{Percent}%% of this hotspot's time is inside the library call%[ to %{Callee}%]", values...),
 	}
 }

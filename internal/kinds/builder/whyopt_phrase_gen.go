@@ -116,7 +116,7 @@ func (b FurtherLoads) Record() remark.Record {
 
 // CallersShare builds the remark whyopt/Phrase/CallersShare:
 //
-//	"%{Percent}%% of its time comes by this call in %{Caller}"
+//	"%{Percent}%% of the function's own time comes by this call in %{Caller}"
 type CallersShare struct {
 	Percent uint8
 	Caller  catalog.IRValue
@@ -129,7 +129,7 @@ func (b CallersShare) Record() remark.Record {
 	values = append(values, catalog.ValueArg("Caller", b.Caller))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/CallersShare", Outcome: "analysis",
-		Args: catalog.Expand("%{Percent}%% of its time comes by this call in %{Caller}", values...),
+		Args: catalog.Expand("%{Percent}%% of the function's own time comes by this call in %{Caller}", values...),
 	}
 }
 
@@ -214,5 +214,64 @@ func (b FlagLacking) Record() remark.Record {
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/FlagLacking", Outcome: "analysis",
 		Args: catalog.Expand("%{Text}; %{Callee} (%{CalleeSource}) has the %{Flag} %{Own}, which %{Caller} (%{CallerSource}) lacks", values...),
+	}
+}
+
+// Searches builds the remark whyopt/Phrase/Searches:
+//
+//	"a linear search%[ through about %{Trips} elements each time%]: %{Text}"
+type Searches struct {
+	Trips *uint32
+	// the headline of another kind
+	Text string
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b Searches) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	if b.Trips != nil {
+		values = append(values, catalog.ScalarArg("Trips", *b.Trips))
+	}
+	values = append(values, catalog.ScalarArg("Text", b.Text))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/Searches", Outcome: "analysis",
+		Args: catalog.Expand("a linear search%[ through about %{Trips} elements each time%]: %{Text}", values...),
+	}
+}
+
+// AlsoHere builds the remark whyopt/Phrase/AlsoHere:
+//
+//	"of the hotspot's time, %{Percent}%% is at %(`%{Text}`%|this line%)"
+type AlsoHere struct {
+	Percent uint8
+	// the headline of another kind
+	Text *string
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b AlsoHere) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Text != nil {
+		values = append(values, catalog.ScalarArg("Text", *b.Text))
+	}
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/AlsoHere", Outcome: "analysis",
+		Args: catalog.Expand("of the hotspot's time, %{Percent}%% is at %(`%{Text}`%|this line%)", values...),
+	}
+}
+
+// WiderVectors builds the remark whyopt/Phrase/WiderVectors:
+//
+//	"its vectors have 16 bytes, and most x86 processors have 32 or more"
+type WiderVectors struct {
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b WiderVectors) Record() remark.Record {
+	values := make([]remark.Arg, 0, 0)
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/WiderVectors", Outcome: "analysis",
+		Args: catalog.Expand("its vectors have 16 bytes, and most x86 processors have 32 or more", values...),
 	}
 }

@@ -1,5 +1,7 @@
 package code
 
+import "strings"
+
 // Effects are what one instruction does to registers and memory. Of a call they are the call
 // instruction's own, not the callee's.
 type Effects struct {
@@ -193,4 +195,17 @@ func (e *Effects) DataAddress(registers *RegisterFile) (address uint64, ok bool)
 		address = uint64(uint32(address))
 	}
 	return address + [...]uint64{fromPC: registers.PC, fromFS: registers.FS, fromGS: registers.GS}[p.origin], true
+}
+
+// SavesRegisters reports whether the instruction is a push or a pop, or on arm64 stores or loads a pair
+// of registers on the stack, as a function's entry and exit do.
+func (in *Instruction) SavesRegisters() bool {
+	effects, stack := in.Effects(), in.binary.Machine.StackPointer()
+	isPair := in.binary.Machine == ARM64 && effects.Bytes == 16 && !in.Class.Has(Vector) && effects.Address.Has(stack)
+	return effects.Operation == OpMove && (effects.Advances.Has(stack) || isPair)
+}
+
+// IsOlderForm reports whether the instruction computes on x86's vector registers in the encoding from before AVX.
+func (in *Instruction) IsOlderForm() bool {
+	return in.binary.Machine == AMD64 && in.Class&(Vector|Float) != 0 && !strings.HasPrefix(in.Text(), "v")
 }

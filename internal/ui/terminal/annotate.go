@@ -168,6 +168,9 @@ func (p *annotationPage) instruction(in result.AnnotatedInstruction) {
 	p.margin(in.Samples, in.Loop)
 	p.put(dim, fmt.Sprintf("    %*v  ", p.addressWidth, in.Address))
 	p.put(plain, in.Text)
+	if in.Behaviour != "" {
+		p.put(cyan, "  ["+in.Behaviour+"]")
+	}
 	if in.LibrarySamples > 0 {
 		p.put(dim, "  ("+counted(in.LibrarySamples, "sample")+" in the callee)")
 	}

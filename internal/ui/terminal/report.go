@@ -94,10 +94,17 @@ func (p *reportPage) hotspot(h *result.Hotspot) {
 		p.put(red, fmt.Sprintf("depth %d  ", h.LoopDepth))
 	}
 	p.put(bold, h.Frame)
-	p.line(cyan, strings.TrimRight("  "+p.place(h.Location)+p.chain(h), " "))
+	p.put(cyan, strings.TrimRight("  "+p.place(h.Location)+p.chain(h), " "))
+	if h.Bound != "" && h.Bound != result.BoundUnknown {
+		p.put(dim, "  bound: "+string(h.Bound))
+	}
+	p.WriteByte('\n')
 	p.shown = remark.Location{}
 	p.excerpt(3, h.Location, h.Excerpt)
 	p.shown = h.Location
+	if !h.Dispatch.IsZero() {
+		p.prose(3, dim, "", dim, "this is one handler of the dispatch at "+p.place(h.Dispatch))
+	}
 	if h.Origin != nil {
 		p.prose(3, dim, "", dim, "the code is from "+h.Origin.Frame+" at "+p.place(h.Origin.Location))
 	}
@@ -113,21 +120,31 @@ func (p *reportPage) hotspot(h *result.Hotspot) {
 		p.finding(&shown[i], i == 0)
 	}
 	if len(shown) == 0 {
-		p.prose(3, plain, "", dim, "no cause found: the compiler declined nothing here that whyopt can name")
+		p.prose(3, plain, "", dim, p.whyNothing(h))
 	}
 	p.rest(h, len(h.Findings)-len(shown))
 }
 
-// head returns the findings to show. Of the minor ones that is a success, when there is no other.
+// head returns the findings to show. A minor one is among them only if it is the best that is known.
 func (p *reportPage) head(findings []result.Finding) []result.Finding {
 	if p.full {
 		return findings
 	}
 	n := min(len(findings), shortFindings)
-	for n > 0 && findings[n-1].Minor && (n > 1 || findings[0].Outcome != remark.Passed) {
+	for n > 1 && findings[n-1].Minor {
 		n--
 	}
 	return findings[:n]
+}
+
+func (p *reportPage) whyNothing(h *result.Hotspot) string {
+	switch {
+	case p.report.RankedBy != result.BySamples:
+		return "no cause found: no remark stands here, and a profile would show what the code waits for"
+	case p.report.Samples.Steps == 0:
+		return "no cause found: no remark stands here, and the samples are spread evenly"
+	}
+	return "no cause found: no remark stands here, and the run was too short to watch this code"
 }
 
 // chain tells where a hotspot was inlined. A long one keeps its first sites and its last.
@@ -268,6 +285,9 @@ func (p *reportPage) footer() {
 			text += " (" + percent(r.Omitted.Share) + ")"
 		}
 		p.line(dim, text+": --top N shows more, --full all their findings")
+	}
+	if r.RankedBy == result.BySamples && r.Samples.Steps == 0 {
+		p.line(dim, "whyopt profile --deep would add mispredictions, access patterns, trip counts and call targets")
 	}
 	if len(r.Hotspots) == 0 || r.Hotspots[0].Binary == "" {
 		return

@@ -2,7 +2,7 @@
 #include <stdio.h>
 static unsigned keys[1024];
 __attribute__((noinline)) unsigned top(unsigned i, unsigned size) {
-  assert(keys[i] % size <= keys[i] % (size + 1) + size); // want whyopt/HotAssertions; heat 90 on cmp
+  assert(keys[i] % size <= keys[i] % (size + 1) + size); // want whyopt/HotAssertions; heat 90 on div
   return keys[i];
 }
 int main(int argc, char **argv) {

@@ -1,0 +1,124 @@
+package bound
+
+import (
+	"slices"
+
+	"github.com/whyopt/whyopt/internal/analysis/replay"
+	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/program/code"
+)
+
+// After a misprediction the processor stands empty, and then goes on with the first instruction of the
+// right path: the landing. So that instruction seems to hold it up, however cheap it is. Bursts cannot
+// tell a pattern that is too long for them from chance, and the samples at the landings can.
+
+const (
+	// leastRate is the part of its runs in which a branch must be mispredicted to be suspected.
+	leastRate = 0.04
+	// From eitherWay, a predictor errs in both directions, whichever the replay happened to favour.
+	eitherWay = 0.2
+	// mostSaved is what is left for the work itself when all mispredictions are gone.
+	mostSaved = 0.9
+	// Samples alone accuse the branches if cheap landings have leastLanded of the time, and that is
+	// standsOut times their part of the instructions.
+	leastLanded, standsOut = 0.3, 2.5
+)
+
+func (q *inquiry) branches() Wait {
+	if counted := q.countedMispredictions(); counted.Share > 0 {
+		return counted
+	}
+	if !q.Stepped {
+		return q.sampledLandings()
+	}
+	blame := map[*code.Instruction]float64{}
+	var measured, with, without float64
+	for _, in := range q.all {
+		habit := q.Behaviour.Of(in)
+		suspects := replay.Tally{}
+		for branch, count := range habit.From {
+			b := q.Behaviour.Of(branch)
+			rate := float64(b.Mispredicted) / float64(b.Runs)
+			if rate >= eitherWay {
+				count = max(count*b.Mispredicted/b.Runs, 1)
+			} else {
+				count = habit.Refills[branch]
+			}
+			if rate >= leastRate && count > 0 && q.hotspot.Program.BodyOf(branch) != nil {
+				suspects[branch] = count
+			}
+		}
+		if len(suspects) == 0 || q.taken[in] {
+			continue
+		}
+		landed := q.landed(in)
+		measured += landed
+		with += habit.Cycles[replay.AsStepped] / q.cycles(replay.AsStepped)
+		without += habit.Cycles[replay.Foreseeing] / q.cycles(replay.Foreseeing)
+		for branch, count := range suspects {
+			blame[branch] += landed * float64(count) / float64(suspects.Total())
+		}
+	}
+	if with <= without {
+		return Wait{}
+	}
+	// The model may have more mispredictions than the processor, or fewer. Either way, it knows how much
+	// time goes with each that shows at a landing.
+	excess := (measured - without*q.left) / (1 - without)
+	perLanded := min(max(q.spared(replay.Foreseeing)*(1-without)/(with-without), 1), 1.6)
+	return newWait(min(excess*perLanded, mostSaved*q.left), result.Stepped, culpritsOf(blame))
+}
+
+// landed returns the part of the time that shows at a landing, or just after it.
+func (q *inquiry) landed(in *code.Instruction) float64 {
+	heat := q.hotspot.Program.Heat
+	samples := heat.Own[in.Address]
+	switch {
+	case heat.Precise:
+	case in.Flow == code.Next:
+		samples += heat.Held(in)
+	case in.Flow == code.Jump:
+		samples += heat.Own[in.Target] / 2 // others lead there too
+	}
+	return float64(samples) / float64(q.hotspot.Total())
+}
+
+func culpritsOf(blame map[*code.Instruction]float64) (culprits []Culprit) {
+	for in, share := range blame {
+		culprits = append(culprits, Culprit{in, share})
+	}
+	// The sum of their shares must not depend on the order of a map.
+	slices.SortFunc(culprits, func(a, b Culprit) int { return int(a.In.Address) - int(b.In.Address) })
+	return culprits
+}
+
+// sampledLandings looks, without behaviour, for time at landings that cannot be slow themselves.
+func (q *inquiry) sampledLandings() Wait {
+	body, heat := q.hotspot.Body, q.hotspot.Program.Heat
+	blame := map[*code.Instruction]float64{}
+	var landings, ran int
+	for _, in := range q.all {
+		block := body.BlockAt(in.Address)
+		if in != &block.Instructions[0] || !slices.ContainsFunc(block.Instructions, func(in code.Instruction) bool { return heat.Own[in.Address] > 0 }) {
+			continue
+		}
+		ran += len(block.Instructions)
+		at := slices.IndexFunc(block.Predecessors, func(before *code.Block) bool { return len(before.Successors) > 1 })
+		// A loop's header gathers the samples of every taken branch.
+		if at >= 0 && isCheap(in) && (block.Loop == nil || block.Loop.Header != block) {
+			blame[block.Predecessors[at].Last()] += q.held(in)
+			landings++
+		}
+	}
+	culprits := culpritsOf(blame)
+	landed, expected := totalOf(culprits), float64(landings)/float64(max(ran, 1))
+	if landed < leastLanded*q.left || landed < standsOut*expected*q.left {
+		return Wait{}
+	}
+	return newWait(landed, result.Sampled, culprits)
+}
+
+func isCheap(in *code.Instruction) bool {
+	effects := in.Effects()
+	return (!effects.Loads || in.Class.Has(code.Stack) || in.SavesRegisters()) && effects.Operation >= code.OpNop && effects.Operation <= code.OpInteger
+}
