@@ -159,8 +159,8 @@ def StoreForwarding : OptRemark<"StoreForwarding", Missed,
   it waits until the store has reached the cache, some 15 cycles. Compilers cause this when they merge
   neighbouring loads or stores into wider ones.}];
   let Remedies = [
-    Given<"vector-access", InGCC<Remedy<"keep the accesses scalar, with -fno-tree-slp-vectorize", "", ["-fno-tree-slp-vectorize"]>>>,
-    Given<"vector-access", InClang<Remedy<"keep the accesses scalar, with -fno-slp-vectorize", "", ["-fno-slp-vectorize"]>>>,
+    Given<"packed-access", InGCC<Remedy<"keep the accesses scalar, with -fno-tree-slp-vectorize", "", ["-fno-tree-slp-vectorize"]>>>,
+    Given<"packed-access", InClang<Remedy<"keep the accesses scalar, with -fno-slp-vectorize", "", ["-fno-slp-vectorize"]>>>,
     Remedy<"load the value in the pieces in which it was stored, or put it together in a local variable and store it whole">];
 }
 

@@ -303,8 +303,8 @@ var kindsOfWhyoptBehaviour = []Kind{
 		},
 		Explanation: "A load gets its value from a store that is still on its way only if that store holds all of it. Otherwise it waits until the store has reached the cache, some 15 cycles. Compilers cause this when they merge neighbouring loads or stores into wider ones.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-tree-slp-vectorize"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Premises: []string{"vector-access"}, Message: "keep the accesses scalar, with -fno-tree-slp-vectorize"},
-			{Flags: []string{"-fno-slp-vectorize"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"vector-access"}, Message: "keep the accesses scalar, with -fno-slp-vectorize"},
+			{Flags: []string{"-fno-tree-slp-vectorize"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Premises: []string{"packed-access"}, Message: "keep the accesses scalar, with -fno-tree-slp-vectorize"},
+			{Flags: []string{"-fno-slp-vectorize"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"packed-access"}, Message: "keep the accesses scalar, with -fno-slp-vectorize"},
 			{Message: "load the value in the pieces in which it was stored, or put it together in a local variable and store it whole"},
 		},
 	},

@@ -83,8 +83,7 @@ def IndirectCall : Obstacle<"IndirectCall", "`%{Call}` is an indirect or virtual
 def MathErrno : Obstacle<"MathErrno", "the call to `%{Callee}` may set errno", [CalleeArg], [{
   The processor has a vector instruction for this function, but C wants errno set for a bad argument,
   so the library call stays.}]> {
-  let Tags = ["loop", "vectorize", "call", "math"];
-  let Tags = ["loop", "vectorize", "call", "float"];
+  let Tags = ["loop", "vectorize", "call", "float", "math"];
   let Remedies = [InC<Remedy<"compile with -fno-math-errno", NoErrno, ["-fno-math-errno"]>>];
 }
 
@@ -92,16 +91,14 @@ def ScalarMath : Obstacle<"ScalarMath", "the call to `%{Callee}` has no vector v
     [CalleeArg, RemarkArg<"State", "string", "errno, unless the compiler may ignore it">], [{
   No instruction computes this function. The vectorizer can call a vector math library if it is told of
   one, and if errno need not be set.}]> {
-  let Tags = ["loop", "vectorize", "call", "math"];
-  let Tags = ["loop", "vectorize", "call", "float"];
+  let Tags = ["loop", "vectorize", "call", "float", "math"];
   let Remedies = [VectorLibrary];
 }
 
 def ScalarCall : LoopCost<"ScalarCall", "the loop is vectorized, but still calls `%{Callee}` once for each element", [CalleeArg], [{
   With no vector version of the function, each vector is taken apart, passed to the library a lane at
   a time, and put together again.}]> {
-  let Tags = ["loop", "vectorize", "call", "math"];
-  let Tags = ["loop", "vectorize", "call", "float"];
+  let Tags = ["loop", "vectorize", "call", "float", "math"];
   let Remedies = [VectorLibrary];
 }
 
@@ -110,8 +107,7 @@ def MissingInstruction : LoopCost<"MissingInstruction",
     [CalleeArg, RemarkArg<"Feature", "string", "the x86 extension that has the instruction">], [{
   Plain x86-64 has no instruction for rounding or for fused multiply-add. Nearly every processor in use
   has both.}]> {
-  let Tags = ["loop", "vectorize", "call", "math"];
-  let Tags = ["loop", "vectorize", "call", "float", "target"];
+  let Tags = ["loop", "vectorize", "call", "float", "target", "math"];
   let Remedies = [InC<Remedy<"compile with -m%{Feature}", "the program runs only on processors with %{Feature}", ["-m%{Feature}"]>>];
 }
 
@@ -119,8 +115,7 @@ def ComplexArithmetic : Obstacle<"ComplexArithmetic", "`%{Operation}` calls `%{C
     [Source<"Operation", "the product or quotient">, CalleeArg], [{
   C wants a complex product or quotient with an infinite operand to be infinite, where the plain
   formula gives NaN. The compiler calls a helper for that.}]> {
-  let Tags = ["loop", "vectorize", "call", "math"];
-  let Tags = ["loop", "vectorize", "call", "float"];
+  let Tags = ["loop", "vectorize", "call", "float", "math"];
   let Remedies = [InC<Remedy<"compile with -fcx-limited-range", "no operand is infinite or NaN, or so large that its square overflows", ["-fcx-limited-range"]>>];
 }
 

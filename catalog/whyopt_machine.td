@@ -92,7 +92,7 @@ def SquareRoot : OptRemark<"HotSquareRoot", Missed, "%(square roots take %{Perce
 }
 
 def Spills : OptRemark<"HotSpills", Missed,
-    "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]",
+    "there are too few registers: %{Count} of its %{Total} instructions use the stack%[, and take %{Percent}%% of this hotspot's time%]",
     [Count, RemarkArg<"Total", "u32", "the instructions in the loop">, Percent]> {
   let Scope = Region;
   let Tags = ["spill", "loop"];

@@ -126,7 +126,7 @@ var kindsOfWhyoptMachine = []Kind{
 	},
 	{
 		Name: "whyopt/HotSpills", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/HotSpills",
-		Template: "there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]",
+		Template: "there are too few registers: %{Count} of its %{Total} instructions use the stack%[, and take %{Percent}%% of this hotspot's time%]",
 		Args: []Arg{
 			{Key: "Count", Type: "u32", Doc: "the number of such instructions in the hotspot"},
 			{Key: "Total", Type: "u32", Doc: "the instructions in the loop"},

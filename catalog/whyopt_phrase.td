@@ -36,7 +36,7 @@ def FlagDiffers : Phrase<"FlagDiffers", "%{Text}; %{Flag} is %{Own} for %{Callee
 def FlagLacking : Phrase<"FlagLacking", "%{Text}; %{Callee} (%{CalleeSource}) has the %{Flag} %{Own}, which %{Caller} (%{CallerSource}) lacks",
     Conflict, "A function is inlined only into one that has all its features.">;
 
-def Searches : Phrase<"Searches", "a linear search%[ through about %{Trips} elements each time%]: %{Text}", [RemarkArg<"Trips", "u32">, Text],
+def Searches : Phrase<"Searches", "a search that tests one element at a time%[, about %{Trips} in each run%]: %{Text}", [RemarkArg<"Trips", "u32">, Text],
   "The loop tests one element at a time until it finds one. A better structure, such as a sorted array or a hash table, visits fewer.">;
 
 def AlsoHere : Phrase<"AlsoHere", "of the hotspot's time, %{Percent}%% is at %(`%{Text}`%|this line%)", [RemarkArg<"Percent", "u8">, Text],
@@ -46,3 +46,6 @@ def WiderVectors : Phrase<"WiderVectors", "its vectors have 16 bytes, and most x
   "Without -march the compiler uses only what every x86-64 processor has."> {
   let Remedies = [NativeTarget, RustNativeTarget];
 }
+
+def HeavyLine : Phrase<"HeavyLine", "%{Percent}%% of those instructions come from this line", [RemarkArg<"Percent", "u8">],
+  "The lines that make most of a busy hotspot's instructions, with what they inline.">;

@@ -134,7 +134,7 @@ var kindsOfWhyoptPhrase = []Kind{
 	},
 	{
 		Name: "whyopt/Phrase/Searches", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/Searches",
-		Template: "a linear search%[ through about %{Trips} elements each time%]: %{Text}",
+		Template: "a search that tests one element at a time%[, about %{Trips} in each run%]: %{Text}",
 		Args: []Arg{
 			{Key: "Trips", Type: "u32"},
 			{Key: "Text", Type: "string", Doc: "the headline of another kind"},
@@ -167,5 +167,16 @@ var kindsOfWhyoptPhrase = []Kind{
 			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
 			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
 		},
+	},
+	{
+		Name: "whyopt/Phrase/HeavyLine", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/HeavyLine",
+		Template: "%{Percent}%% of those instructions come from this line",
+		Args: []Arg{
+			{Key: "Percent", Type: "u8"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "The lines that make most of a busy hotspot's instructions, with what they inline.",
 	},
 }

@@ -73,6 +73,9 @@ func (q *inquiry) branches() Wait {
 func (q *inquiry) landed(in *code.Instruction) float64 {
 	heat := q.hotspot.Program.Heat
 	samples := heat.Own[in.Address]
+	if i := q.hotspot.Body.IndexAt(in.Address); i > 0 && !heat.Precise && q.hotspot.Body.Instructions[i-1].Flow == code.Next {
+		samples = 0 // they are those of the instruction that falls through to it
+	}
 	switch {
 	case heat.Precise:
 	case in.Flow == code.Next:

@@ -49,10 +49,10 @@ func (q *inquiry) misses() Wait {
 	for _, in := range q.all {
 		habit := q.Behaviour.Of(in)
 		a := habit.Access
-		if a == nil || !accesses(in) || q.taken[in] || a.Pattern < replay.Strided {
+		if a == nil || !accesses(in) || q.taken[in] || a.IsForeseeable() {
 			continue
 		}
-		isLarge := a.Footprint >= uint64(beyondFirst*caches.First) && float64(a.Fresh) >= leastFresh*float64(a.Count)
+		isLarge := a.Footprint >= uint64(beyondFirst*caches.First) && float64(a.Fresh) >= leastFresh*float64(min(a.Count, 2*a.Leaps+1))
 		// A line that was evicted is not new to the burst, so here freshness says nothing.
 		if isLarge || CompetesForSets(a, caches) && a.Footprint >= uint64(caches.First)/2 {
 			culprits = append(culprits, Culprit{in, q.held(in)})
@@ -70,7 +70,7 @@ func (q *inquiry) streams() Wait {
 	for _, in := range q.all {
 		a := q.Behaviour.Of(in).Access
 		switch {
-		case a == nil || !accesses(in) || a.Pattern == replay.Fixed || a.Pattern > replay.Strided:
+		case a == nil || !accesses(in) || a.Pattern == replay.Fixed || !a.IsForeseeable() && a.Pattern != replay.Strided:
 		case a.Footprint > uint64(caches.Last):
 			culprits = append(culprits, Culprit{in, memoryLine * float64(a.Fresh)})
 		case a.Footprint > 2*uint64(caches.Second):

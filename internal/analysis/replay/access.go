@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
@@ -56,6 +55,8 @@ type Access struct {
 	Footprint uint64
 	// Count is the number of accesses, and Fresh that of those to a line new to their burst.
 	Count, Fresh int
+	// Leaps counts the steps to a line that is no neighbour of the last.
+	Leaps int
 	// Index is the load that the address mostly comes from, or nil.
 	Index *code.Instruction
 	// Sharing is set if another thread used the line at the same time, and one of the two wrote it.
@@ -122,15 +123,22 @@ func (b *Behaviour) followAccesses() {
 	}
 }
 
-// isChase reports whether the loads that an address comes from lead back to one of themselves.
+// isChase reports whether an access is to a node whose address comes from a node before it: the loads
+// that its address comes from lead back to itself, or to the first of them.
 func (b *Behaviour) isChase(in *code.Instruction) bool {
-	const longestCycle = 4
-	var chain []*code.Instruction
-	for ; len(chain) <= longestCycle && b.Of(in).Access != nil; in = b.Of(in).Access.Index {
-		if slices.Contains(chain, in) {
+	const longestCycle = 3
+	first := b.Of(in).Access.Index
+	at := first
+	for range longestCycle {
+		if at == in {
 			return true
 		}
-		chain = append(chain, in)
+		if b.Of(at).Access == nil {
+			break
+		}
+		if at = b.Of(at).Access.Index; at == first {
+			return true
+		}
 	}
 	return false
 }
@@ -154,6 +162,7 @@ func (t *trail) summarize(line int64) *Access {
 			near++
 		}
 	}
+	a.Leaps = all - near
 	if index := t.origins.Top(); 2*t.origins.Total() > a.Count {
 		a.Index = index
 	}
@@ -197,4 +206,10 @@ func footprint(addresses []uint64, line uint64) uint64 {
 			return block * uint64(len(visits)+once*max(once-1, 0)/(2*(withVisits[2]+1)))
 		}
 	}
+}
+
+// IsForeseeable reports whether a prefetcher can follow the addresses: they stay put, or go in long runs.
+func (a *Access) IsForeseeable() bool {
+	const longRun = 8 // lines
+	return a.Pattern < Strided && longRun*a.Leaps <= a.Fresh
 }

@@ -48,6 +48,9 @@ var callersRule = rule{name: "callers", needs: ofSamples | ofStraight, run: func
 
 	// The lead's notes point at the definition, which is this hotspot.
 	d := &draft{lead: refusals[0].record, phrases: s.conflicts(refusals[0].item, h.Body.Function), terse: true, saves: s.inliningGain(), weight: direct}
+	if refusals[0].record.Function == h.Body.Function.Symbol { // a recursion is not inlined, but rewritten
+		d.weight = partial
+	}
 	places := map[remark.Location]bool{}
 	for _, r := range refusals {
 		d.items, places[r.record.Location] = append(d.items, r.item), true

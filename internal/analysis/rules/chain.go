@@ -26,7 +26,7 @@ var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *s
 	wait := &s.waits.Latency
 	isFree := func(in *code.Instruction) bool { return !s.explained[in.Address] }
 	saves := wait.ShareOf(isFree)
-	if saves < longChain {
+	if saves < longChain || s.waits.Cycles < 1.5*s.waits.Ideal {
 		return nil
 	}
 	shares := map[int]float64{}

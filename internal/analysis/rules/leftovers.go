@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/whyopt/whyopt/catalog"
+import (
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/program/code"
+)
 
 // unknownCause is the part of the work that a cause is taken to be, where its instructions do not tell.
 const unknownCause = 0.2
@@ -18,12 +21,15 @@ var leftoversRule = rule{name: "other remarks", run: func(s *study) (drafts []*d
 		}
 		d := s.fold(s.take(func(other *item) bool { return other.kind == it.kind && other.record.Kind() == it.record.Kind() }), aSymptom)
 		// Such a record says that work is left, not how much. One about a loop covers all of it, whatever it explains.
-		if d.saves = min(d.saves, s.busy()); it.isLoop() {
-			d.saves = s.busy()
+		d.saves = min(s.share(func(in *code.Instruction) bool { return anyCovers(d.items, in) && !s.explained[in.Address] }), s.busy())
+		if it.isLoop() {
+			d.saves = unknownCause * s.busy()
 		}
 		switch {
+		case it.inFamily(vectorizeFamily) && s.hotspot != nil && len(s.hotspot.Loops) == 0:
+			// It is about a loop around this code, which has other loops or handlers in it.
 		case it.isCause() && it.isLoop():
-			d.weight = measured
+			d.weight, d.saves = measured, s.busy()
 		case it.isCause():
 			d.weight, d.saves = direct, max(d.saves, unknownCause*s.busy())
 		case it.weight() == catalog.WeightVerdict:

@@ -49,6 +49,7 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })
 		s.burdened, d.weight = true, direct
 	}
+	s.tellCallers(d)
 	return []*draft{d}
 }}
 
@@ -59,6 +60,9 @@ func isAllocator(symbol string) bool { return routine.JobOf(symbol).UsesHeap() }
 func (s *study) libraryCallee(call *code.Instruction) string {
 	program := s.hotspot.Program
 	callee := program.Binary.FunctionAt(call.Target)
+	if entry := s.habit(call).Next.Top(); entry != nil && program.BodyOf(entry) != nil {
+		callee = program.BodyOf(entry).Function
+	}
 	if callee == nil || callee.IsStub() || program.IsSupport(callee) {
 		return call.Callee
 	}

@@ -5,10 +5,12 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/bound"
+	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/remark"
 )
 
 var memoryRule = rule{name: "waiting for memory", needs: ofSamples, run: func(s *study) []*draft {
@@ -29,12 +31,12 @@ var memoryRule = rule{name: "waiting for memory", needs: ofSamples, run: func(s 
 			return builder.MemoryStride{Access: access, Percent: share, Stride: a.Stride, Footprint: replay.Size(a.Footprint)}
 		case a.Pattern == replay.Chased:
 			return builder.MemoryChase{Access: access, Percent: share, Footprint: replay.Size(a.Footprint)}
-		case a.Pattern != replay.Scattered:
+		case a.IsForeseeable():
 			return builder.MemoryStream{Access: access, Percent: share, Footprint: replay.Size(a.Footprint)}
 		}
 		b := builder.MemoryScattered{Access: access, Percent: share, Footprint: replay.Size(a.Footprint)}
 		index := s.habit(a.Index).Access
-		if index == nil || index.Pattern != replay.Sequential || len(s.hotspot.Loops) == 0 {
+		if index == nil || !index.IsForeseeable() || index.Pattern == replay.Fixed || len(s.hotspot.Loops) == 0 {
 			d.refuted = append(d.refuted, earlyAddress)
 		}
 		// Compilers give an element and its subscript one place.
@@ -60,8 +62,11 @@ var forwardingRule = rule{name: "store forwarding", needs: ofSamples, run: func(
 	return s.measure(&s.waits.Forwarding, s.Sources.Access, func(load *code.Instruction, d *draft) recordBuilder {
 		store := s.habit(load).Stalls.Top()
 		loaded, stored := &s.habit(load).Effects, &s.habit(store).Effects
-		if !slices.ContainsFunc(slices.Collect(loaded.Writes.Union(stored.Reads).All()), code.Register.IsVector) {
-			d.refuted = append(d.refuted, vectorAccess)
+		// A struct is copied in vectors too, which no flag prevents.
+		if !slices.ContainsFunc(s.ties, func(tie join.Tie) bool {
+			return tie.Kind != nil && slices.Contains(tie.Kind.Tags, "slp") && tie.Record.Outcome == remark.Passed
+		}) {
+			d.refuted = append(d.refuted, packedAccess)
 		}
 		return builder.StoreForwarding{
 			Bytes: uint32(loaded.Bytes), Access: s.accessText(load), Store: s.placeOf(store, "a store"), StoreBytes: uint32(stored.Bytes), Percent: percent(d.saves),

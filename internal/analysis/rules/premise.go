@@ -26,7 +26,7 @@ const (
 	fixedDivisor   premise = "fixed-divisor"
 	wideDivision   premise = "wide-division"
 	earlyAddress   premise = "early-address"
-	vectorAccess   premise = "vector-access"
+	packedAccess   premise = "packed-access"
 	olderTarget    premise = "older-target"
 )
 

@@ -47,7 +47,13 @@ func (s *study) prospects(d *draft) {
 	}
 	trips, ended := s.trips()
 	serial := slices.IndexFunc(items, func(it *item) bool { return it.has("serial") })
+	searches := w.Flow.Searches || slices.ContainsFunc(items, (*item).exitsOnData)
 	switch lead := items[0]; {
+	case lead.has("alias") && lead.isCause() && (len(obstacles) > 0 || searches || !s.mayHold(hasNoCalls, lead.record)):
+		// The loop will stay scalar, but need not repeat itself.
+		d.bare, d.weight, d.saves = true, direct, s.repeatedWork(lead)
+		explain(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return s.linkOf(in) == storeLink }))
+		return
 	case serial >= 0:
 		// No vector helps. What is carried may still be what the loop waits for.
 		items[0], items[serial] = items[serial], items[0]
@@ -64,7 +70,7 @@ func (s *study) prospects(d *draft) {
 			d.weight = remote
 		}
 		return
-	case w.Flow.Searches && !lead.has("alias") && !lead.isCost():
+	case searches && !lead.has("alias"):
 		s.weighSearch(d, trips, ended)
 		return
 	case lead.has("call") && !s.callsAreLight(lead):
@@ -72,13 +78,9 @@ func (s *study) prospects(d *draft) {
 	case lead.has("call"):
 		// The callee's work is vectorized with the loop, or leaves it.
 		d.saves = vectorGain * (1 - w.Memory.Share - w.Branch.Share - w.Contention.Share)
-	case s.burdened, w.Library.Share > notable && !lead.has("alias"), s.partOfPass(each((*code.Instruction).IsCall, 1)) > 0 && !lead.has("alias"):
+	case s.burdened, s.partOfPass(each((*code.Instruction).IsCall, 1)) > 0:
 		// GCC names only the first obstacle, and no one expects vector code of a loop that copies objects or calls.
 		d.weight = remote
-	case lead.has("alias") && s.measured():
-		d.saves += s.share(func(in *code.Instruction) bool {
-			return in.IsCall() && s.lineOf(in).Line == userLocation(lead.record).Line
-		})
 	}
 	if anyHas("reduction", "dependence", "recurrence", "alias", "division") {
 		explain(&w.Latency, w.Latency.Share/2)
@@ -113,15 +115,18 @@ func (s *study) weighSearch(d *draft, trips float64, ended bool) {
 		search.Trips = new(uint32(math.Round(trips)))
 	}
 	d.bare, d.phrases = true, []phrase{func(text string) remark.Record { search.Text = text; return search.Record() }}
-	if d.weight = partial; ended && trips < longSearch || !s.mayHold(hasNoCalls, d.items[0].record) && !s.waits.Stepped {
+	switch d.weight = partial; {
+	case s.partOfPass(each((*code.Instruction).IsCall, 1)) > 0:
 		d.weight = remote
+	case ended && trips < longSearch:
+		d.weight = suspected
 	}
 }
 
 // callsAreLight reports whether the calls that keep a loop scalar could go: they are to small functions
-// of the program, or to math that a flag replaces, or are the same in every iteration.
+// of the program, or to math that a flag replaces.
 func (s *study) callsAreLight(lead *item) bool {
-	if lead.has("alias", "math") {
+	if lead.has("math") {
 		return true
 	}
 	program := s.hotspot.Program
@@ -129,4 +134,37 @@ func (s *study) callsAreLight(lead *item) bool {
 		callee := program.Binary.FunctionAt(in.Target)
 		return in.IsCall() && (callee == nil || callee.IsStub() || !s.isTiny(callee))
 	}, 1)) == 0
+}
+
+// exitsOnData reports whether a record tells of an exit that depends on the data and is no failure.
+func (it *item) exitsOnData() bool {
+	_, onData := it.record.Arg("Basis")
+	_, fails := it.record.Arg("Handler")
+	return it.is(earlyExit) && onData && !fails
+}
+
+// repeatedWork returns the part of a loop's time that goes to what is the same in every iteration: the
+// accesses that stay put, and the call that a record names.
+func (s *study) repeatedWork(lead *item) float64 {
+	if !s.measured() {
+		return vectorGain
+	}
+	staysPut := func(in *code.Instruction) bool {
+		if access := s.habit(in).Access; access != nil {
+			return access.Pattern == replay.Fixed
+		}
+		motion, inLoop := s.waits.Flow.Address[in]
+		return inLoop && motion == bound.Invariant
+	}
+	// Each such access also puts its latency before what needs it.
+	saves := s.busy() * s.partOfPass(each(func(in *code.Instruction) bool {
+		return in.Class&(code.Load|code.Store) != 0 && (!in.Class.Has(code.Stack) || lead.is(localEscapes)) && staysPut(in)
+	}, 2)) * vectorGain
+	if lead.is(repeatedCall) {
+		isCall := func(in *code.Instruction) bool {
+			return in.IsCall() && s.lineOf(in).Line == userLocation(lead.record).Line
+		}
+		saves += s.share(isCall) + s.inCallees(isCall)
+	}
+	return min(saves, 1)
 }

@@ -20,10 +20,12 @@ var throughputRule = rule{name: "throughput", needs: ofSamples, run: func(s *stu
 	}
 	counts := map[string]int{}
 	var all, older int
+	var work []bound.Culprit
 	for in := range s.hotspot.Instructions(s.hotspot.Ranges) {
 		runs := s.waits.Behaviour.Of(in).Runs
 		if all += runs; runs > 0 {
 			counts[sortOf(in)] += runs
+			work = append(work, bound.Culprit{In: in, Share: float64(runs)})
 		}
 		if in.IsOlderForm() {
 			older += runs
@@ -37,6 +39,11 @@ var throughputRule = rule{name: "throughput", needs: ofSamples, run: func(s *stu
 	d := s.observe(builder.Busy{Count: uint32(math.Round(s.waits.Instructions)), Mix: strings.Join(mix, ", ")}, s.hotspot.Frame.Location, s.busy(), lastResort)
 	if d.evidence = s.waits.Throughput.Evidence; 3*older < all {
 		d.refuted = []premise{olderTarget}
+	}
+	if lines := s.byLine(work); len(lines) > furtherLines {
+		for _, line := range lines[:furtherLines] {
+			d.tell(s.observed(builder.HeavyLine{Percent: percent(line.Share / float64(all))}, s.lineOf(line.In)), asNote)
+		}
 	}
 	s.tellCallers(d)
 	return []*draft{d}

@@ -23,12 +23,15 @@ const (
 	repeatedLoad     kindName = "whyopt/RepeatedLoad"
 	repeatedStore    kindName = "whyopt/RepeatedStore"
 	fewIterations    kindName = "whyopt/FewIterations"
+	earlyExit        kindName = "whyopt/EarlyExit"
+	repeatedCall     kindName = "whyopt/RepeatedCall"
+	localEscapes     kindName = "whyopt/LocalEscapes"
 	noVectorType     kindName = "gcc/NoVectorType"
 )
 
 // vectorRule says of a loop either why it is scalar, or how well its vector body serves.
 var vectorRule = rule{
-	name: "vectorization", needs: ofLoop, kinds: []kindName{partialSums, unknownTripCount, repeatedLoad, repeatedStore, fewIterations, noVectorType},
+	name: "vectorization", needs: ofLoop, kinds: []kindName{partialSums, unknownTripCount, repeatedLoad, repeatedStore, repeatedCall, localEscapes, earlyExit, fewIterations, noVectorType},
 	run: func(s *study) []*draft {
 		h := s.hotspot
 		// A body without vector instructions was only interleaved.
@@ -134,8 +137,12 @@ func (it *item) isObstacle() bool { return it.isOurs() && it.has("vectorize") &&
 
 // leadRank orders the records of a scalar loop by how well they say why it is so.
 func (it *item) leadRank() int {
-	rank := 2 * it.weight().Rank()
+	rank := 4 * it.weight().Rank()
 	if it.isOurs() || it.record.Outcome == remark.Passed { // that it was interleaved is all there is to say
+		rank += 2
+	}
+	// The plugin describes in angle brackets what it cannot quote.
+	if !it.has("alias") || len(it.record.Args) == 0 || !strings.HasPrefix(it.record.Args[0].Value, "<") || !it.record.Args[0].Location.IsZero() {
 		rank++
 	}
 	return rank

@@ -23,6 +23,9 @@ func (s *study) word(d *draft) result.Finding {
 		Saves: math.Round(100*min(d.saves, 1)) / 100, Evidence: cmp.Or(d.evidence, s.usualEvidence()),
 		Tags: []string{}, Records: []remark.ID{}, Notes: []result.Note{}, Suggestions: []result.Suggestion{},
 	}
+	if f.Outcome == remark.Passed {
+		f.Saves = 0 // there is nothing to mend
+	}
 	if d.bare {
 		f.Message = gist(match)
 	}

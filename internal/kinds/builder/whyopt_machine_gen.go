@@ -178,7 +178,7 @@ func (b SquareRoot) Record() remark.Record {
 
 // Spills builds the remark whyopt/HotSpills:
 //
-//	"there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]"
+//	"there are too few registers: %{Count} of its %{Total} instructions use the stack%[, and take %{Percent}%% of this hotspot's time%]"
 type Spills struct {
 	// the number of such instructions in the hotspot
 	Count uint32
@@ -198,7 +198,7 @@ func (b Spills) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/HotSpills", Outcome: "missed",
-		Args: catalog.Expand("there are too few registers: %{Count} of the loop's %{Total} instructions use the stack%[, and take %{Percent}%% of the loop's time%]", values...),
+		Args: catalog.Expand("there are too few registers: %{Count} of its %{Total} instructions use the stack%[, and take %{Percent}%% of this hotspot's time%]", values...),
 	}
 }
 

@@ -219,7 +219,7 @@ func (b FlagLacking) Record() remark.Record {
 
 // Searches builds the remark whyopt/Phrase/Searches:
 //
-//	"a linear search%[ through about %{Trips} elements each time%]: %{Text}"
+//	"a search that tests one element at a time%[, about %{Trips} in each run%]: %{Text}"
 type Searches struct {
 	Trips *uint32
 	// the headline of another kind
@@ -235,7 +235,7 @@ func (b Searches) Record() remark.Record {
 	values = append(values, catalog.ScalarArg("Text", b.Text))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/Searches", Outcome: "analysis",
-		Args: catalog.Expand("a linear search%[ through about %{Trips} elements each time%]: %{Text}", values...),
+		Args: catalog.Expand("a search that tests one element at a time%[, about %{Trips} in each run%]: %{Text}", values...),
 	}
 }
 
@@ -273,5 +273,22 @@ func (b WiderVectors) Record() remark.Record {
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/WiderVectors", Outcome: "analysis",
 		Args: catalog.Expand("its vectors have 16 bytes, and most x86 processors have 32 or more", values...),
+	}
+}
+
+// HeavyLine builds the remark whyopt/Phrase/HeavyLine:
+//
+//	"%{Percent}%% of those instructions come from this line"
+type HeavyLine struct {
+	Percent uint8
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b HeavyLine) Record() remark.Record {
+	values := make([]remark.Arg, 0, 1)
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/HeavyLine", Outcome: "analysis",
+		Args: catalog.Expand("%{Percent}%% of those instructions come from this line", values...),
 	}
 }

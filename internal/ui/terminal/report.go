@@ -204,8 +204,11 @@ func (p *reportPage) finding(f *result.Finding, first bool) {
 		message += fmt.Sprintf(" (and %d more like it)", f.Repeats)
 	}
 	label := ""
-	if !first {
+	switch {
+	case !first:
 		label = "also: "
+	case f.Minor && f.Outcome != remark.Passed:
+		label = "no cause found, only: "
 	}
 	p.prose(3, bold, label, colour, message+p.where(f.Location, f.Excerpt))
 	p.excerpt(3, f.Location, f.Excerpt)

@@ -57,6 +57,7 @@ func TestShortReportSaysWhatItLeavesOut(t *testing.T) {
    not shown: 1 finding, 15 remarks only for the scalar fallback (0.4% of its time)
 
 14 more hotspots (25%): --top N shows more, --full all their findings
+whyopt profile --deep would add mispredictions, access patterns, trip counts and call targets
 every remark, on its instruction: whyopt annotate ./app main --profile './my run.pprof'
 `
 	if diff := cmp.Diff(want, render(t, Style{}, sampleReport(), false)); diff != "" {
@@ -70,7 +71,7 @@ every remark, on its instruction: whyopt annotate ./app main --profile './my run
 func TestSymptomIsNotPassedOffAsCause(t *testing.T) {
 	r := sampleReport()
 	r.Hotspots[0].Findings = r.Hotspots[0].Findings[1:]
-	if text := render(t, Style{}, r, false); !strings.Contains(text, "no cause found") || strings.Contains(text, "a symptom") {
+	if text := render(t, Style{}, r, false); !strings.Contains(text, "no cause found, only: a symptom") {
 		t.Error(text)
 	}
 }

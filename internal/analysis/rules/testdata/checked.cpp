@@ -3,7 +3,7 @@
 __attribute__((noinline)) int gather(const std::vector<int> &table, const std::vector<int> &indices) {
   int sum = 0;
   for (int index : indices)
-    sum += table.at(index); // want whyopt/HotBoundsCheck; heat 80 on cmp
+    sum += table.at(index); // want whyopt/EarlyExit; heat 80 on cmp
   return sum;
 }
 int main() {
