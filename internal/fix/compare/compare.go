@@ -51,8 +51,8 @@ type Result struct {
 	Interval [2]float64 `json:"interval"`
 	Runs     int        `json:"runs"`
 	// Budget is the one that would decide an inconclusive result, in seconds.
-	Budget float64      `json:"budget_seconds,omitempty"`
-	Clock  runner.Clock `json:"clock"`
+	Budget timing.Budget `json:"budget_seconds,omitempty"`
+	Clock  runner.Clock  `json:"clock"`
 	// Figures says what is compared, if the programs time themselves.
 	Figures string `json:"figures,omitempty"`
 	// OldSeconds and NewSeconds are a run's CPU time, for equal work.
@@ -237,7 +237,7 @@ func (c *comparison) conclude(speed timing.Estimate) *Result {
 		r.Difference = c.output.Explain()
 	}
 	if r.Result == timing.Inconclusive && c.output.Likeness < runner.Failed {
-		r.Budget = timing.Budget(time.Since(c.start) + c.pair*time.Duration(max(speed.PairsToDecide()-speed.Pairs, 1))).Seconds()
+		r.Budget = timing.BudgetFor(time.Since(c.start) + c.pair*time.Duration(max(speed.PairsToDecide(speed)-speed.Pairs, 1)))
 	}
 	if !speed.IsTimed() {
 		return r
@@ -265,7 +265,6 @@ func (r *Result) IsSlowerBy(percent float64) bool {
 // Summary returns the result as a sentence, which every view starts with.
 func (r *Result) Summary() string {
 	figure := fmt.Sprintf("%.2fx (%.2f to %.2f, %d pairs of runs)", r.Speedup, r.Interval[0], r.Interval[1], r.Runs)
-	budget := time.Duration(r.Budget) * time.Second
 	switch {
 	case r.Result == timing.Faster:
 		return "faster: " + figure
@@ -276,7 +275,7 @@ func (r *Result) Summary() string {
 	case r.Budget == 0:
 		return "inconclusive: it was not timed, since it does not end as the old one does"
 	case r.Runs == 0:
-		return fmt.Sprintf("inconclusive: there was no time for %d pairs of runs; --budget %v should decide it", timing.LeastPairs, budget)
+		return fmt.Sprintf("inconclusive: there was no time for %d pairs of runs; --budget %v should decide it", timing.LeastPairs, r.Budget)
 	}
-	return fmt.Sprintf("inconclusive: between %.2fx and %.2fx after %d pairs of runs; --budget %v should decide it", r.Interval[0], r.Interval[1], r.Runs, budget)
+	return fmt.Sprintf("inconclusive: between %.2fx and %.2fx after %d pairs of runs; --budget %v should decide it", r.Interval[0], r.Interval[1], r.Runs, r.Budget)
 }

@@ -24,33 +24,36 @@ type entrance struct {
 	Probed string
 }
 
-// CalledBack mounts a view if the program's command line asks for that, and then runs the rest of
-// the line in its place. Otherwise called is false.
-func CalledBack(args []string) (called bool, err error) {
+// Enter mounts a view if the program's command line asks for that. It returns the command line that
+// is left to run, or nil if there is none.
+func Enter(args []string) (rest []string, err error) {
 	if len(args) < 3 || args[1] != enterFlag {
-		return false, nil
+		return args, nil
 	}
 	var e entrance
 	if err := json.Unmarshal([]byte(args[2]), &e); err != nil {
-		return true, err
+		return nil, err
 	}
 	path, err := os.Executable()
 	if err != nil {
-		return true, err
+		return nil, err
 	}
 	if err := e.View.mount(); err != nil {
-		return true, err
+		return nil, err
 	}
 	if e.Probed != "" {
 		dir, err := os.MkdirTemp(e.Probed, "")
-		return true, errors.Join(err, os.RemoveAll(dir))
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	// Capabilities belong to a thread, and the program that this one starts must have none.
+	if rest = append([]string{path}, args[3:]...); !e.View.Unprivileged {
+		return rest, nil
+	}
+	// What is run must not have the namespace's capabilities. Each thread has its own, so start afresh.
 	runtime.LockOSThread()
 	if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
-		return true, err
+		return nil, err
 	}
-	return true, syscall.Exec(path, append([]string{path}, args[3:]...), os.Environ())
+	return nil, syscall.Exec(path, rest, os.Environ())
 }
 
 // mount makes every file system read-only, and lays the covers over that. It leaves the process in

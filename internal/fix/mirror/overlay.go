@@ -78,7 +78,7 @@ func (o *overlay) chooseCovers(needs Needs) error {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() || !isWhole(dir) {
 			return false
 		}
-		for !slices.Contains(mounts, dir) && isWhole(filepath.Dir(dir)) {
+		for !slices.Contains(mounts, dir) && isWhole(filepath.Dir(dir)) && filepath.Dir(dir) != "/usr" {
 			dir = filepath.Dir(dir)
 		}
 		if !slices.ContainsFunc(o.Covers, func(known cover) bool { return known.Dir == dir }) {
@@ -115,7 +115,7 @@ func (o *overlay) chooseCovers(needs Needs) error {
 }
 
 func isWritablePlace(path string) bool {
-	return path == "/usr/local" || !isSystem(path) && !slices.ContainsFunc([]string{"/boot", "/etc", "/run", "/lost+found"}, func(dir string) bool {
+	return Holds("/usr/local", path) || !isSystem(path) && !slices.ContainsFunc([]string{"/boot", "/etc", "/run", "/lost+found"}, func(dir string) bool {
 		return Holds(dir, path) && !Holds("/run/media", path)
 	})
 }

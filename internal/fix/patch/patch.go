@@ -71,7 +71,7 @@ func Parse(text []byte, dir string) (*Patch, error) {
 			}
 			if err = p.Apply(Files{}); err == nil {
 				return p, nil
-			} else if failure == nil || errors.Is(failure, fs.ErrNotExist) && !errors.Is(err, fs.ErrNotExist) {
+			} else if failure == nil || isUnread(failure) && !isUnread(err) {
 				failure = err
 			}
 		}
@@ -79,6 +79,11 @@ func Parse(text []byte, dir string) (*Patch, error) {
 			return nil, failure
 		}
 	}
+}
+
+func isUnread(err error) bool {
+	_, is := errors.AsType[*fs.PathError](err)
+	return is
 }
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)

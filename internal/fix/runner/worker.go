@@ -104,8 +104,8 @@ func load[T any](path string, into *T) error {
 
 // CalledBack enters a view or does a job, if the program's command line asks for that.
 func CalledBack(ctx context.Context, args []string) (called bool, err error) {
-	if len(args) != 3 || args[1] != workerFlag {
-		return mirror.CalledBack(args)
+	if args, err = mirror.Enter(args); len(args) != 3 || args[1] != workerFlag {
+		return args == nil, err
 	}
 	var j job
 	if err := load(filepath.Join(args[2], "job"), &j); err != nil {

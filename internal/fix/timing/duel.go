@@ -1,6 +1,8 @@
 package timing
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"time"
 )
@@ -57,11 +59,21 @@ func (o *Order) Reverses() bool {
 	return o.reversed
 }
 
-// Budget rounds a guess at the time that is needed up to one that a person would type.
-func Budget(need time.Duration) time.Duration {
+// A Budget is a time as a person would type it, in seconds.
+type Budget float64
+
+// BudgetFor rounds up a guess at the time that is needed.
+func BudgetFor(need time.Duration) Budget {
 	step := 10 * time.Second
 	if need > 2*time.Minute {
 		step = time.Minute
 	}
-	return (need*11/10/step + 1) * step
+	return Budget(((need*11/10/step + 1) * step).Seconds())
+}
+
+func (b Budget) String() string {
+	if b >= 120 && math.Mod(float64(b), 60) == 0 {
+		return fmt.Sprintf("%.0fm", float64(b/60))
+	}
+	return fmt.Sprintf("%gs", float64(b))
 }

@@ -135,19 +135,18 @@ func (e Estimate) Times(other Estimate) Estimate {
 	return Estimate{speedup, speedup / margin, speedup * margin, min(e.Pairs, other.Pairs)}
 }
 
-// PairsToDecide guesses how many pairs in all would give an outcome, if the speed-up and the noise
-// stayed as they are.
-func (e Estimate) PairsToDecide() int {
-	const usual, most = 10, 100_000
-	if !e.IsTimed() {
+// PairsToDecide guesses how many pairs in all would give an outcome, if the speed-up stayed as it is.
+// The noise is taken from an estimate for the same program, which may be this one.
+func (e Estimate) PairsToDecide(noise Estimate) int {
+	const usual = 10
+	if !e.IsTimed() || !noise.IsTimed() {
 		return usual
 	}
-	pairs := e.Pairs
-	for ; pairs < most; pairs += 1 + pairs/10 {
-		scale := student(freedom(pairs)) / student(freedom(e.Pairs)) * math.Sqrt(float64(e.Pairs)/float64(pairs))
-		if e.widened(scale).IsDecided() {
-			break
+	for pairs := e.Pairs; ; pairs += 1 + pairs/10 {
+		margin := math.Exp(noise.margin() * student(freedom(pairs)) / student(freedom(noise.Pairs)) * math.Sqrt(float64(noise.Pairs)/float64(pairs)))
+		// The truth is seldom on the very edge between two outcomes, where no number would do.
+		if (Estimate{e.Speedup, e.Speedup / margin, e.Speedup * margin, pairs}).IsDecided() || margin < LeastGain {
+			return pairs
 		}
 	}
-	return pairs
 }

@@ -119,7 +119,7 @@ func TestThePairsThatWouldDecideDo(t *testing.T) {
 	for seed := range uint64(200) {
 		if e := duel(seed, 1.1, 0.08, 5); e.Outcome() == Inconclusive {
 			undecided++
-			if duel(seed+1000, 1.1, 0.08, 0.7*float64(e.PairsToDecide())).Outcome() == Faster {
+			if duel(seed+1000, 1.1, 0.08, 0.7*float64(e.PairsToDecide(e))).Outcome() == Faster {
 				decided++
 			}
 		}

@@ -123,7 +123,8 @@ func (w *workshop) studyBaseline(ctx context.Context) (_ *report.Session, r *res
 	} else if err != nil {
 		return nil, nil, err
 	}
-	session, err := w.open(w.base, first.Profile)
+	w.sampled = first.Profile
+	session, err := w.open(w.base, w.sampled)
 	if err != nil {
 		return nil, nil, err
 	}

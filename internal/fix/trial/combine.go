@@ -46,7 +46,10 @@ func (s *search) combine(lead *candidate) *candidate {
 	if together == nil || !together.isWorthTiming(false) || lead != nil && together.code == lead.code {
 		return nil
 	}
-	s.measure([]*candidate{together}, firstLook, max(s.racing(1, finalPairs), s.left()-s.whole/6))
+	// While it is ahead, it is the one to spend the time on.
+	s.measure([]*candidate{together}, func(e timing.Estimate) bool {
+		return firstLook(e) || lead != nil && e.Pairs >= firstPairs && e.Speedup < lead.speed.Speedup
+	}, max(0, s.left()-s.whole/4))
 	s.settled(together)
 	if s.status(together) != result.Measured || lead != nil && together.speed.Speedup < lead.speed.Speedup*timing.LeastGain {
 		return nil

@@ -191,7 +191,8 @@ func TestOutputThatVariesIsSaidTo(t *testing.T) {
 	}
 }
 
-func TestABuiltProjectIsRebuiltInACopy(t *testing.T) {
+func TestABuiltProjectIsRebuilt(t *testing.T) {
+	isolations := map[string]string{"make": "auto", "cmake": "copy"}
 	for name, c := range map[string]struct{ file, rules, build, first, app string }{
 		"make":  {"Makefile", "app: a.o\n\tgcc -o $@ a.o\na.o: a.c\n\tgcc -O2 -c a.c\n", "make -j2", "make", "./app"},
 		"cmake": {"CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(app C)\nadd_executable(app a.c)\n", "cmake --build out", "cmake -B out -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS=-O2 && cmake --build out", "out/app"},
@@ -202,7 +203,7 @@ func TestABuiltProjectIsRebuiltInACopy(t *testing.T) {
 			testenv.WriteFile(t, dir, "a.c", program("", printsBytes+`fputs("ran", fopen("log", "w"));`))
 			testenv.WriteFile(t, dir, c.file, c.rules)
 			testenv.Run(t, dir, "sh", "-c", c.first)
-			answer := finish(t, guarded(t, dir, "--json", "--build", c.build, "--", c.app))
+			answer := finish(t, guarded(t, dir, "--json", "--isolation", isolations[name], "--build", c.build, "--", c.app))
 			// The patch reveals a second blocker, so both it and a flag must reach the compiler.
 			if s := tried(t, answer, "-fvect-cost-model"); !s.Trial.OutputSame || s.Trial.Runs == 0 || !strings.Contains(s.Patch, hoisted) {
 				t.Errorf("got %+v, %+v", s, s.Trial)
@@ -239,22 +240,56 @@ func TestBadUseIsNamed(t *testing.T) {
 	testenv.WriteFile(t, dir, "hangs.c", "#include <unistd.h>\nint main(void) { fork(); for (;;) pause(); }")
 	testenv.WriteFile(t, dir, "crashes.c", "int main(void) { __builtin_trap(); }")
 	for args, want := range map[string]string{
-		"":                           "name the sources",
-		"--build true":               "name the program to run",
-		"--build true ./app":         "put -- before",
-		"--build false -- ./app":     "--root",
-		"--budget soon gcc a.c":      "use a time above zero",
-		"--tolerance -1 gcc a.c":     "relative difference",
-		"--patch a.c gcc a.c":        "source file",
-		"--output none.txt gcc a.c":  "writes no such file",
-		"gcc broken.c":               "mend the errors above",
-		"gcc crashes.c":              "crashes as it is",
-		"--timeout 0.2 gcc hangs.c":  "raise --timeout",
-		"--budget 200ms gcc hangs.c": "raise --budget",
+		"":                            "name the sources",
+		"--build true":                "name the program to run",
+		"--build true ./app":          "put -- before",
+		"--build false -- ./app":      "--root",
+		"--budget soon gcc a.c":       "use a time above zero",
+		"--tolerance -1 gcc a.c":      "relative difference",
+		"--patch a.c gcc a.c":         "source file",
+		"--output none.txt gcc a.c":   "writes no such file",
+		"gcc broken.c":                "mend the errors above",
+		"gcc crashes.c":               "crashes as it is",
+		"--change none.patch gcc a.c": "no such file",
+		"--change a.c gcc a.c":        "no unified diff",
+		"--flags O3 gcc a.c":          "give a compiler's flags",
+		"--metric took gcc a.c":       "no group",
+		"--metric (took) gcc a.c":     "no line that the program prints",
+		"--isolation jail gcc a.c":    "unknown isolation",
+		"--timeout 0.2 gcc hangs.c":   "raise --timeout",
+		"--budget 200ms gcc hangs.c":  "raise --budget",
 	} {
 		cmd := guarded(t, dir, strings.Fields(args)...)
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), want) {
 			t.Errorf("%s: status %d, and no %q in\n%s", args, cmd.ProcessState.ExitCode(), want, out)
+		}
+	}
+}
+
+// trials returns the suggestions that were tried, and have flags.
+func trials(answer trial.Result) (all []result.Suggestion) {
+	for _, h := range answer.Hotspots {
+		for _, f := range h.Findings {
+			for _, s := range f.Suggestions {
+				if s.Trial != nil && len(s.Flags) > 0 {
+					all = append(all, s)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// isWhole reports whether a suggestion's flags went to every file, and had an effect.
+func isWhole(s result.Suggestion) bool { return len(s.Scopes) == 0 && s.Trial.Runs > 0 }
+
+func TestTheProgramsOutputIsShownOnlyIfItFailsOrIsAskedFor(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "a.c", "#include <stdio.h>\nint main(int argc, char **argv) { puts(\"chat\" \"ter\"); fputs(\"com\" \"plaint\\n\", stderr); return argc - 1; }\n")
+	for args, isShown := range map[string]bool{"gcc a.c": false, "gcc a.c -- fail": true, "--show-output gcc a.c": true} {
+		out, err := guarded(t, dir, append([]string{"--flags", "-DNOTHING"}, strings.Fields(args)...)...).CombinedOutput()
+		if err != nil || strings.Contains(string(out), "chatter") != isShown || strings.Contains(string(out), "complaint") != isShown {
+			t.Errorf("%s: %v\n%s", args, err, out)
 		}
 	}
 }

@@ -2,7 +2,9 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -10,6 +12,8 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/fix/timing"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/profile/profilefile"
+	"github.com/whyopt/whyopt/internal/toolchain/job"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -24,6 +28,13 @@ func (w *workshop) conclude(s *search, r *result.Report, seats map[*candidate][]
 		summary.Seconds = w.usual.Wall.Seconds()
 	}
 	r.Warnings = slices.Concat(w.Warnings, r.Warnings)
+	budgetWith := func(more time.Duration) timing.Budget { return timing.BudgetFor(max(elapsed, w.options.Budget) + more) }
+	var noise timing.Estimate
+	for _, c := range s.all {
+		if len(c.ratios) > noise.Pairs {
+			noise = timing.EstimateOf(c.ratios)
+		}
+	}
 	need, undecided := s.need(), s.undecided(winner)
 	for _, c := range s.all {
 		if c.examined {
@@ -35,9 +46,11 @@ func (w *workshop) conclude(s *search, r *result.Report, seats map[*candidate][]
 		}
 		suggestion := w.suggestion(c)
 		if isOpen {
-			more := s.racing(1, max(1, c.speed.PairsToDecide()-c.speed.Pairs))
-			need, summary.Inconclusive = need+more, summary.Inconclusive+1
-			suggestion.Trial.Result, suggestion.Trial.Budget = string(timing.Inconclusive), timing.Budget(max(elapsed, w.options.Budget*9/10)+more).Seconds()
+			more := s.racing(1, max(1, c.speed.PairsToDecide(noise)-c.speed.Pairs))
+			suggestion.Trial.Result, summary.Inconclusive = string(timing.Inconclusive), summary.Inconclusive+1
+			if w.MostPairs == 0 || c.speed.Pairs < w.MostPairs {
+				need, suggestion.Trial.Budget = need+more, float64(budgetWith(more))
+			}
 		}
 		if c.untested != "" {
 			summary.Errors++
@@ -59,13 +72,28 @@ func (w *workshop) conclude(s *search, r *result.Report, seats map[*candidate][]
 		r.Hotspots[i].Binary = ""
 	}
 	if need > 0 {
-		summary.Needed = timing.Budget(max(elapsed, w.options.Budget*9/10) + need).Seconds()
+		summary.Needed = budgetWith(need)
 	}
 	if n := summary.Left; n > 0 && w.ctx.Err() != context.Canceled {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the budget of %v had no room for %d more of the trials: raise --budget to %v",
-			w.options.Budget, n, timing.Budget(max(elapsed, w.options.Budget*9/10)+s.need())))
+			timing.Budget(w.options.Budget.Seconds()), n, budgetWith(s.need())))
 	}
-	return &Result{r, summary}
+	return &Result{Report: r, Try: summary}
+}
+
+// save copies out of the scratch folder what the options ask for.
+func (w *workshop) save(r *Result, winner *candidate) error {
+	dir, name := w.options.SaveIn, w.binaries[0]
+	if dir == "" {
+		return nil
+	}
+	r.Binary, r.Profile = filepath.Join(dir, "baseline"), filepath.Join(dir, profilefile.DefaultFile)
+	err := errors.Join(job.CopyProgram(w.stored(w.base, name), r.Binary), profilefile.Save(w.sampled, r.Profile))
+	if winner == nil || err != nil {
+		return err
+	}
+	r.BestBinary = filepath.Join(dir, "best")
+	return job.CopyProgram(w.stored(w.programs[winner], name), r.BestBinary)
 }
 
 // seatsOf returns a candidate's seats, or else one beside the first of those that it came from.

@@ -147,6 +147,8 @@ type costs struct {
 	whole, around time.Duration
 	// parallel is how many compiles a build has going on average.
 	parallel float64
+	// load is how much longer than was guessed the last long builds took.
+	load float64
 }
 
 func costsOf(units []reuse.Unit, whole time.Duration) costs {
@@ -154,7 +156,7 @@ func costsOf(units []reuse.Unit, whole time.Duration) costs {
 	for _, u := range units {
 		sum += u.Took
 	}
-	return costs{whole, max(whole-sum, whole/50), max(1, sum.Seconds()/whole.Seconds())}
+	return costs{whole, max(whole-sum, whole/50), max(1, sum.Seconds()/whole.Seconds()), 1}
 }
 
 // compiling guesses how long the compiles of an order take.
@@ -168,12 +170,10 @@ func (w *workshop) compiling(o *order) time.Duration {
 	return max(longest, time.Duration(float64(sum)/w.costs.parallel))
 }
 
-func (w *workshop) building(changes []*remedy.Change) time.Duration {
+// guess returns how long the build of an order would have taken when the first was made.
+func (w *workshop) guess(o *order) time.Duration {
 	// Go compiles its whole library again for a profile, however quick the first build was.
 	const goLibrary = 25 * time.Second
-	o := w.order(changes)
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	switch once := w.costs.around + w.compiling(o); {
 	case !o.builds():
 		return 0
@@ -186,12 +186,22 @@ func (w *workshop) building(changes []*remedy.Change) time.Duration {
 	}
 }
 
-// learn notes what a build of a few files took. It has no configuring to do, as the first may have had.
+func (w *workshop) building(changes []*remedy.Change) time.Duration {
+	o := w.order(changes)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return time.Duration(w.costs.load * float64(w.guess(o)))
+}
+
+// learn notes what a build took. One of a few files shows what surrounds its compiles, which the
+// first build, with its configuring, may not.
 func (w *workshop) learn(o *order, took time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if compiling := w.compiling(o); !o.links() && 2*compiling < w.costs.whole {
-		w.costs.around = (w.costs.around + max(took-compiling, 0)) / 2
+	if compiling := w.compiling(o); 2*compiling < w.costs.whole && !o.links() {
+		w.costs.around = (w.costs.around + max(time.Duration(float64(took)/w.costs.load)-compiling, 0)) / 2
+	} else if 2*compiling >= w.costs.whole {
+		w.costs.load = (w.costs.load + took.Seconds()/w.guess(o).Seconds()) / 2
 	}
 }
 

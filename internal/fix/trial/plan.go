@@ -106,7 +106,9 @@ func (a agenda) offer(change *remedy.Change, promise float64, at seat, target *a
 		a.aim(c.changes[0], *target)
 	}
 	if target == nil {
-		c.changes[0].Blind = true // it acts on the whole program, whatever one finding hoped for
+		// It acts on the whole program, whatever one finding hoped for.
+		c.changes[0].Blind, a.order(c.changes).suggestion.Because = true, change.Because
+		c.changes[0].Because = change.Because
 	}
 	if len(a.seats[c]) == 0 || at.suggestion != added {
 		a.seats[c] = append(a.seats[c], at)
@@ -129,11 +131,11 @@ func (w *workshop) announce(s *search) {
 	}
 	line := fmt.Sprintf("a build takes %s and a run %s; changes to try: %d", short(w.costs.whole), short(w.usual.Wall), len(waiting))
 	if need := s.need(); need > s.left() {
-		advice := fmt.Sprint("--budget ", timing.Budget(time.Since(w.start)+need), " would do")
+		advice := fmt.Sprint("--budget ", timing.BudgetFor(time.Since(w.start)+need), " would do")
 		if len(s.nextBatch(s.left())) == 0 {
-			line += fmt.Sprintf(". The budget of %v has room for none: %s", w.options.Budget, advice)
+			line += fmt.Sprintf(". The budget of %v has room for none: %s", timing.Budget(w.options.Budget.Seconds()), advice)
 		} else {
-			line += fmt.Sprintf(". The budget of %v is too small for all: %s", w.options.Budget, advice)
+			line += fmt.Sprintf(". The budget of %v is too small for all: %s", timing.Budget(w.options.Budget.Seconds()), advice)
 		}
 	}
 	w.options.Progress(line)

@@ -118,15 +118,20 @@ func isCode(file *object.File, section elf.SectionIndex) bool {
 	return int(section) < len(file.Sections) && file.Sections[section].Flags&elf.SHF_EXECINSTR != 0
 }
 
+// stored returns where a program has the binary that the baseline knows by a name.
+func (w *workshop) stored(p *runner.Program, name string) string {
+	if p.View != w.base.View {
+		name = strings.Replace(name, w.base.Home, p.Home, 1)
+	}
+	return p.View.Stored(name)
+}
+
 // fingerprint hashes what a program runs: the code, data and libraries of its binaries, and its environment.
 func (w *workshop) fingerprint(p *runner.Program) (string, error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, p.Env)
 	for _, name := range w.binaries {
-		if p.View != w.base.View {
-			name = strings.Replace(name, w.base.Home, p.Home, 1)
-		}
-		file, err := object.Open(p.View.Stored(name))
+		file, err := object.Open(w.stored(p, name))
 		if err != nil {
 			return "", &untestedError{fmt.Sprintf("the build left no %s", w.relative(w.original(name)))}
 		}

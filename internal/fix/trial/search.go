@@ -114,7 +114,7 @@ func (s *search) those(holds func(*candidate) bool) []*candidate {
 func (s *search) run() (winner *candidate) {
 	s.whole = s.left()
 	var weighed []*candidate
-	isGain := func(c *candidate) bool { return !c.combined && s.status(c) == result.Measured }
+	isGain := func(c *candidate) bool { return s.status(c) == result.Measured }
 	for first := true; ; first = false {
 		if !s.explore(first) && !first && !s.decide(winner) {
 			return s.confirm(winner)
@@ -186,8 +186,12 @@ func (s *search) explore(first bool) (tried bool) {
 			return tried
 		}
 		s.examine(batch)
-		// What promises is timed on before the next build, but must not take the time of all the others.
-		s.measure(batch, firstLook, max(reserve, s.left()-s.whole/6))
+		s.measure(batch, func(e timing.Estimate) bool { return e.Pairs >= firstPairs || isSettled(e) }, reserve)
+		// What may be the best so far is timed on before the next build, but must not take the time of
+		// all the others. A lesser gain need not be sure to be tried together with it.
+		lead := s.best(s.all)
+		ahead := slices.DeleteFunc(slices.Clone(batch), func(c *candidate) bool { return lead != nil && c.speed.Speedup <= lead.speed.Speedup })
+		s.measure(ahead, firstLook, max(reserve, s.left()-s.whole/6))
 		for _, c := range batch {
 			if !c.examined {
 				return tried
@@ -207,7 +211,7 @@ func (s *search) undecided(winner *candidate) []*candidate {
 		if c.isIdea() { // the user has asked, and a loss is an answer too
 			return c.isWorthTiming(s.isUnstable()) && c.isSound(s.isUnstable()) && c.speed.Outcome() == timing.Inconclusive
 		}
-		return c.isOpen(s.isUnstable()) && !isSmallBeside(c) && (!c.combined || winner == nil)
+		return c.isOpen(s.isUnstable()) && !isSmallBeside(c) && (!c.combined || winner == nil || c.speed.Speedup > winner.speed.Speedup*timing.LeastGain)
 	})
 }
 
@@ -256,16 +260,22 @@ func (s *search) cost(changes []*remedy.Change, pairs int) time.Duration {
 // nextBatch returns the waiting candidates that are worth most, as far as there is room.
 func (s *search) nextBatch(room time.Duration) (batch []*candidate) {
 	// A cheap long shot must not crowd out a costly change that is likely to pay.
-	worth := func(c *candidate) float64 { return c.promise / math.Sqrt(s.cost(c.changes, firstPairs).Seconds()) }
-	waiting := s.waiting()
-	slices.SortStableFunc(waiting, func(a, b *candidate) int { return cmp.Compare(worth(b), worth(a)) })
+	waiting, worth := s.waiting(), map[*candidate]float64{}
+	for _, c := range waiting {
+		worth[c] = c.promise / math.Sqrt(s.cost(c.changes, firstPairs).Seconds())
+		// Another allocator, or kind of LTO, does much as the first did.
+		if c.parent == nil && c.changes[0].Because != "" && slices.ContainsFunc(s.all, func(other *candidate) bool { return other.group() == c.group() && other.speed.IsTimed() }) {
+			worth[c] /= 4
+		}
+	}
+	slices.SortStableFunc(waiting, func(a, b *candidate) int { return cmp.Compare(worth[b], worth[a]) })
 	var sum time.Duration
 	for _, c := range waiting {
 		cost := s.cost(c.changes, timing.LeastPairs)
 		if len(batch) == s.width || len(batch) > 0 && sum+cost > min(room, s.whole/3) {
 			break
 		}
-		if cost <= room {
+		if cost <= room && !slices.ContainsFunc(batch, func(other *candidate) bool { return other.group() == c.group() && c.changes[0].Because != "" }) {
 			batch, sum = append(batch, c), sum+cost
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/mirror"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
 	"github.com/whyopt/whyopt/internal/fix/runner"
+	"github.com/whyopt/whyopt/internal/fix/timing"
 	"github.com/whyopt/whyopt/internal/toolchain"
 )
 
@@ -44,6 +45,8 @@ type Options struct {
 	// Top is the number of hotspots to work on, and Jobs that of builds at a time.
 	Top, Jobs int
 	Catalog   *catalog.Catalog
+	// SaveIn, if set, is a folder that gets the baseline's binary and profile, and the winner's binary.
+	SaveIn string
 	// Progress hears of each step, one call at a time.
 	Progress func(step string)
 }
@@ -59,6 +62,8 @@ type Idea struct {
 type Result struct {
 	*result.Report
 	Try Summary `json:"try"`
+	// Binary and BestBinary are the files that were saved, if any.
+	Binary, BestBinary string `json:"-"`
 }
 
 // A Summary tells of the trials as a whole.
@@ -85,7 +90,7 @@ type Summary struct {
 	Inconclusive int `json:"inconclusive"`
 	Errors       int `json:"errors"`
 	// Needed is a guess at the budget that has room for what is left and decides all, in seconds.
-	Needed float64 `json:"budget_seconds,omitempty"`
+	Needed timing.Budget `json:"budget_seconds,omitempty"`
 	// Elapsed is the part of the budget that was used, in seconds.
 	Elapsed float64 `json:"elapsed_seconds"`
 }
@@ -139,5 +144,6 @@ func Run(ctx context.Context, options Options) (_ *Result, err error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	return w.conclude(s, r, seats, winner), nil
+	result := w.conclude(s, r, seats, winner)
+	return result, w.save(result, winner)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/remedy"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/fix/runner"
+	"github.com/whyopt/whyopt/internal/profile"
 )
 
 // A workshop is the lab that builds and runs real programs.
@@ -38,6 +39,7 @@ type workshop struct {
 	baseline *candidate
 	base     *runner.Program
 	usual    *runner.Run
+	sampled  *profile.Profile
 	// binaries name those of the baseline that ran, the busiest first.
 	binaries []string
 	// err is the first failure that is no fault of a candidate. It ends all work.

@@ -43,7 +43,7 @@ type Result struct {
 // Do builds the program and profiles it. The files go into a new folder under parent, unless the
 // recipe names its output.
 func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
-	dir, err := newFolder(parent)
+	dir, err := NewFolder(parent)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +95,8 @@ func programName(recipe *toolchain.Recipe) string {
 	return name
 }
 
-// newFolder makes a folder under parent, and removes those of jobs long past.
-func newFolder(parent string) (string, error) {
+// NewFolder makes a folder under parent, and removes those of jobs long past.
+func NewFolder(parent string) (string, error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return "", fmt.Errorf("making a folder for the program: %w", err)
 	}

@@ -52,7 +52,10 @@ func (c *conversion) toSARIF() error {
 		return err
 	}
 	return c.withReport(func(session *report.Session, r *result.Report, selector *listing.Selector) error {
-		sarif := export.SARIF{Catalog: session.Catalog(), Version: version(), Root: root}
+		sarif := export.SARIF{Catalog: session.Catalog(), Version: version(), Root: root, Input: root}
+		if files := session.Files(); len(files) > 0 {
+			sarif.Input = files[0].Path
+		}
 		sarif.Selects = func(h *result.Hotspot, f *result.Finding) bool {
 			like := remark.Record{
 				Name: f.Kind, Outcome: f.Outcome, Function: h.Function, Location: f.Location, InlinedAt: h.InlinedAt,
@@ -66,7 +69,7 @@ func (c *conversion) toSARIF() error {
 		return c.save(session.Files(), func(out io.Writer) error {
 			cut, err := sarif.Write(out, r)
 			if cut > 0 {
-				warn(c.cmd, fmt.Sprintf("the %d coldest findings are left out, since code scanning takes %d: narrow them with --tag or --outcome", cut, export.MaxResults))
+				warn(c.cmd, fmt.Sprintf("the %d coldest findings are left out, since code scanning takes 25,000 and 10 MB: narrow them with --tag or --outcome", cut))
 			}
 			return err
 		})

@@ -17,8 +17,8 @@ func mcpCommand() *cobra.Command {
 		Long: `Serve the tools hotspots, why, annotate, explain and diff on standard input and output.
 
 Each call may name its binary and profile; the INPUTs serve for a call that does not. A file that
-has been rebuilt is read again. Nothing is run unless --allow-run adds the tool try, with which the
-agent can run any compiler and any program as you.`,
+has been rebuilt is read again. Nothing is run unless --allow-run adds the tools run, compare and try,
+with which the agent can run any compiler and any program as you.`,
 		Example: `  whyopt mcp
   whyopt mcp ./app --profile whyopt.pprof
   whyopt mcp --allow-run`,
@@ -36,6 +36,6 @@ agent can run any compiler and any program as you.`,
 	}
 	inputs.register(cmd, true)
 	roots.register(cmd)
-	cmd.Flags().BoolVar(&allowRun, "allow-run", false, "add the tool try, which compiles and runs programs")
+	cmd.Flags().BoolVar(&allowRun, "allow-run", false, "add the tools run, compare and try, which compile and run programs")
 	return cmd
 }

@@ -1,12 +1,16 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,8 +22,14 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// MaxResults is the most results that GitHub's code scanning takes in one run.
-const MaxResults = 25_000
+// What GitHub's code scanning takes. It rejects a file that is larger, and hides what is past the rest.
+const (
+	maxResults     = 25_000
+	maxGzipped     = 10_000_000
+	maxLocations   = 100
+	maxTags        = 10
+	maxDescription = 1024
+)
 
 // SARIF writes findings for code scanning.
 type SARIF struct {
@@ -28,13 +38,19 @@ type SARIF struct {
 	Version string
 	// Root is the absolute folder that paths are made relative to.
 	Root string
+	// Input is the path of the file to show a finding at, if it has neither a line nor a binary.
+	Input string
 	// Selects picks the findings to write.
 	Selects func(*result.Hotspot, *result.Finding) bool
+
+	// real holds paths without their links.
+	real map[string]string
 }
 
 // Write writes a result for each finding, hottest first. A finding that several copies of the code
-// share is written once. It returns the number of results that MaxResults cut off.
+// share is written once. It returns the number of results that the limits cut off.
 func (s *SARIF) Write(out io.Writer, r *result.Report) (cut int, err error) {
+	s.real = map[string]string{}
 	run := sarifRun{
 		Tool:       sarifTool{sarifDriver{Name: "whyopt", Version: s.Version}},
 		Bases:      map[string]sarifArtifact{rootID: {URI: strings.TrimSuffix(fileURI(s.Root), "/") + "/"}},
@@ -45,6 +61,7 @@ func (s *SARIF) Write(out io.Writer, r *result.Report) (cut int, err error) {
 		at            remark.Location
 	}
 	seen, rules, twins := map[identity]bool{}, map[string]int{}, map[[sha256.Size]byte]int{}
+	var names []string
 	for i := range r.Hotspots {
 		h := &r.Hotspots[i]
 		for j := range h.Findings {
@@ -54,7 +71,7 @@ func (s *SARIF) Write(out io.Writer, r *result.Report) (cut int, err error) {
 			if seen[id] || !s.Selects(h, f) {
 				continue
 			}
-			if seen[id] = true; len(run.Results) == MaxResults {
+			if seen[id] = true; len(run.Results) == maxResults {
 				cut++
 				continue
 			}
@@ -67,11 +84,48 @@ func (s *SARIF) Write(out io.Writer, r *result.Report) (cut int, err error) {
 			twins[sum]++
 			result.RuleIndex, result.Fingerprints = rules[f.Kind], map[string]string{"whyopt/v1": fmt.Sprintf("%x:%d", sum[:8], twins[sum])}
 			run.Results = append(run.Results, result)
+			// Nor does a hash in a symbol count there, which changes from build to build.
+			names = append(names, strings.Join([]string{f.Kind, result.Locations[0].Physical.Artifact.URI, h.Frame, strings.TrimSpace(shown.Excerpt)}, "\n"))
 		}
 	}
-	run.Properties = sarifTotals{RankedBy: r.RankedBy, Records: r.Records, Samples: r.Samples.Total, OmittedResults: cut}
-	log := sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}
-	return cut, json.MarshalEncode(jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true)), log, json.Deterministic(true))
+	addLineHashes(run.Results, names)
+	for {
+		run.Properties = sarifTotals{RankedBy: r.RankedBy, Records: r.Records, Samples: r.Samples.Total, OmittedResults: cut}
+		var text, packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		encoder := jsontext.NewEncoder(io.MultiWriter(&text, packer), jsontext.AllowInvalidUTF8(true))
+		log := sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}
+		if err := errors.Join(json.MarshalEncode(encoder, log, json.Deterministic(true)), packer.Close()); err != nil {
+			return cut, err
+		}
+		// The upload is packed by another gzip, and has a little added.
+		const room = maxGzipped * 9 / 10
+		if packed.Len() <= room || len(run.Results) == 0 {
+			_, err := out.Write(text.Bytes())
+			return cut, err
+		}
+		kept := len(run.Results) * (room - room/20) / packed.Len()
+		run.Results, cut = run.Results[:kept], cut+len(run.Results)-kept
+	}
+}
+
+// addLineHashes gives results the one fingerprint that GitHub uses. Those of one name are numbered
+// by line, and not by their heat, which varies from run to run.
+func addLineHashes(results []sarifResult, names []string) {
+	order := make([]int, len(results))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := results[i].Locations[0].Physical.Region, results[j].Locations[0].Physical.Region
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), strings.Compare(results[i].Message.Text, results[j].Message.Text), i-j)
+	})
+	twins := map[string]int{}
+	for _, i := range order {
+		twins[names[i]]++
+		sum := sha256.Sum256([]byte(names[i]))
+		results[i].Fingerprints["primaryLocationLineHash"] = fmt.Sprintf("%x:%d", sum[:8], twins[names[i]])
+	}
 }
 
 // places returns where a finding is, and where to show it. Code scanning shows only the project's
@@ -105,7 +159,9 @@ func (s *SARIF) result(h *result.Hotspot, f *result.Finding, own, shown result.P
 	}
 	relate := func(message string, place result.Place) {
 		related := sarifLocation{ID: len(entry.Related) + 1, Message: plainText(message), Physical: s.physical(place)}
-		entry.Related = append(entry.Related, related)
+		if related.Physical != nil && len(entry.Related) < maxLocations-1 {
+			entry.Related = append(entry.Related, related)
+		}
 	}
 	if own != shown {
 		relate("the code is inlined from here", own)
@@ -124,6 +180,10 @@ func (s *SARIF) result(h *result.Hotspot, f *result.Finding, own, shown result.P
 		text += "\nTry: " + withAssumption(suggestion.Message, suggestion.Assumes)
 	}
 	where := sarifLocation{Physical: s.physical(shown)}
+	if where.Physical == nil { // for which GitHub would reject the whole file
+		where.Physical = s.physical(result.Place{Location: remark.Location{File: cmp.Or(h.Binary, s.Input), Line: 1}})
+		text += "\nIt has no line in the source" + map[bool]string{true: ", and is in " + h.Display}[h.Display != ""] + "."
+	}
 	if h.Function != "" {
 		where.Logical = []sarifLogical{{Name: h.Display, DecoratedName: h.Function, Kind: "function"}}
 	}
@@ -139,20 +199,30 @@ func withAssumption(change, assumes string) string {
 }
 
 func (s *SARIF) rule(name string) sarifRule {
-	rule := sarifRule{ID: name, Short: sarifText{name}}
+	explanation, tags := "No catalog declares this kind.", []string{"performance"}
 	if kind := s.Catalog.Lookup(name); kind != nil {
-		explanation := strings.Join(strings.Fields(kind.Explanation), " ")
-		rule.Full, rule.Help = plainText(explanation), plainText(explanation+"\nSee: whyopt explain "+name)
-		rule.Properties.Tags = append([]string{"performance"}, kind.Tags...)
+		explanation = cmp.Or(strings.Join(strings.Fields(kind.Explanation), " "), name)
+		tags = append(tags, slices.DeleteFunc(slices.Clone(kind.Tags), func(tag string) bool { return tag == tags[0] })...)
 	}
+	rule := sarifRule{ID: name, Short: description(name), Full: description(explanation), Help: plainText(explanation + "\nSee: whyopt explain " + name)}
+	rule.Properties.Tags = tags[:min(len(tags), maxTags)]
 	return rule
+}
+
+// description returns as much of a text as a rule may have, once it is escaped.
+func description(text string) sarifText {
+	runes := []rune(text)
+	for length := min(len(runes), maxDescription); utf8.RuneCountInString(plainText(text).Text) > maxDescription; length-- {
+		text = string(runes[:length]) + "…"
+	}
+	return plainText(text)
 }
 
 func (s *SARIF) physical(place result.Place) *sarifPhysical {
 	if place.Location.IsZero() || place.Location.File == "" {
 		return nil
 	}
-	region := sarifRegion{Line: place.Location.Line, Column: place.Location.Column, Snippet: sarifText{place.Excerpt}}
+	region := sarifRegion{Line: max(place.Location.Line, 1), Column: place.Location.Column, Snippet: sarifText{place.Excerpt}}
 	// Compilers count bytes.
 	if before := int(region.Column) - 1; 0 < before && before <= len(place.Excerpt) {
 		region.Column = uint32(utf8.RuneCountInString(place.Excerpt[:before])) + 1
@@ -168,10 +238,21 @@ func (s *SARIF) artifact(file string) sarifArtifact {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(s.Root, file)
 	}
-	if relative, err := filepath.Rel(s.Root, file); err == nil && filepath.IsLocal(relative) && relative != "." {
-		return sarifArtifact{URI: (&url.URL{Path: relative}).String(), Base: rootID}
+	// GitHub shows nothing at a link.
+	for _, paths := range [][2]string{{s.resolved(s.Root), s.resolved(file)}, {s.Root, file}} {
+		if relative, err := filepath.Rel(paths[0], paths[1]); err == nil && filepath.IsLocal(relative) && relative != "." {
+			return sarifArtifact{URI: (&url.URL{Path: relative}).String(), Base: rootID}
+		}
 	}
 	return sarifArtifact{URI: fileURI(file)}
+}
+
+func (s *SARIF) resolved(path string) string {
+	if s.real[path] == "" {
+		real, _ := filepath.EvalSymlinks(path) // a file that is not here stays as it is named
+		s.real[path] = cmp.Or(real, path)
+	}
+	return s.real[path]
 }
 
 func fileURI(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }

@@ -1,16 +1,28 @@
 package export_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
 	"go/constant"
 	"go/token"
 	"go/types"
+	"io"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/format/formattest"
 	"github.com/whyopt/whyopt/internal/testenv"
+	"github.com/whyopt/whyopt/internal/ui/export"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // sarifSchema returns OASIS's schema, which a Go module holds as a constant.
@@ -41,6 +53,73 @@ type sarifResult struct {
 	}
 }
 
+// checkForGitHub holds a file to what GitHub documents that code scanning needs, beyond the schema.
+func checkForGitHub(t *testing.T, text string) {
+	t.Helper()
+	type location struct {
+		PhysicalLocation struct {
+			ArtifactLocation struct{ URI string }
+			Region           struct{ StartLine uint32 }
+		}
+	}
+	type words struct{ Text string }
+	run := decode[struct {
+		Runs []struct {
+			Tool struct {
+				Driver struct {
+					Rules []struct {
+						ShortDescription, FullDescription, Help words
+						Properties                              struct{ Tags []string }
+					}
+				}
+			}
+			Results []struct {
+				Locations, RelatedLocations []location
+				PartialFingerprints         map[string]string
+			}
+		}
+	}](t, text).Runs[0]
+	for _, rule := range run.Tool.Driver.Rules {
+		if length := utf8.RuneCountInString(rule.FullDescription.Text); length == 0 || length > 1024 || rule.ShortDescription.Text == "" || rule.Help.Text == "" || len(rule.Properties.Tags) > 20 {
+			t.Errorf("the rule %+v would be refused", rule)
+		}
+	}
+	hashes := map[string]bool{"": true}
+	for _, result := range run.Results {
+		hash, all := result.PartialFingerprints["primaryLocationLineHash"], append(result.Locations, result.RelatedLocations...)
+		isNowhere := func(l location) bool {
+			return l.PhysicalLocation.ArtifactLocation.URI == "" || l.PhysicalLocation.Region.StartLine == 0
+		}
+		if hashes[hash] || len(result.Locations) == 0 || len(all) > 1000 || slices.ContainsFunc(all, isNowhere) {
+			t.Errorf("the result %+v would be refused, or taken for another", result)
+		}
+		hashes[hash] = true
+	}
+}
+
+func TestSARIFStaysWithinGitHubsLimits(t *testing.T) {
+	// Text that does not compress, in a few results, stands for a great many.
+	random, report := rand.NewChaCha8([32]byte{}), &result.Report{}
+	for i := range 40 {
+		noise := make([]byte, 300_000)
+		random.Read(noise)
+		f := result.Finding{Kind: strings.Repeat("{k}", 400), Message: base64.StdEncoding.EncodeToString(noise), Location: remark.Location{File: "a.c", Line: uint32(i)}}
+		for line := range uint32(1200) {
+			f.Notes = append(f.Notes, result.Note{Message: "n", Location: remark.Location{File: "a.c", Line: line + 1}})
+		}
+		report.Hotspots = append(report.Hotspots, result.Hotspot{Findings: []result.Finding{f}})
+	}
+	var text strings.Builder
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	sarif := export.SARIF{Catalog: catalog.Builtin(), Root: t.TempDir(), Input: "app", Selects: func(*result.Hotspot, *result.Finding) bool { return true }}
+	cut, err := sarif.Write(io.MultiWriter(&text, packer), report)
+	if err := errors.Join(err, packer.Close()); err != nil || cut == 0 || cut > 20 || packed.Len() > 10e6 {
+		t.Errorf("%d results are cut, and %d bytes are left: %v", cut, packed.Len(), err)
+	}
+	checkForGitHub(t, text.String())
+}
+
 func TestSARIF(t *testing.T) {
 	schema := sarifSchema(t)
 	dir, report := profiled(t)
@@ -49,6 +128,7 @@ func TestSARIF(t *testing.T) {
 		if err := schema.Validate(decode[map[string]any](t, text)); err != nil {
 			t.Fatalf("%s: %v", args, err)
 		}
+		checkForGitHub(t, text)
 		return decode[struct {
 			Runs []struct{ Results []sarifResult }
 		}](t, text).Runs[0].Results
@@ -72,6 +152,9 @@ func TestSARIF(t *testing.T) {
 	if len(odd) != 2 || !strings.HasPrefix(odd[0].Message.Text, `{{0}} \[x\](http://y)`) ||
 		odd[0].Locations[0].PhysicalLocation.ArtifactLocation.URI != "file:///C:/a%20b/%23%3F%25%E9.c" {
 		t.Errorf("hostile text gives %+v", odd)
+	}
+	if at := odd[1].Locations[0].PhysicalLocation; at.ArtifactLocation.URI != "hostile" || !strings.Contains(odd[1].Message.Text, "no line") {
+		t.Errorf("a remark without a place gives %+v", odd[1])
 	}
 	if testenv.WriteFile(t, dir, "empty", ""); len(results("empty")) != 0 {
 		t.Error("an empty file has results")

@@ -58,13 +58,43 @@ func (s *server) hotspots(in hotspotsInput) (out hotspotsOutput, _ error) {
 	case len(r.Hotspots) > 0:
 		summary += " First: " + s.gist(&r.Hotspots[0])
 	}
-	return fit(len(r.Hotspots), func(rows int) hotspotsOutput {
-		out := hotspotsOutput{page: newPage(summary, r.Selected, query.Skip, rows, slices.Concat(session.warnings, r.Warnings))}
-		for i := range rows {
-			out.Hotspots = append(out.Hotspots, s.hotspotRow(&r.Hotspots[i], depth{findings: 1, suggestions: 1}))
-		}
-		return out
+	rows := s.briefRows(session.Session, r)
+	return fit(len(rows), func(n int) hotspotsOutput {
+		return hotspotsOutput{newPage(summary, r.Selected, query.Skip, n, slices.Concat(session.warnings, r.Warnings)), rows[:n]}
 	}), nil
+}
+
+// briefRows gives each of a report's hotspots its first finding and its callers.
+func (s *server) briefRows(session *report.Session, r *result.Report) (rows []hotspotRow) {
+	// Without the graph, as of remarks that have no binary, there are just no callers.
+	var graph *result.CallGraph
+	if r.RankedBy == result.BySamples {
+		graph, _ = session.CallGraph("")
+	}
+	for i := range r.Hotspots {
+		row := s.hotspotRow(&r.Hotspots[i], depth{findings: 1, suggestions: 1})
+		if graph != nil {
+			row.Callers = s.callers(graph, r.Hotspots[i].Function)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (s *server) callers(graph *result.CallGraph, symbol string) (callers []string) {
+	const most = 2
+	edges := slices.DeleteFunc(slices.Clone(graph.Edges), func(e result.CallEdge) bool {
+		return e.Samples == 0 || graph.Nodes[e.Callee-1].Function != symbol
+	})
+	slices.SortStableFunc(edges, func(a, b result.CallEdge) int { return cmp.Compare(b.Samples, a.Samples) })
+	for _, e := range head(edges, most) {
+		text := clip(graph.Nodes[e.Caller-1].Display, nameBytes)
+		if len(e.Sites) > 0 {
+			text += " at " + s.place(e.Sites[0])
+		}
+		callers = append(callers, fmt.Sprintf("%s (%.0f%% of all samples)", text, 100*float64(e.Samples)/float64(graph.TotalSamples)))
+	}
+	return callers
 }
 
 func basis(r *result.Report) string {

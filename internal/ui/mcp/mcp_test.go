@@ -1,7 +1,9 @@
 package mcp_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/whyopt/whyopt/internal/testenv"
@@ -19,17 +22,21 @@ import (
 type client struct {
 	*testing.T
 	session *sdk.ClientSession
+	// steps has the messages of progress.
+	steps chan string
 }
 
 func connect(t *testing.T, dir string, args ...string) client {
 	cmd := exec.Command(testenv.Whyopt(t), append([]string{"mcp"}, args...)...)
 	cmd.Dir = dir
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	steps := make(chan string, 1000)
+	options := &sdk.ClientOptions{ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { steps <- r.Params.Message }}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { session.Close() })
-	return client{t, session}
+	return client{t, session, steps}
 }
 
 // call returns a reply's text, which must hold the wanted texts, and fit 8 KB with all that goes with it.
@@ -184,12 +191,66 @@ func TestTryGivesAPatchThatApplies(t *testing.T) {
 	testenv.WriteFile(t, dir, "broken.c", "int main(void) { return undeclared; }\n")
 	testenv.Tool(t, "clang-22")
 	c := connect(t, dir, "--allow-run")
-	var reply struct{ Patch string }
-	text := c.ask("try", `{"compile":["clang-22","-O2","alias.c"],"seconds":600}`, "as fast", `"status":"measured"`, `"assumes":`)
+	var reply struct{ Patch, Binary, Profile string }
+	text := c.ask("try", `{"compile":["clang-22","-O2","alias.c"],"seconds":600,"pairs":9}`, "as fast", `"status":"measured"`, `"assumes":`)
 	if err := json.Unmarshal([]byte(text), &reply); err != nil {
 		t.Fatal(err)
 	}
+	c.ask("hotspots", fmt.Sprintf(`{"binary":%q,"profile":%q}`, reply.Binary, reply.Profile), "alias.c:")
 	testenv.Run(t, dir, "git", "apply", testenv.WriteFile(t, dir, "best.patch", reply.Patch))
 	c.call("try", `{"compile":["clang-22","broken.c"]}`, true, "undeclared")
 	c.call("try", `{}`, true, "either")
+}
+
+// built is what the tests read of a reply of run.
+type built struct{ Binary, Profile string }
+
+func (c client) run(arguments string, wanted ...string) (reply built) {
+	c.Helper()
+	if err := json.Unmarshal([]byte(c.ask("run", arguments, wanted...)), &reply); err != nil {
+		c.Fatal(err)
+	}
+	return reply
+}
+
+func TestAnAgentWithoutAShellBuildsEditsAndCompares(t *testing.T) {
+	dir, slow := t.TempDir(), strings.Replace(slowCase(t, "alias.c"), "60001", "20001", 1)
+	testenv.WriteFile(t, dir, "alias.c", slow)
+	testenv.WriteFile(t, dir, "Makefile", "app: alias.c\n\t"+testenv.Tool(t, "clang-22")+" -O2 alias.c -o app\n")
+	c := connect(t, dir, "--allow-run")
+	old := c.run(`{"build":"make","args":["./app"]}`, `"at":"alias.c:`, `"callers":["main at alias.c:`)
+	c.ask("why", fmt.Sprintf(`{"binary":%q,"profile":%q,"at":"alias.c"}`, old.Binary, old.Profile), "not vectorized")
+
+	fixed := strings.Replace(slowCase(t, "alias.fixed.c"), "60001", "20001", 1)
+	c.ask("try", fmt.Sprintf(`{"compile":["clang-22","-O2","alias.c"],"seconds":600,"pairs":3,"patch":%q}`, udiff.Unified("a/alias.c", "b/alias.c", slow, fixed)),
+		`"change":"apply your patch"`, `"speedup":`)
+	c.call("try", `{"compile":["clang-22","-O2","alias.c"],"patch":"make it fast"}`, true, "no unified diff")
+
+	testenv.WriteFile(t, dir, "alias.c", fixed)
+	new := c.run(`{"compile":["clang-22","-O2","alias.c"]}`)
+	c.ask("compare", fmt.Sprintf(`{"old":%q,"new":%q,"seconds":600,"pairs":3}`, old.Binary, new.Binary), `"output_same":true`, `"old_seconds":`)
+	c.call("run", `{"build":"echo no rule; false","args":["./app"]}`, true, "no rule", "exit status 1")
+}
+
+func TestACallTellsItsProgressAndCanBeCancelled(t *testing.T) {
+	dir := t.TempDir()
+	testenv.WriteFile(t, dir, "waits.c", "#include <unistd.h>\nint main(void) { for (;;) pause(); }\n")
+	c := connect(t, dir, "--allow-run")
+	for _, tool := range []string{"run", "try"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() {
+			for step := range c.steps {
+				if strings.HasPrefix(step, "running") {
+					break
+				}
+			}
+			cancel()
+		}()
+		params := &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(`{"compile":["gcc","waits.c"],"seconds":60000}`), Meta: sdk.Meta{"progressToken": tool}}
+		if _, err := c.session.CallTool(ctx, params); !errors.Is(err, context.Canceled) {
+			t.Fatalf("%s: %v", tool, err)
+		}
+		// The server answers one call at a time, so this shows that the last has ended.
+		c.ask("explain", `{"kind":"llvm/TooCostly"}`)
+	}
 }

@@ -54,6 +54,8 @@ type hotspotRow struct {
 	InlinedAt []string     `json:"inlined_at,omitempty" jsonschema:"call sites, from the innermost outward"`
 	In        string       `json:"in,omitempty" jsonschema:"the function that it was inlined into"`
 	YourLine  string       `json:"your_line,omitempty" jsonschema:"the nearest call site outside any library"`
+	Bound     result.Bound `json:"bound,omitempty" jsonschema:"what it waits for: memory, branch, latency, throughput, call, library, contention or unknown"`
+	Callers   []string     `json:"callers,omitempty" jsonschema:"the busiest calls of its function"`
 	Time      string       `json:"time,omitempty" jsonschema:"a loop's time by the role of its copies"`
 	Findings  []findingRow `json:"findings,omitempty" jsonschema:"the most likely cause first"`
 	Cut       string       `json:"cut,omitempty"`
@@ -74,7 +76,7 @@ type depth struct{ findings, notes, suggestions int }
 func (s *server) hotspotRow(h *result.Hotspot, d depth) hotspotRow {
 	row := hotspotRow{
 		Rank: h.Rank, Percent: percent(h.Share), Function: clip(h.Frame, nameBytes),
-		At: s.place(h.Location), Source: clip(h.Excerpt, nameBytes), InlinedAt: s.chain(h.InlinedAt),
+		At: s.place(h.Location), Source: clip(h.Excerpt, nameBytes), InlinedAt: s.chain(h.InlinedAt), Bound: h.Bound,
 	}
 	if len(h.InlinedAt) > 0 {
 		row.In = clip(h.Display, nameBytes)

@@ -1,21 +1,24 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/fix/trial"
 	"github.com/whyopt/whyopt/internal/toolchain"
+	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/toolchain/job"
+	"github.com/whyopt/whyopt/remark"
 )
 
 const (
@@ -25,73 +28,101 @@ const (
 	patchBytes = 1800
 )
 
-func addTry(s *server, host *sdk.Server) {
-	sdk.AddTool(host, &sdk.Tool{
-		Name: "try",
-		Description: "Test the suggestions for a program's hottest code: apply each in a scratch copy, recompile, compare the output and time it. " +
-			"Returns the patch and the flags that measured fastest. It runs the compiler and the program, and changes no source.",
-	}, func(ctx context.Context, _ *sdk.CallToolRequest, in tryInput) (*sdk.CallToolResult, tryOutput, error) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return reply(s.try(ctx, in))
-	})
+// A judging says how runs are timed and their outputs compared.
+type judging struct {
+	Seconds   uint16   `json:"seconds,omitempty" jsonschema:"the time for it all, 45 by default"`
+	Tolerance float64  `json:"tolerance,omitempty" jsonschema:"the relative difference that is allowed in floating-point output, such as 1e-6"`
+	Ignore    string   `json:"ignore,omitempty" jsonschema:"a regular expression for the lines of output that vary, and are not compared"`
+	Outputs   []string `json:"outputs,omitempty" jsonschema:"files that the program writes, to be compared too"`
+	Pairs     uint16   `json:"pairs,omitempty" jsonschema:"the most pairs of runs for one speed-up; by default it is timed until decided"`
+}
+
+func (j judging) budget() time.Duration {
+	return cmp.Or(time.Duration(j.Seconds)*time.Second, defaultBudget)
+}
+
+func (j judging) options(said *tail) (o runner.Options, err error) {
+	o = runner.Options{Tolerance: j.Tolerance, Outputs: j.Outputs, MostPairs: int(j.Pairs), Stderr: said}
+	if j.Ignore != "" {
+		o.Ignore, err = regexp.Compile(j.Ignore)
+	}
+	return o, err
 }
 
 type tryInput struct {
-	Compile   []string `json:"compile,omitempty" jsonschema:"the words of one compiler call, such as clang, -O2, app.c"`
-	Build     string   `json:"build,omitempty" jsonschema:"in place of compile, a shell command that builds the project in the server's folder"`
-	Args      []string `json:"args,omitempty" jsonschema:"the program's arguments; with build, the program first"`
-	Seconds   uint16   `json:"seconds,omitempty" jsonschema:"the time for all trials, 45 by default"`
-	Tolerance float64  `json:"tolerance,omitempty" jsonschema:"the relative difference that is allowed in floating-point output, such as 1e-6"`
+	program
+	Patch string   `json:"patch,omitempty" jsonschema:"your own unified diff, to try in place of whyopt's suggestions; do not apply it first"`
+	Flags []string `json:"flags,omitempty" jsonschema:"your own compiler flags, to try in place of whyopt's suggestions"`
+	judging
 }
 
 type tryOutput struct {
 	page
-	Flags     []string   `json:"flags,omitempty" jsonschema:"the compiler flags of the fastest change"`
-	Patch     string     `json:"patch,omitempty" jsonschema:"its patch, for git apply in patch_dir"`
-	PatchFile string     `json:"patch_file,omitempty" jsonschema:"holds a patch that is too long for the reply"`
-	PatchDir  string     `json:"patch_dir,omitempty"`
-	Assumes   string     `json:"assumes,omitempty" jsonschema:"what must be true for the change to be correct; no trial can prove it"`
-	Trials    []trialRow `json:"trials,omitempty"`
+	Flags      []string   `json:"flags,omitempty" jsonschema:"the compiler flags of the fastest change"`
+	Keep       []string   `json:"keep,omitempty" jsonschema:"how to make its settings part of the project's build"`
+	Patch      string     `json:"patch,omitempty" jsonschema:"its patch, for git apply in patch_dir"`
+	PatchFile  string     `json:"patch_file,omitempty" jsonschema:"holds a patch that is too long for the reply"`
+	PatchDir   string     `json:"patch_dir,omitempty"`
+	Assumes    string     `json:"assumes,omitempty" jsonschema:"what must be true for the change to be correct; no trial can prove it"`
+	Binary     string     `json:"binary,omitempty" jsonschema:"the unchanged program, for the other tools"`
+	Profile    string     `json:"profile,omitempty" jsonschema:"its profile"`
+	BestBinary string     `json:"best_binary,omitempty" jsonschema:"the program with the fastest change, for compare"`
+	Trials     []trialRow `json:"trials,omitempty"`
 }
 
 type trialRow struct {
-	Status  result.Status `json:"status" jsonschema:"measured, confirmed, refuted or untried"`
+	Status  result.Status `json:"status" jsonschema:"measured, confirmed, refuted or untried; only measured is a gain"`
+	Result  string        `json:"result,omitempty" jsonschema:"faster, slower, same, inconclusive or error"`
 	Change  string        `json:"change"`
 	Speedup float64       `json:"speedup,omitempty"`
 	Reason  string        `json:"reason,omitempty"`
 }
 
-func (s *server) try(ctx context.Context, in tryInput) (out tryOutput, err error) {
-	var diagnostics tail
-	options := trial.Options{Build: in.Build, Args: in.Args, Budget: defaultBudget, Catalog: s.Defaults.Catalog}
-	options.Tolerance, options.Stderr = in.Tolerance, &diagnostics
-	if in.Seconds > 0 {
-		options.Budget = time.Duration(in.Seconds) * time.Second
+func (s *server) try(ctx context.Context, in tryInput, progress func(string)) (out tryOutput, err error) {
+	var said tail
+	options := trial.Options{Build: in.Build, Args: in.Args, Budget: in.budget(), Catalog: s.Defaults.Catalog, Progress: progress}
+	if options.Options, err = in.options(&said); err != nil {
+		return out, err
 	}
+	options.Sampling.Deep = true
 	if len(in.Compile) > 0 {
 		if options.Recipe, err = toolchain.ParseRecipe(in.Compile); err != nil {
 			return out, err
 		}
 	}
+	if in.Patch != "" {
+		options.Ideas = append(options.Ideas, trial.Idea{Name: "your patch", Patch: []byte(in.Patch)})
+	}
+	if len(in.Flags) > 0 {
+		options.Ideas = append(options.Ideas, trial.Idea{Flags: in.Flags})
+	}
+	parent, err := cache.Dir("runs")
+	if err != nil {
+		return out, err
+	}
+	if options.SaveIn, err = job.NewFolder(parent); err != nil {
+		return out, err
+	}
 	tried, err := trial.Run(ctx, options)
 	if err != nil {
-		return out, fmt.Errorf("%s\n%s", diagnostics.text(), clip(err.Error(), patchBytes))
+		return out, said.failure(errors.Join(err, os.RemoveAll(options.SaveIn)))
 	}
-	summary := fmt.Sprintf("No change measured faster with the same output (trials: %d, left out for lack of time: %d).", tried.Try.Trials, tried.Try.Left)
+	out = tryOutput{Binary: tried.Binary, Profile: tried.Profile, BestBinary: tried.BestBinary}
 	if best := tried.Try.Best; best != nil {
-		summary = fmt.Sprintf("%.2fx as fast (%.2f to %.2f): %s", best.Trial.Speedup, best.Trial.Interval[0], best.Trial.Interval[1], clip(best.Message, sentenceBytes))
-		out = tryOutput{Flags: best.Flags, Patch: best.Patch, PatchDir: best.PatchDir, Assumes: clip(best.Assumes, 2*sentenceBytes)}
-		if wireBytes(best.Patch) > patchBytes {
-			if out.PatchFile, err = save(best.Patch); err != nil {
+		out.Flags, out.Patch, out.PatchDir, out.Assumes = best.Flags, best.Patch, best.PatchDir, clip(best.Assumes, 2*sentenceBytes)
+		for _, step := range head(best.Keep, mostWarnings) {
+			out.Keep = append(out.Keep, clip(step, sentenceBytes))
+		}
+		if wireBytes(out.Patch)+wireBytes(out.Keep) > patchBytes && out.Patch != "" {
+			out.Patch, out.PatchFile = "", filepath.Join(options.SaveIn, "best.patch")
+			if err := os.WriteFile(out.PatchFile, []byte(best.Patch), 0o666); err != nil {
 				return out, err
 			}
-			out.Patch = ""
 		}
 	}
 	rows := s.trialRows(tried)
 	return fit(min(len(rows), mostRows), func(n int) tryOutput {
-		out.page, out.Trials = newPage(summary, len(rows), 0, n, tried.Warnings), rows[:n]
+		out.page, out.Trials = newPage(trySummary(&tried.Try), len(rows), 0, n, tried.Warnings), rows[:n]
 		if n < len(rows) {
 			out.Cut = fmt.Sprintf("%d more of %d are cut: whyopt try --json has all", len(rows)-n, len(rows))
 		}
@@ -99,16 +130,34 @@ func (s *server) try(ctx context.Context, in tryInput) (out tryOutput, err error
 	}), nil
 }
 
+func trySummary(t *trial.Summary) string {
+	switch {
+	case t.Best != nil:
+		return fmt.Sprintf("%.2fx as fast (%.2f to %.2f): %s", t.Best.Trial.Speedup, t.Best.Trial.Interval[0], t.Best.Trial.Interval[1], clip(t.Best.Message, sentenceBytes))
+	case t.Inconclusive+t.Left > 0:
+		return fmt.Sprintf("Inconclusive (trials: %d, undecided: %d, left out for lack of time: %d): call again with seconds=%.0f, and no pairs.", t.Trials, t.Inconclusive, t.Left, max(float64(t.Needed), t.Elapsed))
+	}
+	return fmt.Sprintf("No change measured faster with the same output (trials: %d, of which could not be made: %d).", t.Trials, t.Errors)
+}
+
 // trialRows lists the suggestions, the most successful first.
 func (s *server) trialRows(tried *trial.Result) (rows []trialRow) {
+	add := func(suggestion result.Suggestion, at remark.Location) {
+		row := trialRow{Status: suggestion.Status, Change: s.placed(at, suggestion.Message)}
+		if t := suggestion.Trial; t != nil {
+			row.Result, row.Speedup, row.Reason = t.Result, math.Round(100*t.Speedup)/100, clip(t.Reason, sentenceBytes)
+		}
+		rows = append(rows, row)
+	}
+	for _, idea := range tried.Try.Ideas {
+		add(idea, remark.Location{})
+	}
 	for _, h := range tried.Hotspots {
 		for _, f := range h.Findings {
 			for _, suggestion := range f.Suggestions {
-				row := trialRow{Status: suggestion.Status, Change: s.placed(f.Location, suggestion.Message)}
-				if t := suggestion.Trial; t != nil {
-					row.Speedup, row.Reason = math.Round(100*t.Speedup)/100, clip(t.Reason, sentenceBytes)
+				if len(tried.Try.Ideas) == 0 {
+					add(suggestion, f.Location)
 				}
-				rows = append(rows, row)
 			}
 		}
 	}
@@ -116,28 +165,3 @@ func (s *server) trialRows(tried *trial.Result) (rows []trialRow) {
 	slices.SortStableFunc(rows, func(a, b trialRow) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
 	return rows
 }
-
-func save(patch string) (string, error) {
-	file, err := os.CreateTemp("", "whyopt-*.patch")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.WriteString(patch)
-	return file.Name(), errors.Join(err, file.Close())
-}
-
-// A tail keeps the end of what the compiler and the program print, which tells why they failed.
-type tail struct {
-	mu   sync.Mutex
-	kept []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, p...)
-	t.kept = t.kept[max(0, len(t.kept)-patchBytes/2):]
-	return len(p), nil
-}
-
-func (t *tail) text() string { return strings.ToValidUTF8(string(t.kept), "") }

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/timing"
 	"github.com/whyopt/whyopt/internal/fix/trial"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/remark"
@@ -39,11 +39,14 @@ func Trials(w io.Writer, style Style, r *trial.Result) error {
 	if t.Left > 0 {
 		open = append(open, fmt.Sprint(t.Left, " untried"))
 	}
-	advice := fmt.Sprintf("%s; --budget %v should settle them", strings.Join(open, " and "), time.Duration(t.Needed)*time.Second)
+	advice := strings.Join(open, " and ") + "; more --pairs would settle them"
+	if t.Needed > 0 {
+		advice = fmt.Sprintf("%s; --budget %v should settle them", strings.Join(open, " and "), t.Needed)
+	}
 	switch {
 	case t.Best != nil:
 		if len(open) > 0 {
-			p.prose(0, dim, "open:    ", dim, "other changes are "+advice)
+			p.prose(0, dim, "open:    ", dim, "of the other changes, "+advice)
 		}
 		p.best(t.Best)
 	case !t.OutputStable:
@@ -100,7 +103,7 @@ func (p *reportPage) outcome(s *result.Suggestion) {
 	case s.Status == result.Measured:
 		detail(bold, speedup(t))
 	case t.Budget > 0 && t.Runs > 0:
-		detail(dim, fmt.Sprintf("%s: %s; --budget %v should decide it", speedup(t), t.Reason, time.Duration(t.Budget)*time.Second))
+		detail(dim, fmt.Sprintf("%s: %s; --budget %v should decide it", speedup(t), t.Reason, timing.Budget(t.Budget)))
 	case t.Runs > 0:
 		detail(dim, speedup(t)+": "+t.Reason)
 	default:
