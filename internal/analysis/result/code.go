@@ -29,15 +29,3 @@ type SampledInstruction struct {
 	// Own counts the samples at the instruction, and Library those in the libraries that it calls.
 	Own, Library int64
 }
-
-// A StackNode is a function as one path of calls reaches it or, if it has a Rank, a hotspot of the
-// function that is its parent. A hotspot's children are the libraries that it calls.
-type StackNode struct {
-	Name string `json:"name"`
-	// Samples includes those of Children, which are listed hottest first.
-	Samples int64 `json:"samples"`
-	// Bound is a hotspot's own. For a function it is that of most of its samples.
-	Bound    Bound        `json:"bound,omitempty"`
-	Rank     int          `json:"rank,omitempty"`
-	Children []*StackNode `json:"children,omitempty"`
-}

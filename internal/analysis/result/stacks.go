@@ -33,19 +33,16 @@ type Caller struct {
 	Share float64 `json:"share"`
 }
 
-// A Flame is a function as it is reached by one chain of calls: a box of a flame graph.
+// A Flame is a box of a flame graph: a function as one chain of calls reaches it or, if it has a Rank,
+// a hotspot of the function that is its parent. A hotspot holds the calls inlined there, and its libraries.
 type Flame struct {
-	// Function is as in FunctionTime. It is empty for the root, which holds all samples.
-	Function string `json:"function"`
-	Module   string `json:"module,omitempty"`
-	Inlined  bool   `json:"inlined,omitempty"`
-	// Samples is Self, plus Omitted for the callees too small to list, plus the Samples of Children.
+	// Name is a function's as in FunctionTime.
+	Name    string `json:"name"`
+	Inlined bool   `json:"inlined,omitempty"`
+	Rank    int    `json:"rank,omitempty"`
+	// Samples includes those of Children, which are listed hottest first.
 	Samples int64 `json:"samples"`
-	Self    int64 `json:"self"`
-	Omitted int64 `json:"omitted,omitempty"`
-	// Hotspots are the ranks of those that the time of Self counts for, the one with most of it first.
-	// In a library they are those that made the call.
-	Hotspots []int `json:"hotspots,omitempty"`
-	// Children are in order of name.
+	// Bound is that of the hotspot that the box is, or is in. Above hotspots it is that of most of its samples.
+	Bound    Bound    `json:"bound,omitempty"`
 	Children []*Flame `json:"children,omitempty"`
 }

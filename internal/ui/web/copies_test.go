@@ -182,7 +182,7 @@ func testFilters(p *page) {
 func testFlameGraph(p *page) {
 	share := p.eval(`document.querySelector("#detail .weight").textContent`)
 	p.press("g")
-	p.shows(`.stack-frame[data-rank="1"]`, "loop of mix at copies.c:17 "+share)
+	p.shows(`.stack-frame[data-rank="1"]`, "loop at copies.c:17 "+share)
 	p.click(`.stack-frame[title^="busy"]`)
 	p.want(`document.querySelector('.stack-frame[title^="busy"]').style.getPropertyValue("--width")`, "1")
 	p.click(`.stack-frame[data-rank="1"]`)

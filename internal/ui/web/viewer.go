@@ -111,12 +111,12 @@ func (v *viewer) overview() (*overview, error) {
 const leastInFlame = 0.0002
 
 type stacks struct {
-	Root    *result.StackNode `json:"root"`
+	Root    *result.Flame `json:"root"`
 	Notices []string          `json:"notices"`
 }
 
 func (v *viewer) stacks() (s stacks, err error) {
-	if s.Root, err = v.ranked.Stacks(leastInFlame); err == nil && int64(leastInFlame*float64(s.Root.Samples)) > 1 {
+	if s.Root, err = v.ranked.Flame(leastInFlame); err == nil && int64(leastInFlame*float64(s.Root.Samples)) > 1 {
 		s.Notices = []string{fmt.Sprintf("Frames under %g%% count for their callers.", 100*leastInFlame)}
 	}
 	return s, err

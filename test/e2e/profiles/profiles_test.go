@@ -117,18 +117,28 @@ func TestWholeStacks(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer session.Close()
-	flame, err := session.Flame(0.02)
+	ranked, err := session.Ranked()
+	if err != nil {
+		t.Fatal(err)
+	}
+	flame, err := ranked.Flame(0)
 	if err != nil || flame.Samples != once.Samples.Total {
 		t.Fatalf("got %+v, %v", flame, err)
 	}
+	var inFirst int64
 	for boxes := []*result.Flame{flame}; len(boxes) > 0; boxes = append(boxes[1:], boxes[0].Children...) {
-		box, sum := boxes[0], boxes[0].Self+boxes[0].Omitted
+		box, sum := boxes[0], int64(0)
 		for _, child := range box.Children {
-			sum += child.Samples
+			if sum += child.Samples; child.Rank == 1 && box.Name == "spin" {
+				inFirst += child.Samples
+			}
 		}
-		if sum != box.Samples || box.Function == "spin" && box.Hotspots[0] != 1 {
+		if sum > box.Samples {
 			t.Errorf("got %+v", box)
 		}
+	}
+	if first := once.Hotspots[0]; inFirst != first.Samples+first.LibrarySamples {
+		t.Errorf("the boxes of hotspot 1 under spin hold %d samples, and the report gives it %d", inFirst, first.Samples+first.LibrarySamples)
 	}
 }
 

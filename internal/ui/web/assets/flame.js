@@ -35,11 +35,17 @@ export function flameView({ root, notices }, state) {
    * @param {number} left
    * @param {number} width
    */
-  const draw = (node, zoom, left, width) => {
+  const draw = (node, zoom, left, width, rank = 0) => {
     const share = percent(node.samples / root.samples);
-    const action = node.rank ? `Open hotspot ${node.rank}` : "Zoom in";
-    const title = [node.name, `${share} of all samples`, boundPhrase(node.bound), action].filter(Boolean).join("\n");
-    const kind = [node.rank && "is-hotspot", search && !matches(node.name) && "unmatched"].filter(Boolean);
+    const action = rank ? `Open hotspot ${rank}` : "Zoom in";
+    const title = [node.name, node.inlined && "inlined", `${share} of all samples`, boundPhrase(node.bound), action]
+      .filter(Boolean)
+      .join("\n");
+    const kind = [
+      node.rank && "is-hotspot",
+      node.inlined && "inlined",
+      search && !matches(node.name) && "unmatched",
+    ].filter(Boolean);
     const frame = h(
       "a",
       { className: ["stack-frame", boundClass(node.bound), ...kind].join(" "), title, tabIndex: width < 0.02 ? -1 : 0 },
@@ -49,7 +55,7 @@ export function flameView({ root, notices }, state) {
       frame.style.setProperty(`--${name}`, String(value));
     }
     if (node.rank) frame.dataset.rank = String(node.rank);
-    graph.append(leadsTo(frame, node.rank ? toSubject("", { rank: String(node.rank) }) : { zoom: zoom.join(".") }));
+    graph.append(leadsTo(frame, rank ? toSubject("", { rank: String(rank) }) : { zoom: zoom.join(".") }));
     deepest = Math.max(deepest, zoom.length);
   };
   /**
@@ -57,12 +63,12 @@ export function flameView({ root, notices }, state) {
    * @param {number[]} zoom
    * @param {number} left
    */
-  const drawBelow = (node, zoom, left) => {
+  const drawBelow = (node, zoom, left, rank = 0) => {
     for (const [i, child] of (node.children ?? []).entries()) {
       const width = child.samples / top.samples;
       if (width >= thinnestFrame) {
-        draw(child, [...zoom, i], left, width);
-        drawBelow(child, [...zoom, i], left);
+        draw(child, [...zoom, i], left, width, child.rank ?? rank);
+        drawBelow(child, [...zoom, i], left, child.rank ?? rank);
       }
       left += width;
     }
@@ -85,7 +91,7 @@ export function flameView({ root, notices }, state) {
     h(
       "p",
       "faint",
-      `${counted(root.samples, "sample")}. Click a function to zoom in, or a solid frame to open its hotspot. `,
+      `${counted(root.samples, "sample")}. Click a function to zoom in, or a solid frame or one under it to open that hotspot. Inlined calls are in italics. `,
       search && h("b", { id: "matched" }, `${percent(matched(root) / root.samples)} of them are in or under a match. `),
       notices.join(" "),
     ),

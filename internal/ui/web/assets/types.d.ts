@@ -206,6 +206,7 @@ export interface StackNode {
   samples: number;
   bound?: string;
   rank?: number;
+  inlined?: boolean;
   children?: StackNode[];
 }
 
