@@ -74,6 +74,8 @@ type checker struct {
 	hotspots []*join.Hotspot
 	// undeclared holds the kinds of the records that no catalog declares.
 	undeclared map[string]bool
+	// linked holds the names of the functions that have code, inlined or not, as simpleName gives them.
+	linked map[string]bool
 	// claims are in the order of the result, and byLine finds them by file and line.
 	claims []*claim
 	byLine map[remark.Location][]*claim
@@ -86,7 +88,7 @@ func Run(session *report.Session) (*Result, error) {
 		return nil, errors.New("check needs a linked binary, since its assertions are about the final code")
 	}
 	c := &checker{
-		session: session, verdicts: verdict.NewReader(session), undeclared: map[string]bool{},
+		session: session, verdicts: verdict.NewReader(session), undeclared: map[string]bool{}, linked: map[string]bool{},
 		byLine: map[remark.Location][]*claim{}, result: Result{Schema: Schema, Assertions: []Assertion{}},
 	}
 	files, err := c.files()

@@ -97,3 +97,11 @@ func TestStraightLineCodeIsVectorizedForBothVerbs(t *testing.T) {
 	const source = "void add(int *a) {\n// whyopt: expect vectorize\n// whyopt: forbid vectorize\na[0] += 2, a[1] += 2, a[2] += 2, a[3] += 2;\n}\nint main(void) {}\n"
 	wantRun(t, build(t, source, "clang-22", "-O2"), []string{"app"}, 1, "failed: forbid vectorize", "1 passed, 1 failed")
 }
+
+func TestAnAssertionInADiscardedFunctionFails(t *testing.T) {
+	const source = "static int twice(int x) { return x + x; }\nint dead(int *a, int n) {\n  int s = twice(n); // whyopt: expect inline\n" +
+		"  for (int i = 0; i < n; i++) s += a[i]; // whyopt: expect vectorize\n  return s;\n}\nint main(void) {}\n"
+	flags := []string{"clang-22", "-O2", "-ffunction-sections", "-fuse-ld=lld"}
+	wantRun(t, build(t, source, flags...), []string{"app"}, 0, "2 passed, 0 failed")
+	wantRun(t, build(t, source, append(flags, "-Wl,--gc-sections")...), []string{"app"}, 1, "0 passed, 2 failed", "not linked")
+}

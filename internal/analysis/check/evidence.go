@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/locate"
@@ -146,8 +147,8 @@ func (c *checker) gatherRecord(record *remark.Record) {
 	}
 	for i := range copies {
 		copied := &copies[i]
-		// An inlined call is a success even when nothing is left of the callee.
-		if !locate.Stands(record, copied) && (record.Outcome != remark.Passed || copied.Fate != remark.FateDeleted) {
+		// An inlined call is a success even when nothing is left of the callee, if the caller is left.
+		if !locate.Stands(record, copied) && (record.Outcome != remark.Passed || copied.Fate != remark.FateDeleted || !c.isLinked(record.Function)) {
 			continue
 		}
 		for _, claim := range c.claimsAt(record.Location) {
@@ -159,6 +160,31 @@ func (c *checker) gatherRecord(record *remark.Record) {
 			}
 		}
 	}
+}
+
+// isLinked reports whether any code of a function is in the binaries.
+func (c *checker) isLinked(symbol string) bool {
+	if len(c.linked) == 0 {
+		names := map[string]bool{}
+		for _, h := range c.hotspots {
+			for _, name := range append([]string{h.Body.Function.Symbol}, h.Body.Function.Aliases...) {
+				names[name] = true
+			}
+			for in := range h.Program.Binary.InstanceOf(h.Body.Function).All() {
+				names[cmp.Or(in.Symbol, in.Name)] = true
+			}
+		}
+		for name := range names {
+			c.linked[simpleName(name)] = true
+		}
+	}
+	return c.linked[simpleName(symbol)]
+}
+
+// simpleName drops a function's scope, which line tables alone do not give for an inlined one.
+func simpleName(symbol string) string {
+	name := symname.Short(symbol)
+	return name[strings.LastIndexByte(name, ':')+1:]
 }
 
 func (c *checker) evidence(record *remark.Record, copied *remark.Copy) evidence {

@@ -237,3 +237,25 @@ func TestAdviceThatLLVMFilesAsPassedIsNoChange(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 }
+
+// Once escape is inlined, its loop is the only innermost one of scan, but it is not scan's old loop.
+func TestAnInlinedLoopIsNotTakenForItsCallersLoop(t *testing.T) {
+	const source = `volatile int sink;
+#line 1 "/usr/include/scanner.h"
+static __attribute__((HOW)) void escape(int n) {
+                              while (n-- > 0) sink += n;
+}
+#line 1 "app.c"
+void scan(const char *text) {
+  for (; *text; text++)
+    if (*text == 9) escape(text[1]); else sink = *text;
+}
+int main(void) {}
+`
+	for _, c := range compare(t, build(t, source, "clang-22", "-O1", "-DHOW=noinline"), build(t, source, "clang-22", "-O1", "-DHOW=always_inline")).Changes {
+		if c.Old != nil && c.Old.Location.Line == 2 && c.Message == "a loop is gone" && c.Frame == "scan" {
+			return
+		}
+	}
+	t.Error("the loop of scan was paired with another")
+}

@@ -49,12 +49,7 @@ func (m *matcher) keys() []func(*verdict.Site) (key, bool) {
 		// The function that the loop is written in is inlined elsewhere. A library's loop says too
 		// little of who uses it.
 		func(s *verdict.Site) (key, bool) {
-			written := symname.Short(s.Function)
-			if len(s.Frames) > 0 {
-				written = s.Frames[0]
-			}
-			written = written[strings.LastIndexByte(written, ':')+1:] // line tables have no scopes
-			return key{function: written, column: s.Location.Column}, s.Topic == verdict.Loop && language.OwnerOf(s.Location.File) == language.User
+			return key{function: writtenIn(s), column: s.Location.Column}, s.Topic == verdict.Loop && language.OwnerOf(s.Location.File) == language.User
 		},
 		// The code has moved into a helper, or out of one.
 		func(s *verdict.Site) (key, bool) { return key{function: m.name(s.Function)}, s.Topic != verdict.Call },
@@ -65,11 +60,47 @@ func (m *matcher) keys() []func(*verdict.Site) (key, bool) {
 	}
 }
 
+// writtenIn returns the function whose source has a site. It has no scope, since line tables have none.
+func writtenIn(s *verdict.Site) string {
+	written := symname.Short(s.Function)
+	if len(s.Frames) > 0 {
+		written = s.Frames[0]
+	}
+	return unscoped(written)
+}
+
+func unscoped(name string) string { return name[strings.LastIndexByte(name, ':')+1:] }
+
+// sourceFunctions returns the functions that a build's sites are in or call, as writtenIn names them.
+func sourceFunctions(sites []*verdict.Site) map[string]bool {
+	symbols, names := map[string]bool{}, map[string]bool{}
+	for _, s := range sites {
+		for _, name := range append([]string{s.Subject}, s.Frames...) {
+			names[unscoped(name)] = true
+		}
+		symbols[s.Function] = true
+	}
+	for symbol := range symbols {
+		names[unscoped(symname.Short(symbol))] = true
+	}
+	return names
+}
+
 // match returns the pairs, and then the sites that are left.
 func (m *matcher) match(old, new []*verdict.Site) (pairs []pair) {
 	sides := [2][]*verdict.Site{slices.Clone(old), slices.Clone(new)}
 	for _, sites := range sides {
 		slices.SortStableFunc(sites, inSourceOrder)
+	}
+	// Loops that are written in two functions are one only if the code has moved: one build then lacks
+	// one of the functions, or their instructions come from the same columns.
+	inOld, inNew := sourceFunctions(old), sourceFunctions(new)
+	mayPair := func(a, b *verdict.Site) bool {
+		if a.Topic != verdict.Loop || a.Function == b.Function && slices.Equal(a.Frames, b.Frames) {
+			return true
+		}
+		from, to := writtenIn(a), writtenIn(b)
+		return from == to || !inNew[from] || !inOld[to] || sharedColumns(a, b) >= 0.5
 	}
 	for _, keyOf := range m.keys() {
 		buckets := map[key]*[2][]*verdict.Site{}
@@ -88,7 +119,7 @@ func (m *matcher) match(old, new []*verdict.Site) (pairs []pair) {
 		}
 		paired := map[*verdict.Site]bool{}
 		for _, k := range order {
-			for _, p := range align(buckets[k][0], buckets[k][1]) {
+			for _, p := range align(buckets[k][0], buckets[k][1], mayPair) {
 				paired[p.old], paired[p.new], pairs = true, true, append(pairs, p)
 			}
 		}
@@ -125,7 +156,7 @@ func inSourceOrder(a, b *verdict.Site) int {
 const reach = 16
 
 // align pairs as many sites as it can, the most alike first. Both lists are in source order.
-func align(old, new []*verdict.Site) (pairs []pair) {
+func align(old, new []*verdict.Site, mayPair func(a, b *verdict.Site) bool) (pairs []pair) {
 	type candidate struct {
 		i, j  int
 		score float64
@@ -144,25 +175,28 @@ func align(old, new []*verdict.Site) (pairs []pair) {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	taken := map[*verdict.Site]bool{}
 	for _, c := range candidates {
-		if p := (pair{old[c.i], new[c.j]}); !taken[p.old] && !taken[p.new] {
+		if p := (pair{old[c.i], new[c.j]}); !taken[p.old] && !taken[p.new] && mayPair(p.old, p.new) {
 			taken[p.old], taken[p.new], pairs = true, true, append(pairs, p)
 		}
 	}
 	return pairs
 }
 
-// likeness scores the evidence that two sites are the same source. An equal verdict counts least,
-// so that it settles a doubt without hiding a change.
-func likeness(a, b *verdict.Site) (score float64) {
+// sharedColumns returns the part of two loops' columns that both have.
+func sharedColumns(a, b *verdict.Site) float64 {
 	var common float64
 	for _, column := range a.Columns {
 		if _, ok := slices.BinarySearch(b.Columns, column); ok {
 			common++
 		}
 	}
-	if common > 0 {
-		score += 4 * common / (float64(len(a.Columns)+len(b.Columns)) - common)
-	}
+	return common / max(float64(len(a.Columns)+len(b.Columns))-common, 1)
+}
+
+// likeness scores the evidence that two sites are the same source. An equal verdict counts least,
+// so that it settles a doubt without hiding a change.
+func likeness(a, b *verdict.Site) (score float64) {
+	score = 4 * sharedColumns(a, b)
 	if a.Location.Column == b.Location.Column {
 		score += 0.75
 	}

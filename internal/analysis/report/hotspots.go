@@ -7,6 +7,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
@@ -18,7 +19,7 @@ func (s *Session) rankCode() (*ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &ranking{by: result.ByLoopDepth, code: hotspots, warnings: append(s.unoptimized(), s.unrecorded(hotspots)...)}
+	r := &ranking{by: result.ByLoopDepth, code: hotspots, warnings: slices.Concat(s.unoptimized(), s.unrecorded(hotspots), undecoded(hotspots))}
 	switch {
 	case s.programs[0].Heat != nil:
 		r.by = result.BySamples
@@ -42,12 +43,28 @@ func (s *Session) rankCode() (*ranking, error) {
 			isAt: func(q *Query) bool { return isAt(q, h) },
 			hotspot: func() (result.Hotspot, error) {
 				described, err := s.describe(h)
+				if err != nil {
+					return described, err
+				}
 				described.Path = s.pathTo(r.stacks(), h)
+				err = s.nameTwins(r.stacks(), h, &described)
 				return described, err
 			},
 		})
 	}
 	return r, nil
+}
+
+// undecoded warns of instructions that the analysis cannot read.
+func undecoded(hotspots []*join.Hotspot) []string {
+	for _, h := range hotspots {
+		for in := range h.Instructions(h.Ranges) {
+			if in.Class&code.Undecoded != 0 {
+				return []string{symname.Short(h.Body.Function.Symbol) + " has APX instructions, of which whyopt knows only the sizes, the jumps and the addresses: its loops and remarks are right, but what is read off instructions may be incomplete"}
+			}
+		}
+	}
+	return nil
 }
 
 // unoptimized warns of modules that were compiled at -O0.

@@ -82,6 +82,9 @@ type Hotspot struct {
 	// Function is the symbol that holds the code, and Display its short form.
 	Function string `json:"function"`
 	Display  string `json:"display"`
+	// Folded names the functions that share this code, since they came out the same: the one with most
+	// of the time first, as far as that is known.
+	Folded []string `json:"folded,omitempty"`
 	// Frame is the short name of the function that Location is in.
 	Frame     string            `json:"frame"`
 	Location  remark.Location   `json:"location,omitzero"`

@@ -62,6 +62,7 @@ const (
 	Nop
 	SquareRoot // with FloatDivide: it has no divisor
 	Select     // picks one of two values by a condition, without a branch
+	Undecoded  // of APX: its other traits may be incomplete
 )
 
 // Has reports whether c has all of the traits.

@@ -96,6 +96,35 @@ func compareInstruction(in *Instruction, encoding, text string) string {
 	return ""
 }
 
+func TestAPXHasTheSizesAndTheFlowThatLLVMGivesIt(t *testing.T) {
+	path := build(t, "clang-"+newest()+" -O3 -march=diamondrapids -w -lm", "../../../profile/testdata/varied.c")
+	b, undecoded := open(t, path, Options{}), 0
+	for line := range strings.Lines(testenv.Run(t, "", testenv.Tool(t, "llvm-objdump-"+newest()), "-d", "-j", ".text", "-Mintel", path)) {
+		head, text, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		place, encoding, _ := strings.Cut(head, ": ")
+		address, err := strconv.ParseUint(place, 16, 64)
+		if err != nil || strings.HasPrefix(text, "lock") || b.FunctionAt(remark.Address(address)) == nil {
+			continue
+		}
+		in := b.Disassemble(b.FunctionAt(remark.Address(address))).InstructionAt(remark.Address(address))
+		if in.Class&Undecoded == 0 {
+			if in.Address != remark.Address(address) && in.Class&Atomic == 0 {
+				t.Fatalf("no instruction starts at %s", line)
+			}
+			continue
+		}
+		undecoded++
+		words := strings.Fields(strings.NewReplacer("{nf}", "", "{evex}", "").Replace(text))
+		accesses := strings.Contains(text, "ptr")
+		if int(in.Size) != len(strings.Fields(encoding)) || in.Flow != flowOf(words[0], "*") || accesses != (in.Class&(Load|Store) != 0) || !strings.HasSuffix(in.Text(), "APX") {
+			t.Errorf("%s: got %s, of %d bytes, with flow %d and traits %b", strings.TrimSpace(line), in.Text(), in.Size, in.Flow, in.Class)
+		}
+	}
+	if undecoded < 50 {
+		t.Errorf("only %d instructions are of APX", undecoded)
+	}
+}
+
 func TestClasses(t *testing.T) {
 	compilers := withClangs([]string{"gcc -O3", "aarch64-linux-gnu-gcc -O3 -march=armv8.2-a", "aarch64-linux-gnu-gcc -O3 -march=armv8.2-a+sve"}, "clang-# -O2 -mavx2")
 	for _, compiler := range compilers {

@@ -43,6 +43,8 @@ func decodeX86(in *Instruction, data []byte) {
 		in.Flow, in.Target = Branch, next+remark.Address(e.immediate)
 	case e.is(0xe9, 0xeb):
 		in.Flow, in.Target = Jump, next+remark.Address(e.immediate)
+	case e.is(x86JumpAbsolute) && e.apx:
+		in.Flow, in.Target = Jump, remark.Address(e.immediate)
 	case e.is(0xe8):
 		in.Flow, in.Target = Call, next+remark.Address(e.immediate)
 	case e.is(0xff) && e.extension() == 2:
@@ -53,7 +55,7 @@ func decodeX86(in *Instruction, data []byte) {
 		in.Flow = Return
 	case e.is(0xcc, 0xf4), legacy0F && (e.opcode == 0x0b || e.opcode == 0xb9):
 		in.Flow = Trap
-	case e.is(0x90) && e.repeat == 0 && !slices.Contains(data[:e.size], 0x41) && !slices.Contains(data[:e.size], 0x49), legacy0F && e.opcode == 0x1f:
+	case e.is(0x90) && !e.apx && e.repeat == 0 && !slices.Contains(data[:e.size], 0x41) && !slices.Contains(data[:e.size], 0x49), legacy0F && e.opcode == 0x1f:
 		in.Class = Nop // with REX.B, 90 exchanges r8
 	}
 }
@@ -85,7 +87,7 @@ func slotX86(instructions []Instruction) remark.Address {
 func writerX86(instructions []Instruction, register int8) int {
 	for i := len(instructions) - 1; i >= max(0, len(instructions)-maxLookBack); i-- {
 		in := &instructions[i]
-		if in.Flow == Call && !slices.Contains([]int8{3, x86RBP, 12, 13, 14, 15}, register) {
+		if register > 15 || in.x86().apx || in.Flow == Call && !slices.Contains([]int8{3, x86RBP, 12, 13, 14, 15}, register) {
 			break
 		}
 		known, ok := knownX86(in.binary.bytesOf(in.Range()))
@@ -100,7 +102,7 @@ func writerX86(instructions []Instruction, register int8) int {
 // knownX86 returns x86asm's reading of one whole instruction, if it can be trusted.
 func knownX86(data []byte) (x86asm.Inst, bool) {
 	e, ok := splitX86(data)
-	if !ok || e.table > 3 || e.escape != 0 && e.opcode == 0x77 && e.table == 1 { // it misnames FP16 and vzeroupper
+	if !ok || e.apx || e.table > 3 || e.escape != 0 && e.opcode == 0x77 && e.table == 1 { // it misnames FP16 and vzeroupper
 		return x86asm.Inst{}, false
 	}
 	known, err := x86asm.Decode(data, 64)
@@ -117,7 +119,11 @@ func formatX86(in *Instruction, data []byte) string {
 	}
 	known, ok := knownX86(data)
 	if !ok {
-		return ".byte " + strings.ReplaceAll(fmt.Sprintf("% #x", data), " ", ",")
+		text := ".byte " + strings.ReplaceAll(fmt.Sprintf("% #x", data), " ", ",")
+		if valid && e.apx {
+			text += " # APX"
+		}
+		return text
 	}
 	for i, arg := range known.Args {
 		if memory, isMemory := arg.(x86asm.Mem); isMemory && e.base == x86RIP {

@@ -158,6 +158,9 @@ func laneClassX86(known *x86asm.Inst, name string) Class {
 
 // unknownClassX86 tells what the encoding alone does.
 func unknownClassX86(e *x86Encoding) Class {
+	if e.apx {
+		return classAPX(e)
+	}
 	var class Class
 	isHalfMove := e.table == 5 && (e.opcode&0xfe == 0x10 || e.opcode&0xef == 0x6e)
 	switch {

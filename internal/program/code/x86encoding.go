@@ -17,6 +17,10 @@ type x86Encoding struct {
 	vectorBytes          uint8
 	// segment is the last segment prefix, and mask is EVEX's write mask, or 0.
 	segment, mask byte
+	// apx is set for what needs that extension. upperBanks then has the fifth bits of reg, index and base,
+	// and newDestination says that the result goes to a further register.
+	apx, newDestination bool
+	upperBanks          byte
 
 	// reg and rm are the ModRM byte's registers, numbered from rax as 0. rm is valid unless memory.
 	reg, rm      int8
@@ -137,6 +141,8 @@ func (e *x86Encoding) readOpcode(r *x86Reader, rex byte) byte {
 			e.table, e.opcode = 2+(e.opcode-0x38)/2, r.byte()
 		}
 		return rex
+	case e.opcode == prefixREX2:
+		return e.readREX2(r)
 	case e.opcode == escapeVEX2:
 		last = r.byte()
 		rex, e.table, e.vectorBytes = ^first>>5&4, 1, 16<<(last>>2&1)
@@ -148,6 +154,8 @@ func (e *x86Encoding) readOpcode(r *x86Reader, rex byte) byte {
 		options := r.byte()
 		rex, e.vectorBytes = ^first>>5|last>>4&8, 16<<min(options>>5&3, 2)
 		e.mask, e.vectorIndex = options&7, ^options&8<<1
+		e.upperBanks, e.newDestination = first>>3&1|^last>>1&2, options&0x10 != 0
+		e.apx = e.table == tableAPX || e.upperBanks != 0
 	default:
 		return rex
 	}
@@ -158,6 +166,10 @@ func (e *x86Encoding) readOpcode(r *x86Reader, rex byte) byte {
 
 func (e *x86Encoding) shape() byte {
 	switch {
+	case e.apx && e.is(x86JumpAbsolute):
+		return 'a'
+	case e.table == tableAPX && e.escape == escapeEVEX:
+		return e.shapeAPX()
 	case e.table == 0 && e.escape == 0:
 		return x86OneByteOperands[e.opcode]
 	case e.table == 1:
@@ -201,7 +213,7 @@ func (e *x86Encoding) immediateSize(shape byte) int {
 func (e *x86Encoding) readModRM(r *x86Reader, rex byte) {
 	modRM := r.byte()
 	mode := modRM >> 6
-	e.reg, e.rm = int8(modRM>>3&7|rex&4<<1), int8(modRM&7|rex&1<<3)
+	e.reg, e.rm = int8(modRM>>3&7|rex&4<<1|e.upperBanks&4<<2), int8(modRM&7|rex&1<<3|e.upperBanks&1<<4)
 	if mode == 3 {
 		return
 	}
@@ -209,7 +221,7 @@ func (e *x86Encoding) readModRM(r *x86Reader, rex byte) {
 	displacementSize := [...]int{0, 1, 4}[mode]
 	if modRM&7 == 4 {
 		sib := r.byte()
-		e.base, e.index, e.scale = int8(sib&7|rex&1<<3), int8(sib>>3&7|rex&2<<2), 1<<(sib>>6)
+		e.base, e.index, e.scale = int8(sib&7|rex&1<<3|e.upperBanks&1<<4), int8(sib>>3&7|rex&2<<2|e.upperBanks&2<<3), 1<<(sib>>6)
 		if e.vectorIndex |= uint8(e.index); e.index == x86RSP {
 			e.index = x86None
 		}

@@ -112,6 +112,9 @@ func (p *reportPage) hotspot(h *result.Hotspot) {
 		p.prose(3, dim, "", dim, "your line, in "+h.UserLine.Frame+" at "+p.place(h.UserLine.Location)+":")
 		p.excerpt(3, h.UserLine.Location, h.UserLine.Excerpt)
 	}
+	if len(h.Folded) > 1 {
+		p.prose(3, dim, "", dim, "identical functions were folded into this code: "+strings.Join(h.Folded[:min(len(h.Folded), 8)], ", ")+"; to tell them apart, link without --icf")
+	}
 	if p.full {
 		p.callPath(h)
 	}

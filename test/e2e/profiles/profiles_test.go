@@ -280,3 +280,29 @@ func TestAProfileGuidesGosCompiler(t *testing.T) {
 		}
 	}
 }
+
+const twins = `#define APART __attribute__((noinline))
+APART float idle(float *a, int n) { float s = 0;
+  for (int i = 0; i < n; i++) s += a[i];
+  return s; }
+APART float busy(float *b, int n) { float t = 0;
+  for (int i = 0; i < n; i++) t += b[i];
+  return t; }
+float v[4096];
+int main(int n, char **unused) {
+  float sum = idle(v, n);
+  for (int r = 0; r < 40000; r++) v[r & 7]++, sum += busy(v, 4097 - n);
+  return sum < 0;
+}
+`
+
+func TestFoldedCodeIsNamedAfterTheFunctionThatRan(t *testing.T) {
+	p := project{t, t.TempDir(), testenv.Whyopt(t)}
+	testenv.WriteFile(t, p.dir, "app.c", twins)
+	p.run("build", testenv.Tool(t, "clang-22"), "-O2", "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all", "app.c", "-o", "app")
+	p.run("profile", "./app")
+	h := p.report("app", "-p", profilefile.DefaultFile).Hotspots[0]
+	if h.Function != "busy" || h.Frame != "busy" || h.Location.Line != 6 || !slices.Equal(h.Folded, []string{"busy", "idle"}) || h.Findings[0].Location.Line != 6 {
+		t.Errorf("got %+v", h)
+	}
+}
