@@ -197,3 +197,12 @@ func TestRuleFor(t *testing.T) {
 		}
 	}
 }
+
+// GCC glues the lines of its dump to the record before, thousands of them for a loop of many arrays.
+func TestAMessageOfVeryManyPiecesIsMatched(t *testing.T) {
+	line := []remark.Arg{{Key: remark.TextKey, Value: "found equal ranges "}, {Key: "expr", Value: "*_3"}, {Key: remark.TextKey, Value: "\n"}}
+	r := &remark.Record{Producer: remark.GCC, Pass: "vect", Name: "prune", Outcome: remark.Analysis, Args: slices.Repeat(line, 5000)}
+	if match := catalog.Builtin().Match(r); match.Kind == nil || match.Message() != r.Message() {
+		t.Errorf("it is matched as %v", match.Kind)
+	}
+}

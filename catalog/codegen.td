@@ -187,7 +187,7 @@ def PipelineShape : LLVMRemark<"canPipelineLoop/Shape", Analysis,
   "The target cannot rewrite the loop's entry or its exit test, which it must do to add a prologue and an epilogue.">;
 def PipelineStores : LLVMRemark<"canPipelineLoop/Stores", Analysis, "Too many store instructions in the loop: %{NumStores} > %{SwpMaxNumStores}.",
   [RemarkArg<"NumStores", "u32">, RemarkArg<"SwpMaxNumStores", "u32">], "Ordering this many stores against each other would take too long to compile."> {
-  let Versions = [22];
+  let Versions = [21, 22];
 }
 
 }

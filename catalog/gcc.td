@@ -7,7 +7,7 @@ class GCCRemark<string name, RemarkOutcome outcome, string message, list<RemarkA
     : OptRemark<name, outcome, message # "%[\n%|\n%{More}%]",
                 !listconcat(args, [RemarkArg<"More", "string", "unrelated text that GCC printed next">])> {
   let Namespace = "gcc";
-  let Versions = [12];
+  let Versions = [11, 12, 13, 14, 15, 16];
   let Explanation = explanation;
 }
 
@@ -36,6 +36,8 @@ defvar FullCostModel = Remedy<"compile with -fvect-cost-model=dynamic, as -O3 do
 defvar Associative = Remedy<"compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic",
                             "results that are rounded differently are acceptable",
                             ["-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fvect-cost-model=dynamic"]>;
+defvar FindExitFirst = Remedy<"find the last index in a loop of its own, then do the work in a counted loop",
+                              "the work does not change the outcome of the exit test">;
 defvar NewerTarget = Remedy<"compile with -march=native", "the program runs only on processors like this one", ["-march=native"]>;
 
 // The loop vectorizer.
@@ -92,7 +94,7 @@ def UnknownTripCount : Obstacle<"UnknownTripCount", "not vectorized: number of i
   [Remedy<"if the bound or an array's address is a field or a global, copy it into a local variable before the loop",
           "the loop does not change them">]>;
 
-def Dependence : Obstacle<"Dependence", "not vectorized, %[possible %]dependence between data-refs %{Access} and %{OtherAccess}",
+def Dependence : Obstacle<"Dependence", "not vectorized%(, %[possible %]dependence between data-refs %{Access} and %|: compilation time alias: %{Access}\n%)%{OtherAccess}",
     Accesses, "an iteration depends on memory that another iteration stores", [{
   Two accesses, one of them a store, reach one address a fixed number of iterations apart, as in
   a[i] = a[i-1] + x. Lanes that run side by side would change their order.}],
@@ -148,10 +150,51 @@ def ControlFlow : Obstacle<"ControlFlow", "not vectorized: %[unsupported %]contr
           "those loads and stores are valid in every iteration">>]>;
 
 def MultipleExits : Obstacle<"MultipleExits",
-    "not vectorized: %(multiple exits%|abnormal loop exit edge%|complicated exit condition%|latch block not empty%).", [],
+    "not vectorized: %(multiple exits%|abnormal loop exit edge%|complicated exit condition%|latch block not empty"
+    # "%|could not determine main exit from loop with multiple exits%).", [],
     "it does not end on one plain test of its counter", "The loop has a break or a return, or tests something other than its counter.",
-  [Remedy<"find the last index in a loop of its own, then do the work in a counted loop",
-          "the work does not change the outcome of the exit test">]>;
+  [FindExitFirst]>;
+
+// From GCC 14 on, a loop with a break may be vectorized: it tests all lanes first, and then stores.
+let Versions = [14, 15, 16] in {
+
+def EarlyExitHazard : Obstacle<"EarlyExitHazard",
+    "%(can't safely apply code motion to dependencies %(of %{Statement} to vectorize the early exit.%|to vectorize the early exit. %{Statement}%)"
+    # "%|early breaks not supported: overlapping loads and stores found before the break statement.%)", [Statement],
+    "it can exit early, and a store before that exit may overlap a load, or an operation may trap", [{
+  A vector loop runs the exit test for several iterations before any of their stores. That is safe
+  only if the stores cannot change what the test reads.}], [Restrict, FindExitFirst]>;
+
+def EarlyExitOverread : Obstacle<"EarlyExitOverread",
+    "%(early break not supported: cannot peel for alignment%[.%]%{Detail}"
+    # "%|loads with load permutations not supported for speculative early break loads for %{Statement}%)",
+    [Statement, RemarkArg<"Detail", "string">],
+    "it can exit early, and a vector load could read past the end of the array", [{
+  Lanes beyond the exit are loaded before the exit is known. GCC allows that only for consecutive
+  elements that it can align, or inside an array whose size it knows.}], [FindExitFirst]>;
+
+def EarlyExitUnsupported : Obstacle<"EarlyExitUnsupported",
+    "can't vectorize early exit because the target %(doesn't%|does not%) support %{Feature}", [RemarkArg<"Feature", "string">],
+    "it can exit early, and the target cannot branch on a comparison of vectors",
+  "On x86-64 the test of all lanes at once came with SSE4.1.", [NewerTarget]>;
+
+}
+
+def UncountedLoop : Obstacle<"UncountedLoop",
+    "not vectorized: no loop iteration estimate on the uncounted loop and not trivially profitable.", [],
+    "the number of iterations is not known, and few would not pay for vectors",
+  "The loop ends on a test of its data. GCC could vectorize it, but has no reason to expect it to run long.",
+  [Remedy<"build with -fprofile-generate, run, and build again with -fprofile-use">]> {
+  let Versions = [16];
+}
+
+def AggregateAssignment : Obstacle<"AggregateAssignment", "not vectorized: more than one data ref in stmt: %{Statement}", [Statement],
+    "it copies a whole struct or array", "One statement both loads and stores a block of memory, which has no vector form.",
+  [Remedy<"copy only the fields that the loop needs, or refer to the element">]>;
+
+def BitField : Obstacle<"BitField", "not vectorized: statement is %[an unsupported %]bitfield access %{Statement}", [Statement],
+    "it accesses a bit-field", "A bit-field is no whole number of bytes, so it cannot be a lane.",
+  [Remedy<"keep the field in an integer of its own", "a larger struct is acceptable">]>;
 
 def Call : Obstacle<"Call", "%(statement clobbers memory:%|not vectorized: dr in a call%) %{Statement}", [Statement],
     "it makes this call, which may touch any memory", [{
@@ -168,7 +211,7 @@ def Volatile : Obstacle<"Volatile", "not vectorized: %(volatile type%|stmt has v
     "this access is volatile", "Volatile accesses must be done one at a time, in their order.",
   [Remedy<"work on a local copy, or drop volatile", "no other thread or device uses it meanwhile">]>;
 
-def Recurrence : Obstacle<"Recurrence", "not vectorized: %(unsupported use in stmt%|scalar dependence cycle%).", [],
+def Recurrence : Obstacle<"Recurrence", "not vectorized: %(unsupported use in stmt.%|scalar dependence cycle.%|unhandled relevant PHI: %{Statement}%)", [Statement],
     "a value is carried from each iteration to the next, and is no counter or plain reduction", [{
   A variable depends on its own previous value in a way that the vectorizer does not know, as in
   x = x * a + b, or in a running total that is stored in each iteration.}],
@@ -348,10 +391,17 @@ def UnrolledAndJammed : GCCRemark<"UnrolledAndJammed", Passed, "applying unroll 
   let Tags = ["loop", "unroll"];
 }
 
-def Unswitched : GCCRemark<"Unswitched", Passed, "Unswitching loop on condition: %{Statement}", [Statement],
+def Unswitched : GCCRemark<"Unswitched", Passed, 
+    "%(Unswitching loop on%|unswitching %[outer %]loop %{Loop} on '%(if%|switch%)' with%) condition: %{Statement}", [Statement, RemarkArg<"Loop", "u32">],
   "A test that does not change in the loop was moved before it, with a copy of the loop for each outcome."> {
   let Headline = "an invariant test is moved out of the loop";
 }
+
+def StrideVersioned : GCCRemark<"StrideVersioned", Passed, "versioned this loop for when certain strides are 1", [],
+  "The loop exists twice, and the copy for consecutive elements can be vectorized.">;
+
+def GuardHoisted : GCCRemark<"GuardHoisted", Passed, "Guard hoisted", [],
+  "The test of whether an inner loop runs at all was moved before the outer one.">;
 
 def Split : GCCRemark<"Split", Passed, "loop split%[ on semi-invariant condition at %{Branch} branch%]",
     [RemarkArg<"Branch", "bool">], "The loop was cut in two at the iteration where a test in it changes its outcome.">;

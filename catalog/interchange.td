@@ -58,10 +58,13 @@ def UnsupportedLoopNestDepth : LLVMRemark<"UnsupportedLoopNestDepth", Missed,
   "Unsupported depth of loop nest, the supported range is [%{Min}, %{Max}].\n", [RemarkArg<"Min", "u32">, RemarkArg<"Max", "u32">],
   "Nearly always this is a single loop, with no other to swap with."> {
   let Tags = ["loop", "interchange", "noise"];
+  let Versions = [20, 21, 22];
 }
 def UnsupportedLoop : NotInterchanged<"UnsupportedLoop",
   "Number of loads/stores exceeded, the supported maximum can be increased with option -loop-interchange-maxmeminstr-count.",
-  "Every pair of accesses has to be compared, and the nest has more than the 64 that the pass will look at.">;
+  "Every pair of accesses has to be compared, and the nest has more than the 64 that the pass will look at."> {
+  let Versions = [21, 22];
+}
 
 }
 

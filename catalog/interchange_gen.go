@@ -10,7 +10,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/Interchanged", Outcome: "passed", Producer: "llvm", RemarkName: "Interchanged",
 		Template: "Loop interchanged with enclosing loop.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "The two loops changed places, so that the inner one walks adjacent memory or can be vectorized.",
@@ -18,7 +18,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/Dependence/Computed", Outcome: "analysis", Producer: "llvm", RemarkName: "Dependence",
 		Template: "Computed dependence info, invoking the transform.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "interchange", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: false},
 		Explanation: "The nest has a shape that the pass handles, and its dependences are about to be examined.",
@@ -26,7 +26,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/Dependence", Outcome: "missed", Producer: "llvm", RemarkName: "Dependence",
 		Template: "%(Cannot interchange loops due to dependences.%|All loops have dependencies in all directions.%)",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "In the other order, an iteration might read an element before it is written. Arrays that may overlap count as such a dependence.",
@@ -37,7 +37,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/CallInst", Outcome: "missed", Producer: "llvm", RemarkName: "CallInst",
 		Template: "Cannot interchange loops due to call instruction.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "The nest calls a function that may read memory, whose accesses cannot be ordered against the others.",
@@ -48,7 +48,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/NotTightlyNested", Outcome: "missed", Producer: "llvm", RemarkName: "NotTightlyNested",
 		Template: "Cannot interchange loops because they are not tightly nested.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "The outer loop does more than run the inner one: it branches around it, or touches memory before or after it.",
@@ -59,7 +59,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/InterchangeNotProfitable", Outcome: "missed", Producer: "llvm", RemarkName: "InterchangeNotProfitable",
 		Template: "%(Interchanging loops is not considered to improve cache locality nor vectorization.%|Insufficient information to calculate the cost of loop for interchange.%)",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "Swapping the loops is legal, but the present order is as good for the cache, or the strides are unknown.",
@@ -67,7 +67,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/ExitingNotLatch", Outcome: "missed", Producer: "llvm", RemarkName: "ExitingNotLatch",
 		Template: "Loops where the latch is not the exiting block cannot be interchange currently.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "One of the loops is left from its middle, by a break or return, not by the test at its end.",
@@ -75,7 +75,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/UnsupportedPHIOuter", Outcome: "missed", Producer: "llvm", RemarkName: "UnsupportedPHIOuter",
 		Template: "Only outer loops with induction or reduction PHI nodes can be interchanged currently.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "The outer loop carries a value that is neither a counter nor a reduction which may be reordered, as a floating-point sum may not.",
@@ -83,7 +83,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/UnsupportedPHIInner", Outcome: "missed", Producer: "llvm", RemarkName: "UnsupportedPHIInner",
 		Template: "Only inner loops with induction or reduction PHI nodes can be interchange currently.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "The inner loop carries a value that is neither a counter nor part of a reduction over the whole nest, such as a sum for each row.",
@@ -91,7 +91,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/UnsupportedStructureInner", Outcome: "missed", Producer: "llvm", RemarkName: "UnsupportedStructureInner",
 		Template: "Inner loop structure not understood currently.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "The inner loop's start or bound depends on the outer counter, as in a triangular nest.",
@@ -99,7 +99,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/UnsupportedInnerLatchPHI", Outcome: "missed", Producer: "llvm", RemarkName: "UnsupportedInnerLatchPHI",
 		Template: "Cannot interchange loops because unsupported PHI nodes found in inner loop latch.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "A value from a deeper loop is used at the end of the inner one, and would not be defined on every path after the swap.",
@@ -107,7 +107,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/UnsupportedExitPHI", Outcome: "missed", Producer: "llvm", RemarkName: "UnsupportedExitPHI",
 		Template: "Found unsupported PHI node in loop exit.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "A value from the last iteration is used after the loop, and the last iteration would be another one after the swap.",
@@ -119,7 +119,7 @@ var kindsOfInterchange = []Kind{
 			{Key: "Min", Type: "u32"},
 			{Key: "Max", Type: "u32"},
 		},
-		Passes: []string{"loop-interchange"}, Fallback: false, Versions: []int{22},
+		Passes: []string{"loop-interchange"}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "interchange", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "Nearly always this is a single loop, with no other to swap with.",
@@ -127,7 +127,7 @@ var kindsOfInterchange = []Kind{
 	{
 		Name: "llvm/UnsupportedLoop", Outcome: "missed", Producer: "llvm", RemarkName: "UnsupportedLoop",
 		Template: "Number of loads/stores exceeded, the supported maximum can be increased with option -loop-interchange-maxmeminstr-count.",
-		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-interchange"}, Fallback: false, Versions: []int{21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "interchange"},
 		Rule:        Rule{Anchor: "loop", Family: "interchange", Decides: true},
 		Explanation: "Every pair of accesses has to be compared, and the nest has more than the 64 that the pass will look at.",

@@ -12,17 +12,20 @@ def ArgumentRemoved : LLVMRemark<"ArgumentRemoved", Passed, "eliminating argumen
   reads arguments from registers.}]> {
   let Pass = "deadargelim";
   let OtherPasses = ["argpromotion"];
+  let Versions = [20, 21, 22];
 }
 
 def ReturnValueRemoved : LLVMRemark<"ReturnValueRemoved", Passed, "removing return value %{Index}",
     [RemarkArg<"Index", "u32", "the field of a result that is returned in parts">],
   "All callers of the function are known and none uses this result, so it is no longer computed."> {
   let Pass = "deadargelim";
+  let Versions = [20, 21, 22];
 }
 
 def ArgumentPromoted : LLVMRemark<"ArgumentPromoted", Passed, "promoting argument %{ArgName}(%{ArgIndex}) to pass by value", Parameter,
   "The function only reads a few values through this pointer. Callers now pass those, and can keep the object in registers."> {
   let Pass = "argpromotion";
+  let Versions = [20, 21, 22];
 }
 
 }
@@ -150,15 +153,18 @@ def CoroNotElided : LLVMRemark<"CoroElide/Missed", Missed,
 
 let Pass = "coro-annotation-elide", Family = "elide-frame", Anchor = AnchorCall, Versions = [22] in {
 
-def CoroAnnotationElide : LLVMRemark<"CoroAnnotationElide", Passed, "'%{callee}' elided in '%{caller}' (block_freq: %{block_freq})",
+def CoroAnnotationElide : LLVMRemark<"CoroAnnotationElide", Passed, "'%{callee}' elided in '%{caller}'%[ (block_freq: %{block_freq})%]",
   Coroutines # [RemarkArg<"block_freq", "u64">],
-  "The task type is marked coro_await_elidable and is awaited at once, so its frame is part of the caller's frame.">;
+  "The task type is marked coro_await_elidable and is awaited at once, so its frame is part of the caller's frame."> {
+  let Versions = [20, 21, 22];
+}
 
 def CoroAnnotationNotElided : LLVMRemark<"CoroAnnotationElide/Missed", Missed,
     "'%{callee}' not elided in '%{caller}' (caller_presplit=%{caller_presplit}, elide_safe_attr=%{elide_safe_attr})",
     Coroutines # [RemarkArg<"caller_presplit", "bool", "the caller is a coroutine">, RemarkArg<"elide_safe_attr", "bool", "the call is awaited at once">],
   "A frame becomes part of its caller's only when the caller is a coroutine that awaits the call in the same expression."> {
   let Remedies = [InCxx<Remedy<"write co_await directly on the call, without storing the task first">>];
+  let Versions = [20, 21, 22];
 }
 
 def CoroAnnotationElideUnlikely : LLVMRemark<"CoroAnnotationElideUnlikely", Missed,

@@ -67,7 +67,7 @@ def ProcessLoopStoreOfLoopLoad : LLVMRemark<"ProcessLoopStoreOfLoopLoad", Passed
 
 def StrLenIdiom : LLVMRemark<"recognizeAndInsertStrLen", Passed, "Transformed %{Idiom} loop idiom", [RemarkArg<"Idiom", "string", "strlen or wcslen">],
   "The loop searched for a string's terminator, which the library now does many bytes at a time."> {
-  let Versions = [22];
+  let Versions = [21, 22];
   let Scope = Region;
   let Anchor = AnchorLoop;
 }

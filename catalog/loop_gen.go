@@ -10,7 +10,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/Invariant", Outcome: "passed", Producer: "llvm", RemarkName: "Invariant",
 		Template: "Loop deleted because it is invariant",
-		Passes:   []string{"loop-delete"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-delete"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop has no side effect, and whatever it computes is unused or has a closed form. In a benchmark this means that nothing is being measured.",
@@ -18,7 +18,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/NeverExecutes", Outcome: "passed", Producer: "llvm", RemarkName: "NeverExecutes",
 		Template: "Loop deleted because it never executes",
-		Passes:   []string{"loop-delete"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-delete"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The condition that guards the loop is always false here, usually because a constant was inlined into it.",
@@ -26,7 +26,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/Flattened", Outcome: "passed", Producer: "llvm", RemarkName: "Flattened",
 		Template: "Flattened into outer loop",
-		Passes:   []string{"loop-flatten"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-flatten"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "Two nested loops that index by i * n + j became one long loop. The pass runs with -mllvm -enable-loop-flatten.",
@@ -34,7 +34,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/Prefetched", Outcome: "passed", Producer: "llvm", RemarkName: "Prefetched",
 		Template: "prefetched memory access",
-		Passes:   []string{"loop-data-prefetch"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-data-prefetch"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "memory"},
 		Rule:        Rule{Anchor: "memory", Decides: false},
 		Explanation: "This access strides further than the processor's own prefetcher follows, so a prefetch was put some iterations ahead of it.",
@@ -48,7 +48,7 @@ var kindsOfLoop = []Kind{
 			{Key: "FromBlock", Type: "string", Doc: "the block that had the store"},
 			{Key: "ToBlock", Type: "string", Doc: "the block that has the call"},
 		},
-		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "idiom", "memory"},
 		Rule:        Rule{Anchor: "call", Family: "idiom", Decides: true},
 		Headline:    "this loop's store became a call to memset",
@@ -64,7 +64,7 @@ var kindsOfLoop = []Kind{
 			{Key: "FromBlock", Type: "string", Doc: "the block that had the store"},
 			{Key: "ToBlock", Type: "string", Doc: "the block that has the call"},
 		},
-		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "idiom", "memory"},
 		Rule:        Rule{Anchor: "call", Family: "idiom", Decides: true},
 		Headline:    "this copying loop became a call to %{NewFunction}",
@@ -76,7 +76,7 @@ var kindsOfLoop = []Kind{
 		Args: []Arg{
 			{Key: "Idiom", Type: "string", Doc: "strlen or wcslen"},
 		},
-		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{22},
+		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "idiom", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "idiom", Decides: true},
 		Explanation: "The loop searched for a string's terminator, which the library now does many bytes at a time.",
@@ -89,7 +89,7 @@ var kindsOfLoop = []Kind{
 			{Key: "Function", Type: "function"},
 			{Key: "Reason", Type: "string"},
 		},
-		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "idiom", "memory"},
 		Rule:        Rule{Anchor: "memory", Family: "idiom", Decides: true},
 		Headline:    "this copy is not a memcpy: other accesses in the loop may overlap its destination",
@@ -106,7 +106,7 @@ var kindsOfLoop = []Kind{
 			{Key: "Function", Type: "function"},
 			{Key: "Reason", Type: "string"},
 		},
-		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "idiom", "memory"},
 		Rule:        Rule{Anchor: "memory", Family: "idiom", Decides: true},
 		Headline:    "this copy is not a memcpy: the loop may write to its source",
@@ -123,7 +123,7 @@ var kindsOfLoop = []Kind{
 			{Key: "Function", Type: "function"},
 			{Key: "Reason", Type: "string"},
 		},
-		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-idiom"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "idiom", "memory"},
 		Rule:        Rule{Anchor: "memory", Family: "idiom", Decides: true},
 		Explanation: "Each iteration copies a block, but the blocks are not back to back, so one long memcpy cannot replace them.",
@@ -131,7 +131,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/Distribute", Outcome: "passed", Producer: "llvm", RemarkName: "Distribute",
 		Template: "distributed loop",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: true},
 		Explanation: "The loop was split into several that run one after another, so that those with no dependence can be vectorized.",
@@ -139,7 +139,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/NotDistributed", Outcome: "missed", Producer: "llvm", RemarkName: "NotDistributed",
 		Template: "loop not distributed: use -Rpass-analysis=loop-distribute for more info",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: true},
 		Explanation: "The verdict on a loop that was to be split. The analysis remark beside it has the reason.",
@@ -147,7 +147,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/DistributionFailed", Outcome: "failed", Producer: "llvm",
 		Template: "loop not distributed: failed explicitly specified loop distribution",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: true},
 		Explanation: "The warning that goes with llvm/NotDistributed when a pragma asked for the split. LLVM gives it no name.",
@@ -155,7 +155,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/MultipleExitBlocks", Outcome: "analysis", Producer: "llvm", RemarkName: "MultipleExitBlocks",
 		Template: "loop not distributed: multiple exit blocks",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "All parts of a split loop must run the same iterations, which a break or return prevents.",
@@ -163,7 +163,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/NotLoopSimplifyForm", Outcome: "analysis", Producer: "llvm", RemarkName: "NotLoopSimplifyForm",
 		Template: "loop not distributed: loop is not in loop-simplify form",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "The loop lacks a single entry or a single back edge, as after a computed goto.",
@@ -171,7 +171,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/NotBottomTested", Outcome: "analysis", Producer: "llvm", RemarkName: "NotBottomTested",
 		Template: "loop not distributed: loop is not bottom tested",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "The loop's test is too large to have been moved to its end, and only loops of that shape are split.",
@@ -179,7 +179,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/MemOpsCanBeVectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "MemOpsCanBeVectorized",
 		Template: "loop not distributed: memory operations are safe for vectorization",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "No dependence through memory stands in the vectorizer's way, so there is nothing to split off. The pragma can go.",
@@ -187,7 +187,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/NoUnsafeDeps", Outcome: "analysis", Producer: "llvm", RemarkName: "NoUnsafeDeps",
 		Template: "loop not distributed: no unsafe dependences to isolate",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "What blocks the vectorizer is not a known dependence but, for example, a call or an address that cannot be analyzed.",
@@ -195,7 +195,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/CantIsolateUnsafeDeps", Outcome: "analysis", Producer: "llvm", RemarkName: "CantIsolateUnsafeDeps",
 		Template: "loop not distributed: cannot isolate unsafe dependencies",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "Every statement is part of the dependence cycle, or lies between its accesses, so no part would be free of it.",
@@ -206,7 +206,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/TooManySCEVRuntimeChecks", Outcome: "analysis", Producer: "llvm", RemarkName: "TooManySCEVRuntimeChecks",
 		Template: "loop not distributed: too many SCEV run-time checks needed.\n",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "The split is valid only if many narrow indices do not wrap, and checking them all would cost too much.",
@@ -217,7 +217,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/HeuristicDisabled", Outcome: "analysis", Producer: "llvm", RemarkName: "HeuristicDisabled",
 		Template: "loop not distributed: distribution heuristic disabled",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "The loop carries llvm.loop.disable_nonforced, so only a pragma of its own can have it split.",
@@ -225,7 +225,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/RuntimeCheckWithConvergent", Outcome: "analysis", Producer: "llvm", RemarkName: "RuntimeCheckWithConvergent",
 		Template: "loop not distributed: may not insert runtime check with convergent operation",
-		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-distribute", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Explanation: "The split needs a run-time check, and a GPU barrier in the loop cannot be put under one.",
@@ -236,7 +236,7 @@ var kindsOfLoop = []Kind{
 		Args: []Arg{
 			{Key: "RuntimeChecks", Type: "u32"},
 		},
-		Passes: []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "alias"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop has a second copy, taken when its pointers do not overlap, in which invariant accesses can be hoisted.",
@@ -244,7 +244,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/IllegalLoopStruct", Outcome: "missed", Producer: "llvm", RemarkName: "IllegalLoopStruct",
 		Template: " Unsafe Loop structure",
-		Passes:   []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "alias"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "Only an innermost, counted loop with one exit, at most two levels deep, is given a no-overlap copy.",
@@ -252,7 +252,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/IllegalLoopInst", Outcome: "missed", Producer: "llvm", RemarkName: "IllegalLoopInst",
 		Template: " Unsafe Loop Instruction",
-		Passes:   []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "alias"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop has a call or a volatile access, or no invariant access that a no-overlap copy could hoist.",
@@ -260,7 +260,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/IllegalLoopMemoryAccess", Outcome: "missed", Producer: "llvm", RemarkName: "IllegalLoopMemoryAccess",
 		Template: " Unsafe Loop memory access",
-		Passes:   []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "alias"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop's pointers are known to overlap, or known not to, so a run-time check would tell nothing new.",
@@ -272,7 +272,7 @@ var kindsOfLoop = []Kind{
 			{Key: "RuntimeChecks", Type: "u32"},
 			{Key: "Threshold", Type: "u32"},
 		},
-		Passes: []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "alias"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "A no-overlap copy of the loop would need more pointer comparisons than it is worth.",
@@ -284,7 +284,7 @@ var kindsOfLoop = []Kind{
 			{Key: "LoadAndStoreCounter", Type: "u32", Doc: "the percentage of accesses that are invariant"},
 			{Key: "Threshold", Type: "f32"},
 		},
-		Passes: []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-versioning-licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "alias"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "Too small a share of the loop's accesses could be hoisted to pay for a second copy of it.",
@@ -292,7 +292,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/HWLoopNested", Outcome: "analysis", Producer: "llvm", RemarkName: "HWLoopNested",
 		Template: "hardware-loop not created: nested hardware-loops not supported",
-		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "A loop inside this one already uses the target's one loop counter.",
@@ -300,7 +300,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/HWLoopCannotAnalyze", Outcome: "analysis", Producer: "llvm", RemarkName: "HWLoopCannotAnalyze",
 		Template: "hardware-loop not created: cannot analyze loop, irreducible control flow",
-		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The loop holds a cycle that can be entered at two places, as a goto or Duff's device makes.",
@@ -308,7 +308,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/HWLoopNotProfitable", Outcome: "analysis", Producer: "llvm", RemarkName: "HWLoopNotProfitable",
 		Template: "hardware-loop not created: it's not profitable to create a hardware-loop",
-		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "The target declines to use its loop counter, typically because the loop is very short or has a call that overwrites it.",
@@ -316,7 +316,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/HWLoopNoCandidate", Outcome: "analysis", Producer: "llvm", RemarkName: "HWLoopNoCandidate",
 		Template: "hardware-loop not created: loop is not a candidate",
-		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "No exit that every iteration reaches has a count that is known beforehand and fits the counter.",
@@ -324,7 +324,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/HWLoopNotSafe", Outcome: "analysis", Producer: "llvm", RemarkName: "HWLoopNotSafe",
 		Template: "hardware-loop not created: could not safely create a loop count expression",
-		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"hardware-loops"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Explanation: "Computing the trip count before the loop would take an operation that may trap, such as a division.",
@@ -332,7 +332,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/FailedRequestedVectorization", Outcome: "failed", Producer: "llvm", RemarkName: "FailedRequestedVectorization",
 		Template: "loop not vectorized: the optimizer was unable to perform the requested transformation; the transformation might be disabled or specified as part of an unsupported transformation ordering",
-		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized, although a pragma asks for it",
@@ -341,7 +341,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/FailedRequestedInterleaving", Outcome: "failed", Producer: "llvm", RemarkName: "FailedRequestedInterleaving",
 		Template: "loop not interleaved: the optimizer was unable to perform the requested transformation; the transformation might be disabled or specified as part of an unsupported transformation ordering",
-		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not interleaved, although a pragma asks for it",
@@ -350,7 +350,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/FailedRequestedUnrolling", Outcome: "failed", Producer: "llvm", RemarkName: "FailedRequestedUnrolling",
 		Template: "loop not unrolled: the optimizer was unable to perform the requested transformation; the transformation might be disabled or specified as part of an unsupported transformation ordering",
-		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: false},
 		Headline:    "not unrolled, although a pragma asks for it",
@@ -362,7 +362,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/FailedRequestedUnrollAndJamming", Outcome: "failed", Producer: "llvm", RemarkName: "FailedRequestedUnrollAndJamming",
 		Template: "loop not unroll-and-jammed: the optimizer was unable to perform the requested transformation; the transformation might be disabled or specified as part of an unsupported transformation ordering",
-		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "unroll-and-jam"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll-and-jam", Decides: false},
 		Headline:    "not unroll-and-jammed, although a pragma asks for it",
@@ -371,7 +371,7 @@ var kindsOfLoop = []Kind{
 	{
 		Name: "llvm/FailedRequestedDistribution", Outcome: "failed", Producer: "llvm", RemarkName: "FailedRequestedDistribution",
 		Template: "loop not distributed: the optimizer was unable to perform the requested transformation; the transformation might be disabled or specified as part of an unsupported transformation ordering",
-		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"transform-warning"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "distribute"},
 		Rule:        Rule{Anchor: "loop", Family: "distribute", Decides: false},
 		Headline:    "not distributed, although a pragma asks for it",

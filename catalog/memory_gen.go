@@ -13,7 +13,7 @@ var kindsOfMemory = []Kind{
 		Args: []Arg{
 			{Key: "Inst", Type: "value", Doc: "the instruction's opcode"},
 		},
-		Passes: []string{"licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist"},
 		Rule:        Rule{Anchor: "instruction", Family: "hoist", Decides: true},
 		Headline:    "this %{Inst} is moved out of the loop",
@@ -25,7 +25,7 @@ var kindsOfMemory = []Kind{
 		Args: []Arg{
 			{Key: "Inst", Type: "value", Doc: "the instruction's opcode"},
 		},
-		Passes: []string{"licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist"},
 		Rule:        Rule{Anchor: "instruction", Family: "hoist", Decides: true},
 		Headline:    "this %{Inst} is moved to after the loop",
@@ -34,7 +34,7 @@ var kindsOfMemory = []Kind{
 	{
 		Name: "llvm/PromoteLoopAccessesToScalar", Outcome: "passed", Producer: "llvm", RemarkName: "PromoteLoopAccessesToScalar",
 		Template: "Moving accesses to memory location out of the loop",
-		Passes:   []string{"licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"loop", "hoist", "memory"},
 		Rule:        Rule{Anchor: "memory", Family: "hoist", Decides: true},
 		Headline:    "this variable stays in a register during the loop",
@@ -43,7 +43,7 @@ var kindsOfMemory = []Kind{
 	{
 		Name: "llvm/LoadWithLoopInvariantAddressInvalidated", Outcome: "missed", Producer: "llvm", RemarkName: "LoadWithLoopInvariantAddressInvalidated",
 		Template: "failed to move load with loop-invariant address because the loop may invalidate its value",
-		Passes:   []string{"licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "hoist", "alias", "memory"},
 		Rule:        Rule{Anchor: "load", Family: "hoist", Decides: true},
 		Headline:    "this value is loaded again in every iteration, since a store or call in the loop may change it",
@@ -56,7 +56,7 @@ var kindsOfMemory = []Kind{
 	{
 		Name: "llvm/LoadWithLoopInvariantAddressCondExecuted", Outcome: "missed", Producer: "llvm", RemarkName: "LoadWithLoopInvariantAddressCondExecuted",
 		Template: "failed to hoist load with loop-invariant address because load is conditionally executed",
-		Passes:   []string{"licm"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"licm"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "hoist", "memory"},
 		Rule:        Rule{Anchor: "load", Family: "hoist", Decides: true},
 		Headline:    "this value is loaded inside the loop, since the load is conditional and might fault if done earlier",
@@ -72,7 +72,7 @@ var kindsOfMemory = []Kind{
 			{Key: "Type", Type: "string", Doc: "the IR type that is loaded"},
 			{Key: "InfavorOfValue", Type: "value", Doc: "the value that is used instead"},
 		},
-		Passes: []string{"gvn"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"gvn"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"memory"},
 		Rule:     Rule{Anchor: "load", Family: "eliminate-load", Decides: true},
 		Headline: "this load is removed: its value is already known",
@@ -84,7 +84,7 @@ var kindsOfMemory = []Kind{
 	{
 		Name: "llvm/LoadPRE", Outcome: "passed", Producer: "llvm", RemarkName: "LoadPRE",
 		Template: "load eliminated by PRE",
-		Passes:   []string{"gvn"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"gvn"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"memory"},
 		Rule:        Rule{Anchor: "load", Family: "eliminate-load", Decides: true},
 		Headline:    "this load is moved to the paths on which its value is not yet known",
@@ -98,7 +98,7 @@ var kindsOfMemory = []Kind{
 			{Key: "OtherAccess", Type: "value", Doc: "an earlier access to the same address"},
 			{Key: "ClobberedBy", Type: "value", Doc: "the store or call that may write the address"},
 		},
-		Passes: []string{"gvn"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"gvn"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "symptom", Tags: []string{"memory", "alias"},
 		Rule:     Rule{Anchor: "load", Family: "eliminate-load", Decides: true},
 		Headline: "this %{Type} is read from memory, since an earlier %{ClobberedBy} may have changed it",

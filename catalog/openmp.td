@@ -43,7 +43,7 @@ def OMP113 : OMP<113, Missed, "Could not move globalized variable to the stack. 
 def OMP120 : OMP<120, Passed, "Transformed generic-mode kernel to SPMD-mode.",
   "All threads now run the kernel from its start, with guards around serial side effects, and none waits for work to be handed out.">;
 def OMP121 : OMP<121, Analysis, "Value has potential side effects preventing SPMD-mode execution"
-                                # "%[. Add `[[omp::assume(\"ompx_spmd_amenable\")]]` to the called function to override%].",
+                                # "%[. Add `%([[omp::assume(\"ompx_spmd_amenable\")]]%|__attribute__((assume(\"ompx_spmd_amenable\")))%)` to the called function to override%].",
   "This instruction is outside any parallel region, and can be neither repeated by all threads nor guarded, so the kernel stays in the slower mode."> {
   let Anchor = AnchorInstruction;
   let Weight = Cause;
@@ -96,19 +96,27 @@ class KernelFact<string name, string message, list<RemarkArg> args, string expla
 def Alloca : KernelFact<"Alloca",
   "%[artificial %]alloca ('%{Value}') %(for '%{Variable}'%|without debug info%) with %(static size of %{Size} bytes%|dynamic size%)",
   [RemarkArg<"Value", "string">, RemarkArg<"Variable", "string">, RemarkArg<"Size", "u64">],
-  "A local is still in memory. On a GPU that is far slower than a register, and a dynamic size makes the stack's size unknown.">;
+  "A local is still in memory. On a GPU that is far slower than a register, and a dynamic size makes the stack's size unknown."> {
+  let Versions = [21, 22];
+}
 
 def FlatAddrspaceAccess : KernelFact<"FlatAddrspaceAccess",
   "'%{Operation}' %(instruction%|call%)%[ ('%{Value}')%] accesses memory in flat address space",
   [RemarkArg<"Operation", "string">, RemarkArg<"Value", "string">],
-  "It is not known whether this pointer is to global, shared or private memory, so the hardware must find out at each access.">;
+  "It is not known whether this pointer is to global, shared or private memory, so the hardware must find out at each access."> {
+  let Versions = [21, 22];
+}
 
 let RemarkName = "*" in {
 
 def KernelCall : KernelFact<"KernelInfo/Call", "%(direct%|indirect%) %(call%|invoke%)%[ to defined function%| to inline assembly%], callee is %{Callee}",
-  [RemarkArg<"Callee", "string">], "A call is left in GPU code, where it needs a stack and raises the registers that the whole kernel reserves.">;
+  [RemarkArg<"Callee", "string">], "A call is left in GPU code, where it needs a stack and raises the registers that the whole kernel reserves."> {
+  let Versions = [21, 22];
+}
 
 def KernelProperty : KernelFact<"KernelInfo/Property", "%{Property} = %{Value}", [RemarkArg<"Property", "string">, RemarkArg<"Value", "i64">],
-  "One of a GPU function's totals or launch bounds. The remark is named after the property.">;
+  "One of a GPU function's totals or launch bounds. The remark is named after the property."> {
+  let Versions = [21, 22];
+}
 
 }

@@ -10,7 +10,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/tailcall-recursion", Outcome: "passed", Producer: "llvm", RemarkName: "tailcall-recursion",
 		Template: "transforming tail recursion into loop",
-		Passes:   []string{"tailcallelim"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"tailcallelim"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"call"},
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The function's call to itself became a jump to its start, so it takes no more stack. Its frames will not show in a backtrace.",
@@ -18,7 +18,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/tailcall-readnone", Outcome: "passed", Producer: "llvm", RemarkName: "tailcall-readnone",
 		Template: "marked as tail call candidate (readnone)",
-		Passes:   []string{"tailcallelim"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"tailcallelim"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"call", "noise"},
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The callee reads no memory, so cannot need the caller's frame. The call becomes a jump only if it is also the last thing done.",
@@ -26,7 +26,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/simplify-libcalls", Outcome: "passed", Producer: "llvm", RemarkName: "simplify-libcalls",
 		Template: "folded strlen(select) to select of constants",
-		Passes:   []string{"instcombine"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"instcombine"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"call"},
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The argument of strlen is one of two literals, so the call became a choice between their lengths.",
@@ -34,7 +34,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/ReplacedJumpTableWithSwitch", Outcome: "passed", Producer: "llvm", RemarkName: "ReplacedJumpTableWithSwitch",
 		Template: "expanded indirect call into switch",
-		Passes:   []string{"jump-table-to-switch"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"jump-table-to-switch"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"call", "devirtualize"},
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "A call through a small constant table of functions became a switch over direct calls, which can be inlined.",
@@ -45,7 +45,7 @@ var kindsOfScalar = []Kind{
 		Args: []Arg{
 			{Key: "module", Type: "string", Doc: "IR text"},
 		},
-		Passes: []string{"constraint-elimination"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"constraint-elimination"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "function", Layer: "ir", Weight: "info", Tags: []string{"noise"},
 		Rule:        Rule{Anchor: "function", Decides: false},
 		Explanation: "IR that restates each comparison which constraint elimination removed, for checking that pass with a prover.",
@@ -61,7 +61,7 @@ var kindsOfScalar = []Kind{
 			{Key: "NumFPOps", Type: "u32"},
 			{Key: "Expression", Type: "string"},
 		},
-		Passes: []string{"lower-matrix-intrinsics"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"lower-matrix-intrinsics"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"vectorize"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "What an expression of matrix types (-fenable-matrix) costs in vector operations. An exposed transpose is one that could not be folded into a multiplication, and is done with shuffles.",
@@ -77,7 +77,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/JumpThreaded", Outcome: "passed", Producer: "llvm", RemarkName: "JumpThreaded",
 		Template: "Switch statement jump-threaded.",
-		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Each case of a state machine's switch now jumps straight to the next state's code, without going through the switch.",
@@ -85,7 +85,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SwitchNotPredictable", Outcome: "missed", Producer: "llvm", RemarkName: "SwitchNotPredictable",
 		Template: "Switch instruction is not predictable.",
-		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The switch is not in a loop, or the paths back to it do not set its variable to constants, so the next case is not known.",
@@ -93,7 +93,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/NonDuplicatableInst", Outcome: "missed", Producer: "llvm", RemarkName: "NonDuplicatableInst",
 		Template: "Contains non-duplicatable instructions.",
-		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Threading copies the blocks between two states, and one has a noduplicate call or a computed goto.",
@@ -101,7 +101,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/ConvergentInst", Outcome: "missed", Producer: "llvm", RemarkName: "ConvergentInst",
 		Template: "Contains %(convergent instructions%|instructions with invalid cost%).",
-		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Threading copies the blocks between two states, and one has a GPU barrier or an operation that the target cannot cost.",
@@ -113,7 +113,7 @@ var kindsOfScalar = []Kind{
 			{Key: "Cost", Type: "i64"},
 			{Key: "Threshold", Type: "u32"},
 		},
-		Passes: []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Too much code lies between setting the next state and the switch, and each state would need its own copy of it.",
@@ -127,7 +127,7 @@ var kindsOfScalar = []Kind{
 		Args: []Arg{
 			{Key: "MaxPathLength", Type: "u32"},
 		},
-		Passes: []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"dfa-jump-threading"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "A path from one state to the next has more blocks than the pass follows (-mllvm -dfa-max-path-length), and is not threaded.",
@@ -135,7 +135,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/Predictable", Outcome: "passed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Converted to branch because of highly predictable branch. ",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The condition nearly always goes one way, so a branch, which need not wait for it, replaces the conditional move.",
@@ -143,7 +143,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/ColdOperand", Outcome: "passed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Converted to branch because of expensive cold operand.",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "One side is costly and seldom chosen. With a branch it is computed only then.",
@@ -163,7 +163,7 @@ var kindsOfScalar = []Kind{
 			{Key: "BranchCost", Type: "f64", Doc: "cycles, mispredictions included"},
 			{Key: "SelectCost", Type: "f64", Doc: "cycles"},
 		},
-		Passes: []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The conditional move is on the loop's critical path, and a branch is estimated to be faster. On random data it will not be.",
@@ -178,7 +178,7 @@ var kindsOfScalar = []Kind{
 			{Key: "BranchCost", Type: "f64", Doc: "cycles, mispredictions included"},
 			{Key: "SelectCost", Type: "f64", Doc: "cycles"},
 		},
-		Passes: []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "With its expected mispredictions a branch would be slower, so the conditional move stays.",
@@ -186,7 +186,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/ColdBlock", Outcome: "missed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Not converted to branch because of cold basic block. ",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The code seldom runs, so keeps the conditional move, which is smaller.",
@@ -194,7 +194,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/Unpredictable", Outcome: "missed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Not converted to branch because of unpredictable branch. ",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The condition is marked __builtin_unpredictable, so the conditional move stays.",
@@ -202,7 +202,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/NoGain", Outcome: "missed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Not profitable to convert to branch (base heuristic).",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Nothing shows the condition to be one-sided, so the conditional move stays. This is the default outside inner loops.",
@@ -210,7 +210,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/NoWeights", Outcome: "missed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Profile data available but missing branch-weights metadata for select instruction. ",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The function has a profile, but an earlier pass made this conditional move without counts, so its bias is unknown.",
@@ -218,7 +218,7 @@ var kindsOfScalar = []Kind{
 	{
 		Name: "llvm/SelectOpti/InvalidCost", Outcome: "missed", Producer: "llvm", RemarkName: "SelectOpti",
 		Template: "Invalid instruction cost preventing analysis and optimization of the inner-most loop containing this instruction. ",
-		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The target knows no latency for this instruction, so all conditional moves of its loop stay.",
@@ -231,7 +231,7 @@ var kindsOfScalar = []Kind{
 			{Key: "RelativeGain", Type: "f64", Doc: "percent"},
 			{Key: "GradientGain", Type: "f64", Doc: "percent"},
 		},
-		Passes: []string{"select-optimize"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"select-optimize"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"branch", "noise"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Branches would shorten the loop's longest chain of dependent instructions too little, so its conditional moves stay.",

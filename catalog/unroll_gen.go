@@ -13,7 +13,7 @@ var kindsOfUnroll = []Kind{
 		Args: []Arg{
 			{Key: "UnrollCount", Type: "u32", Doc: "the copies of the body"},
 		},
-		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Headline:    "fully unrolled (%{UnrollCount} iterations)",
@@ -25,7 +25,7 @@ var kindsOfUnroll = []Kind{
 		Args: []Arg{
 			{Key: "UnrollCount", Type: "u32", Doc: "the copies of the body"},
 		},
-		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Headline:    "unrolled x%{UnrollCount}",
@@ -37,7 +37,7 @@ var kindsOfUnroll = []Kind{
 		Args: []Arg{
 			{Key: "PeelCount", Type: "u32"},
 		},
-		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Headline:    "%{PeelCount} iterations are peeled off",
@@ -46,7 +46,7 @@ var kindsOfUnroll = []Kind{
 	{
 		Name: "llvm/FullUnrollAsDirectedTooLarge", Outcome: "missed", Producer: "llvm", RemarkName: "FullUnrollAsDirectedTooLarge",
 		Template: "Unable to fully unroll loop as directed by unroll pragma because unrolled size is too large.",
-		Passes:   []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Explanation: "The body times the trip count is over the limit for a loop with a pragma, 16,384 units by default. Code of that size would not stay in the instruction cache.",
@@ -57,7 +57,7 @@ var kindsOfUnroll = []Kind{
 	{
 		Name: "llvm/UnrollAsDirectedTooLarge", Outcome: "missed", Producer: "llvm", RemarkName: "UnrollAsDirectedTooLarge",
 		Template: "Unable to unroll loop as directed by unroll(enable) pragma because unrolled size is too large.",
-		Passes:   []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Explanation: "Even two copies of the body are over the size limit. So large a body has little loop overhead to save.",
@@ -68,7 +68,7 @@ var kindsOfUnroll = []Kind{
 	{
 		Name: "llvm/CantFullUnrollAsDirectedRuntimeTripCount", Outcome: "missed", Producer: "llvm", RemarkName: "CantFullUnrollAsDirectedRuntimeTripCount",
 		Template: "Unable to fully unroll loop as directed by unroll(full) pragma because loop has a runtime trip count.",
-		Passes:   []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: true},
 		Explanation: "Full unrolling needs a trip count that is a constant when the loop is optimized, and this one is not.",
@@ -83,7 +83,7 @@ var kindsOfUnroll = []Kind{
 			{Key: "TripMultiple", Type: "u32", Doc: "a number that is known to divide the trip count"},
 			{Key: "UnrollCount", Type: "u32", Doc: "the copies of the body"},
 		},
-		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-unroll"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll", Decides: false},
 		Headline:    "unrolled x%{UnrollCount}, less than the pragma asks, since there can be no remainder loop",
@@ -98,7 +98,7 @@ var kindsOfUnroll = []Kind{
 		Args: []Arg{
 			{Key: "Call", Type: "value"},
 		},
-		Passes: []string{"TTI"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"TTI"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "unroll", "noise"},
 		Rule: Rule{Anchor: "loop", Decides: false},
 		Notes: []Note{
@@ -112,7 +112,7 @@ var kindsOfUnroll = []Kind{
 		Args: []Arg{
 			{Key: "UnrollCount", Type: "u32", Doc: "the copies of the body"},
 		},
-		Passes: []string{"loop-unroll-and-jam"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-unroll-and-jam"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll-and-jam", Decides: true},
 		Explanation: "The outer loop is gone, and the copies of its inner loop are fused into one that shares their loads.",
@@ -124,7 +124,7 @@ var kindsOfUnroll = []Kind{
 			{Key: "UnrollCount", Type: "u32", Doc: "the copies of the body"},
 			{Key: "TripMultiple", Type: "u32", Doc: "a number that is known to divide the trip count"},
 		},
-		Passes: []string{"loop-unroll-and-jam"}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-unroll-and-jam"}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "unroll"},
 		Rule:        Rule{Anchor: "loop", Family: "unroll-and-jam", Decides: true},
 		Explanation: "The outer loop is unrolled, and the copies of its inner loop are fused into one that shares their loads.",

@@ -111,7 +111,7 @@ def InvalidCostOfWidth : LLVMRemark<"InvalidCost/UserWidth", Analysis, "UserVF i
 def InvalidUserVF : LLVMRemark<"InvalidUserVF", Analysis,
     "UserVF ignored because it may be larger than the maximal safe VF", [],
   "The pragma's width might span a dependence between iterations, so a narrower one is chosen."> {
-  let Versions = [22];
+  let Versions = [20, 21, 22];
 }
 
 def VectorizationFactor : LLVMRemark<"VectorizationFactor", Analysis,
@@ -225,7 +225,7 @@ def TripCountWrapped : LLVMRemark<"TripCountWrapped", Analysis,
     "loop not vectorized: backedge-taken count is -1, loop trip count wrapped to 0", [],
   "The counter runs through every value of its type, so the trip count does not fit in that type."> {
   let Preamble = "loop not vectorized: ";
-  let Versions = [22];
+  let Versions = [20, 21, 22];
   let Remedies = [Remedy<"count with a wider type">];
 }
 
@@ -273,7 +273,7 @@ def ConditionalStore : LLVMRemark<"ConditionalStore", Analysis,
     "loop not vectorized: store that is conditionally executed prevents vectorization", [],
   "The loop stores under a condition, and -mllvm -enable-cond-stores-vec=false forbids vectorizing that."> {
   let Preamble = "loop not vectorized: ";
-  let Versions = [19];
+  let Versions = [18, 19];
 }
 
 def NoImplicitFloat : LLVMRemark<"NoImplicitFloat", Analysis,
@@ -296,7 +296,7 @@ def UnsafeFP : LLVMRemark<"UnsafeFP", Analysis, "loop not vectorized: loop not v
 
 // Interleaving is decided after the width. The remark is an analysis if the loop is vectorized, and
 // missed if it is left alone.
-multiclass Interleaving<string name, string message, string explanation, list<int> versions = [19, 22]> {
+multiclass Interleaving<string name, string message, string explanation, list<int> versions = [18, 19, 20, 21, 22]> {
   let Pass = "loop-vectorize", OtherPasses = [""], Scope = Region, Family = "vectorize", Decides = false,
       Weight = Info, Tags = ["loop", "vectorize", "noise"], Versions = versions in {
     def "" : LLVMRemark<name, Missed, message, [], explanation # " The loop is not vectorized either.">;
@@ -321,4 +321,7 @@ defm InterleavingUnsafe : Interleaving<"InterleavingUnsafe",
   "The pragma's interleave count is ignored, because it might span a dependence between iterations.", [22]>;
 defm HistogramPreventsScalarInterleaving : Interleaving<"HistogramPreventsScalarInterleaving",
   "Unable to interleave without vectorization due to constraints on the order of histogram operations",
-  "Updates such as count[key[i]]++ must keep their order, which interleaved scalar code would not.", [22]>;
+  "Updates such as count[key[i]]++ must keep their order, which interleaved scalar code would not.", [20, 21, 22]>;
+defm InterleaveEarlyExitDisabled : Interleaving<"InterleaveEarlyExitDisabled",
+  "Interleaving not supported for loops with uncountable early exits",
+  "A loop that can exit early takes one vector at a time, whatever its pragma asks for.", [21]>;

@@ -14,7 +14,7 @@ var kindsOfVectorize = []Kind{
 			{Key: "VectorizationFactor", Type: "u32", Doc: "the lanes of a vector; for SVE, those of each 128 bits"},
 			{Key: "InterleaveCount", Type: "u32", Doc: "the vectors that one pass through the loop handles"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Headline:    "vectorized x%{VectorizationFactor}, interleaved x%{InterleaveCount}",
@@ -26,7 +26,7 @@ var kindsOfVectorize = []Kind{
 		Args: []Arg{
 			{Key: "InterleaveCount", Type: "u32", Doc: "the vectors that one pass through the loop handles"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Headline:    "not vectorized, but interleaved x%{InterleaveCount}",
@@ -41,7 +41,7 @@ var kindsOfVectorize = []Kind{
 			{Key: "VectorWidth", Type: "u32"},
 			{Key: "InterleaveCount", Type: "u32", Doc: "the vectors that one pass through the loop handles"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "verdict", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Preamble:    "loop not vectorized",
@@ -50,7 +50,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/MissedExplicitlyDisabled", Outcome: "missed", Producer: "llvm", RemarkName: "MissedExplicitlyDisabled",
 		Template: "loop not vectorized: vectorization is explicitly disabled",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Preamble:    "loop not vectorized: ",
@@ -85,7 +85,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/AllDisabled", Outcome: "analysis", Producer: "llvm", RemarkName: "AllDisabled",
 		Template: "loop not vectorized: vectorization and interleaving are explicitly disabled, or the loop has already been vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Decides: false},
 		Preamble:    "loop not vectorized: ",
@@ -94,7 +94,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/VectorizationNotBeneficial", Outcome: "missed", Producer: "llvm", RemarkName: "VectorizationNotBeneficial",
 		Template: "the cost-model indicates that vectorization is not beneficial",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: true},
 		Headline:    "not vectorized: it is legal, but the cost model finds no width faster than scalar code",
@@ -109,7 +109,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/VectorizationNotBeneficial/Interleaved", Outcome: "analysis", Producer: "llvm", RemarkName: "VectorizationNotBeneficial",
 		Template: "the cost-model indicates that vectorization is not beneficial",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it is legal, but the cost model finds no width faster than scalar code",
@@ -128,7 +128,7 @@ var kindsOfVectorize = []Kind{
 			{Key: "Widths", Type: "string"},
 			{Key: "Operation", Type: "string"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The target cannot do this operation at the listed widths. They are nearly always scalable ones, where an operation cannot be done lane by lane; a fixed width may still be chosen.",
@@ -139,7 +139,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InvalidCost/UserWidth", Outcome: "analysis", Producer: "llvm", RemarkName: "InvalidCost",
 		Template: "UserVF ignored because of invalid costs.",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The target cannot do some operation of the loop at the width that the pragma gives, so another is chosen.",
@@ -150,7 +150,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InvalidUserVF", Outcome: "analysis", Producer: "llvm", RemarkName: "InvalidUserVF",
 		Template: "UserVF ignored because it may be larger than the maximal safe VF",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The pragma's width might span a dependence between iterations, so a narrower one is chosen.",
@@ -162,7 +162,7 @@ var kindsOfVectorize = []Kind{
 			{Key: "UserVectorizationFactor", Type: "u32"},
 			{Key: "VectorizationFactor", Type: "u32"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The width in the pragma is not used: it is larger than the distance of a dependence between iterations, or it is scalable and the target has no scalable vectors.",
@@ -173,7 +173,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/ScalableVFUnfeasible", Outcome: "analysis", Producer: "llvm", RemarkName: "ScalableVFUnfeasible",
 		Template: "%(Scalable vectorization not supported for the reduction operations found in this loop.%|Scalable vectorization is not supported for all element types found in this loop.%|The target does not provide maximum vscale value for safe distance analysis.%|Max legal vector width too small, scalable vectorization unfeasible.%|loop not vectorized: the scalable user-specified vectorization width for outer-loop vectorization cannot be used because the target does not support scalable vectors.%)",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Vectors whose length is known only at run time (SVE, RISC-V V) cannot be used for this loop. Fixed widths, such as NEON's, are still considered.",
@@ -181,7 +181,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/ScalableVectorizationDisabled", Outcome: "analysis", Producer: "llvm", RemarkName: "ScalableVectorizationDisabled",
 		Template: "Scalable vectorization is explicitly disabled",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "A pragma with a fixed width, or the processor's tuning, rules out scalable vectors. Fixed widths are still considered.",
@@ -189,7 +189,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/VectorMixedPrecision", Outcome: "analysis", Producer: "llvm", RemarkName: "VectorMixedPrecision",
 		Template: "floating point conversion changes vector width. Mixed floating point precision requires an up/down cast that will negatively impact performance.",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "float values are computed as double here, which halves the lanes of each vector",
@@ -201,7 +201,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/VectorizationCodeSize", Outcome: "analysis", Producer: "llvm", RemarkName: "VectorizationCodeSize",
 		Template: "Code-size may be reduced by not forcing vectorization, or by source-code modifications eliminating the need for runtime checks (e.g., adding 'restrict').",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "A pragma forced a vector loop with overlap checks and a scalar fallback into a function that is optimized for size.",
@@ -223,7 +223,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/CantReorderFPOps", Outcome: "analysis", Producer: "llvm", RemarkName: "CantReorderFPOps",
 		Template: "loop not vectorized: cannot prove it is safe to reorder floating-point operations",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "float"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this floating-point reduction may not be reordered",
@@ -238,7 +238,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/CantReorderMemOps", Outcome: "analysis", Producer: "llvm", RemarkName: "CantReorderMemOps",
 		Template: "loop not vectorized: cannot prove it is safe to reorder memory operations",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its arrays may overlap, and checking them at run time would cost too much",
@@ -265,7 +265,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/LowTripCount", Outcome: "analysis", Producer: "llvm", RemarkName: "LowTripCount",
 		Template: "loop not vectorized: loop trip count is too low, avoiding vectorization",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "loop not vectorized: ",
@@ -277,7 +277,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/SingleIterationLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "SingleIterationLoop",
 		Template: "loop not vectorized: loop trip count is one, irrelevant for vectorization",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "loop not vectorized: ",
@@ -286,7 +286,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/TripCountWrapped", Outcome: "analysis", Producer: "llvm", RemarkName: "TripCountWrapped",
 		Template: "loop not vectorized: backedge-taken count is -1, loop trip count wrapped to 0",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "loop not vectorized: ",
@@ -298,7 +298,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/UnknownLoopCountComplexCFG", Outcome: "analysis", Producer: "llvm", RemarkName: "UnknownLoopCountComplexCFG",
 		Template: "loop not vectorized: unable to calculate the loop count due to complex control flow",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it would need a remainder loop, which code that is optimized for size, or a short loop, may not have",
@@ -311,7 +311,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/NoTailLoopWithOptForSize", Outcome: "analysis", Producer: "llvm", RemarkName: "NoTailLoopWithOptForSize",
 		Template: "loop not vectorized: cannot optimize for size and vectorize at the same time. Enable vectorization of this loop with '#pragma clang loop vectorize(enable)' when compiling with -Os/-Oz",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it would need a remainder loop, which code that is optimized for size, or a short loop, may not have",
@@ -327,7 +327,7 @@ var kindsOfVectorize = []Kind{
 		Args: []Arg{
 			{Key: "Checks", Type: "string", Doc: "pointer (overlap), SCEV (overflow) or stride == 1"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it needs run-time %{Checks} checks, which code that is optimized for size, or a short loop, may not have",
@@ -341,7 +341,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/CantVersionLoopWithDivergentTarget", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVersionLoopWithDivergentTarget",
 		Template: "loop not vectorized: runtime pointer checks needed. Not enabled for divergent target",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "loop not vectorized: ",
@@ -353,7 +353,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/ConditionalStore", Outcome: "analysis", Producer: "llvm", RemarkName: "ConditionalStore",
 		Template: "loop not vectorized: store that is conditionally executed prevents vectorization",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "loop not vectorized: ",
@@ -362,7 +362,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/NoImplicitFloat", Outcome: "analysis", Producer: "llvm", RemarkName: "NoImplicitFloat",
 		Template: "loop not vectorized: loop not vectorized due to NoImplicitFloat attribute",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: -mno-implicit-float forbids vector registers",
@@ -372,7 +372,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/UnsafeFP", Outcome: "analysis", Producer: "llvm", RemarkName: "UnsafeFP",
 		Template: "loop not vectorized: loop not vectorized due to unsafe FP support.",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the target's vector floating point is not IEEE 754",
@@ -385,7 +385,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingNotBeneficial", Outcome: "missed", Producer: "llvm", RemarkName: "InterleavingNotBeneficial",
 		Template: "the cost-model indicates that interleaving is not beneficial",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Running several iterations side by side would gain nothing: the body is large, short of registers, or runs few times. The loop is not vectorized either.",
@@ -393,7 +393,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingNotBeneficial/Vectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "InterleavingNotBeneficial",
 		Template: "the cost-model indicates that interleaving is not beneficial",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Running several iterations side by side would gain nothing: the body is large, short of registers, or runs few times. The loop is still vectorized.",
@@ -401,7 +401,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingNotBeneficialAndDisabled", Outcome: "missed", Producer: "llvm", RemarkName: "InterleavingNotBeneficialAndDisabled",
 		Template: "the cost-model indicates that interleaving is not beneficial and is explicitly disabled or interleave count is set to 1",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Interleaving is turned off, by a pragma or by -fno-unroll-loops, and would gain nothing anyway. The loop is not vectorized either.",
@@ -409,7 +409,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingNotBeneficialAndDisabled/Vectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "InterleavingNotBeneficialAndDisabled",
 		Template: "the cost-model indicates that interleaving is not beneficial and is explicitly disabled or interleave count is set to 1",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Interleaving is turned off, by a pragma or by -fno-unroll-loops, and would gain nothing anyway. The loop is still vectorized.",
@@ -417,7 +417,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingBeneficialButDisabled", Outcome: "missed", Producer: "llvm", RemarkName: "InterleavingBeneficialButDisabled",
 		Template: "the cost-model indicates that interleaving is beneficial but is explicitly disabled or interleave count is set to 1",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Interleaving would hide latency here, but a pragma or -fno-unroll-loops turns it off. The loop is not vectorized either.",
@@ -425,7 +425,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingBeneficialButDisabled/Vectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "InterleavingBeneficialButDisabled",
 		Template: "the cost-model indicates that interleaving is beneficial but is explicitly disabled or interleave count is set to 1",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Interleaving would hide latency here, but a pragma or -fno-unroll-loops turns it off. The loop is still vectorized.",
@@ -433,7 +433,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingAvoided", Outcome: "missed", Producer: "llvm", RemarkName: "InterleavingAvoided",
 		Template: "Ignoring UserIC, because interleaving was avoided up front",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The pragma's interleave count is ignored, because an earlier check ruled out any change to the loop's shape. The loop is not vectorized either.",
@@ -441,7 +441,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/InterleavingAvoided/Vectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "InterleavingAvoided",
 		Template: "Ignoring UserIC, because interleaving was avoided up front",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "The pragma's interleave count is ignored, because an earlier check ruled out any change to the loop's shape. The loop is still vectorized.",
@@ -465,7 +465,7 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/HistogramPreventsScalarInterleaving", Outcome: "missed", Producer: "llvm", RemarkName: "HistogramPreventsScalarInterleaving",
 		Template: "Unable to interleave without vectorization due to constraints on the order of histogram operations",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Updates such as count[key[i]]++ must keep their order, which interleaved scalar code would not. The loop is not vectorized either.",
@@ -473,9 +473,25 @@ var kindsOfVectorize = []Kind{
 	{
 		Name: "llvm/HistogramPreventsScalarInterleaving/Vectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "HistogramPreventsScalarInterleaving",
 		Template: "Unable to interleave without vectorization due to constraints on the order of histogram operations",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Explanation: "Updates such as count[key[i]]++ must keep their order, which interleaved scalar code would not. The loop is still vectorized.",
+	},
+	{
+		Name: "llvm/InterleaveEarlyExitDisabled", Outcome: "missed", Producer: "llvm", RemarkName: "InterleaveEarlyExitDisabled",
+		Template: "Interleaving not supported for loops with uncountable early exits",
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{21},
+		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "A loop that can exit early takes one vector at a time, whatever its pragma asks for. The loop is not vectorized either.",
+	},
+	{
+		Name: "llvm/InterleaveEarlyExitDisabled/Vectorized", Outcome: "analysis", Producer: "llvm", RemarkName: "InterleaveEarlyExitDisabled",
+		Template: "Interleaving not supported for loops with uncountable early exits",
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{21},
+		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "noise"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "A loop that can exit early takes one vector at a time, whatever its pragma asks for. The loop is still vectorized.",
 	},
 }

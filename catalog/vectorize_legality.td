@@ -169,7 +169,7 @@ def UnsupportedUncountableLoop : Blocker<"UnsupportedUncountableLoop", "Cannot v
     "the number of iterations is not known when the loop starts", [{
   The loop's one exit depends on a value that it loads or computes: a terminator, or a bound in
   memory that the loop may write.}], CantComputeNumberOfIterations.Remedies> {
-  let Versions = [22];
+  let Versions = [20, 21, 22];
 }
 
 def CFGNotUnderstood : Blocker<"CFGNotUnderstood", "loop control flow is not understood by %(vectorizer%|analyzer%)",
@@ -189,7 +189,7 @@ defvar NoSwitch = Remedy<"move the switch outside the loop, or replace it with a
 def LoopContainsSwitch : Blocker<"LoopContainsSwitch", "loop contains a switch statement", "it has a switch", [{
   LLVM 19 masks only two-way branches. It says this of any other way to end a block: a switch, a
   chain of comparisons that it made into one, and also a call that may throw.}], [NoSwitch]> {
-  let Versions = [19];
+  let Versions = [18, 19];
 }
 
 def IfConversionDisabled : Blocker<"IfConversionDisabled", "%(i%|I%)f-conversion is disabled", "it has a branch, and if-conversion is off",
@@ -209,23 +209,31 @@ let Versions = [22] in {
 def LoopContainsUnsupportedSwitch : Blocker<"LoopContainsUnsupportedSwitch", "Loop contains an unsupported switch",
     "this switch can leave the loop", [{
   A switch is masked only if all of its cases stay in the loop. Several comparisons of one value
-  that end the loop, such as c == 0 || c == ',', are made into such a switch too.}], [SplitSearch]>;
+  that end the loop, such as c == 0 || c == ',', are made into such a switch too.}], [SplitSearch]> {
+  let Versions = [20, 21, 22];
+}
 
 def LoopContainsUnsupportedTerminator : Blocker<"LoopContainsUnsupportedTerminator", "Loop contains an unsupported terminator",
     "this call may throw, or this is a computed goto",
   "A block ends in something that cannot be masked, nearly always a call that may throw while a destructor is pending.",
-  [Remedy<"move the call out of the loop, as by reserving a container's space before it">]>;
+  [Remedy<"move the call out of the loop, as by reserving a container's space before it">]> {
+  let Versions = [20, 21, 22];
+}
 
 // Loops that can end early on a value that they load.
 
 def TooManyUncountableEarlyExits : Blocker<"TooManyUncountableEarlyExits", "Cannot vectorize early exit loop with more than one early exit",
     "it has several exits that depend on its data",
   "One data-dependent exit can be vectorized, but not two. Bounds checks and assertions count as exits.",
-  [Remedy<"check the bounds once before the loop, or join the exit conditions with | into one", "each condition is safe to evaluate when another holds">]>;
+  [Remedy<"check the bounds once before the loop, or join the exit conditions with | into one", "each condition is safe to evaluate when another holds">]> {
+  let Versions = [20, 21, 22];
+}
 
 def WritesInEarlyExitLoop : Blocker<"WritesInEarlyExitLoop", "Cannot vectorize early exit loop with %[complex %]writes to memory",
     "it both writes to memory and can exit early",
-  "The lanes after the one that exits would already have done their stores or calls.", [SplitSearch]>;
+  "The lanes after the one that exits would already have done their stores or calls.", [SplitSearch]> {
+  let Versions = [20, 21, 22];
+}
 
 def NonReadOnlyEarlyExitLoop : Blocker<"NonReadOnlyEarlyExitLoop", "Cannot vectorize non-read-only early exit loop",
     "it can exit early, and does more than read memory",
@@ -233,11 +241,15 @@ def NonReadOnlyEarlyExitLoop : Blocker<"NonReadOnlyEarlyExitLoop", "Cannot vecto
 
 def RecurrencesInEarlyExitLoop : Blocker<"RecurrencesInEarlyExitLoop", "Cannot vectorize early exit loop with reductions or recurrences",
     "it both accumulates a value and can exit early",
-  "The lanes after the one that exits would already be in the sum, and the vectorizer cannot take them out.", [SplitSearch]>;
+  "The lanes after the one that exits would already be in the sum, and the vectorizer cannot take them out.", [SplitSearch]> {
+  let Versions = [20, 21, 22];
+}
 
 def UnsafeOperationsEarlyExitLoop : Blocker<"UnsafeOperationsEarlyExitLoop",
     "Early exit loop contains operations that cannot be speculatively executed", "it can exit early, and has an operation that may trap",
-  "The lanes after the one that exits would run a division or a call that the scalar loop never reaches.", [SplitSearch]>;
+  "The lanes after the one that exits would run a division or a call that the scalar loop never reaches.", [SplitSearch]> {
+  let Versions = [20, 21, 22];
+}
 
 def PotentiallyFaultingLoadsNotSupported : Blocker<"PotentiallyFaultingLoadsNotSupported",
     "Auto-vectorization of loops with potentially faulting load is not supported", "it can exit early, and reading past the exit might fault", [{
@@ -247,7 +259,9 @@ def PotentiallyFaultingLoadsNotSupported : Blocker<"PotentiallyFaultingLoadsNotS
 
 def PotentiallyFaultingEarlyExitLoop : Blocker<"PotentiallyFaultingEarlyExitLoop", "Cannot vectorize potentially faulting early exit loop",
     "it can exit early, and reading past the exit might fault",
-  "The load that decides the exit would be done for later iterations too, and those addresses are not known to be readable.", [SplitSearch]>;
+  "The load that decides the exit would be done for later iterations too, and those addresses are not known to be readable.", [SplitSearch]> {
+  let Versions = [20, 21, 22];
+}
 
 def EarlyExitLoopWithStridedFaultOnlyFirstLoad : Blocker<"EarlyExitLoopWithStridedFaultOnlyFirstLoad",
     "Cannot vectorize early exit loop with strided fault-only-first load", "it can exit early, and a load that is not consecutive might fault past the exit",
@@ -260,11 +274,15 @@ def UnknownLatchExitCountEarlyExitLoop : Blocker<"UnknownLatchExitCountEarlyExit
 def EarlyExitNotLatchPredecessor : Blocker<"EarlyExitNotLatchPredecessor", "Cannot vectorize early exit loop",
     "an exit that depends on its data is not directly before the counted one", [{
   An early exit is vectorized only when its block leads straight to the loop's last test. Here more
-  branches follow it, or the last test itself depends on the data.}], [SplitSearch]>;
+  branches follow it, or the last test itself depends on the data.}], [SplitSearch]> {
+  let Versions = [20, 21, 22];
+}
 
 def EarlyExitTooManySuccessors : Blocker<"EarlyExitTooManySuccessors", "Incorrect number of successors from early exiting block",
     "it exits early through a switch",
-  "An early exit must be a two-way branch. Several comparisons of one value are made into a switch.", [Blocks]>;
+  "An early exit must be a two-way branch. Several comparisons of one value are made into a switch.", [Blocks]> {
+  let Versions = [20, 21, 22];
+}
 
 def NoLatchEarlyExit : Blocker<"NoLatchEarlyExit", "Cannot vectorize early exit loop", "it can exit early, and has several ways back to its start",
   "The loop has no single last block in which to test the lanes for an exit.">;
@@ -295,10 +313,14 @@ def CantVectorizeUnsafeDependencyForEELoopWithSideEffects : Blocker<"CantVectori
 
 def UncountableEarlyExitLoopsDisabled : Blocker<"UncountableEarlyExitLoopsDisabled",
     "Auto-vectorization of loops with uncountable early exit is not enabled", "it can exit early, and vectorizing such loops is off",
-  "The loop qualifies, but -mllvm -enable-early-exit-vectorization=false is given.">;
+  "The loop qualifies, but -mllvm -enable-early-exit-vectorization=false is given."> {
+  let Versions = [20, 21, 22];
+}
 
 def UncountableEarlyExitUnsupported : Blocker<"UncountableEarlyExitUnsupported",
     "Auto-vectorization of early exit loops requiring a scalar epilogue is unsupported", "it can exit early, and would need a scalar last iteration",
-  "Strided accesses with gaps, or a second counted exit, need a scalar epilogue, which an early-exit loop cannot have.", [Blocks]>;
+  "Strided accesses with gaps, or a second counted exit, need a scalar epilogue, which an early-exit loop cannot have.", [Blocks]> {
+  let Versions = [21, 22];
+}
 
 }

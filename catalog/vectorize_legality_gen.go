@@ -14,7 +14,7 @@ var kindsOfVectorizeLegality = []Kind{
 			{Key: "Dependence", Type: "string", Doc: "the class of dependence"},
 			{Key: "Location", Type: "string", Doc: "the other access"},
 		},
-		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes: []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:     Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline: "not vectorized: this access may depend on one in another iteration%[ (%{Dependence})%]",
@@ -32,7 +32,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantIdentifyArrayBounds", Outcome: "analysis", Producer: "llvm", RemarkName: "CantIdentifyArrayBounds",
 		Template: "loop not vectorized: cannot identify array bounds",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the addresses that this access covers are not known before the loop, so overlap cannot be checked",
@@ -46,7 +46,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantCheckMemDepsAtRunTime", Outcome: "analysis", Producer: "llvm", RemarkName: "CantCheckMemDepsAtRunTime",
 		Template: "loop not vectorized: cannot check memory dependencies at runtime",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: two accesses to one array may overlap, and that cannot be checked at run time",
@@ -59,7 +59,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeStoreToLoopInvariantAddress", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeStoreToLoopInvariantAddress",
 		Template: "loop not vectorized: write %[of conditional recurring variant value %]to a loop invariant address could not be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "alias", "memory"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: every iteration stores to the same address",
@@ -73,7 +73,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NonSimpleLoad", Outcome: "analysis", Producer: "llvm", RemarkName: "NonSimpleLoad",
 		Template: "loop not vectorized: read with atomic ordering or volatile read",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this load is volatile or atomic",
@@ -86,7 +86,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NonSimpleStore", Outcome: "analysis", Producer: "llvm", RemarkName: "NonSimpleStore",
 		Template: "loop not vectorized: write with atomic ordering or volatile write",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this store is volatile or atomic",
@@ -99,7 +99,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeStore", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeStore",
 		Template: "loop not vectorized: %(s%|S%)tore instruction cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the type that is stored here cannot be an element of a vector",
@@ -109,7 +109,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeNontemporalStore", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeNontemporalStore",
 		Template: "loop not vectorized: nontemporal store instruction cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the target has no vector form of this non-temporal store",
@@ -122,7 +122,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeNontemporalLoad", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeNontemporalLoad",
 		Template: "loop not vectorized: nontemporal load instruction cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the target has no vector form of this non-temporal load",
@@ -135,7 +135,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/TooManySCEVRunTimeChecks", Outcome: "analysis", Producer: "llvm", RemarkName: "TooManySCEVRunTimeChecks",
 		Template: "loop not vectorized: Too many SCEV assumptions need to be made and checked at runtime",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: too many of its indices may wrap around, or have an unknown stride",
@@ -148,7 +148,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantInsertRuntimeCheckWithConvergent", Outcome: "analysis", Producer: "llvm", RemarkName: "CantInsertRuntimeCheckWithConvergent",
 		Template: "loop not vectorized: cannot add control dependency to convergent operation",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it needs overlap checks, but has a convergent operation",
@@ -161,7 +161,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeLibcall", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeLibcall",
 		Template: "loop not vectorized: call instruction cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it makes this call",
@@ -174,7 +174,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeLibcall/Math", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeLibcall",
 		Template: "loop not vectorized: library call cannot be vectorized. Try compiling with -fno-math-errno, -ffast-math, or similar flags",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this math function may set errno",
@@ -187,7 +187,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeIntrinsic", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeIntrinsic",
 		Template: "loop not vectorized: intrinsic instruction cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: an operand of this built-in must be the same in all lanes",
@@ -197,7 +197,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeInstruction", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeInstruction",
 		Template: "loop not vectorized: instruction cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this instruction touches memory in a way that cannot be analyzed",
@@ -207,7 +207,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantVectorizeInstructionReturnType", Outcome: "analysis", Producer: "llvm", RemarkName: "CantVectorizeInstructionReturnType",
 		Template: "loop not vectorized: instruction return type cannot be vectorized",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the type of this result cannot be an element of a vector",
@@ -217,7 +217,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NonReductionValueUsedOutsideLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "NonReductionValueUsedOutsideLoop",
 		Template: "loop not vectorized: value that could not be identified as reduction is used outside the loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: a value is carried from each iteration to the next, and is no counter or plain reduction",
@@ -227,7 +227,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/ValueUsedOutsideLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "ValueUsedOutsideLoop",
 		Template: "loop not vectorized: %(v%|V%)alue cannot be used outside the loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this value is used after the loop, but is known only under run-time checks",
@@ -240,7 +240,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NoInductionVariable", Outcome: "analysis", Producer: "llvm", RemarkName: "NoInductionVariable",
 		Template: "loop not vectorized: loop induction variable could not be identified",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: no variable advances by a fixed step",
@@ -250,7 +250,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NoIntegerInductionVariable", Outcome: "analysis", Producer: "llvm", RemarkName: "NoIntegerInductionVariable",
 		Template: "loop not vectorized: integer loop induction variable could not be identified",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: its only counter is a floating-point number",
@@ -263,7 +263,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CantComputeNumberOfIterations", Outcome: "analysis", Producer: "llvm", RemarkName: "CantComputeNumberOfIterations",
 		Template: "loop not vectorized: could not determine number of loop iterations",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the number of iterations is not known when the loop starts",
@@ -276,7 +276,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/UnsupportedUncountableLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "UnsupportedUncountableLoop",
 		Template: "loop not vectorized: Cannot vectorize uncountable loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: the number of iterations is not known when the loop starts",
@@ -289,7 +289,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/CFGNotUnderstood", Outcome: "analysis", Producer: "llvm", RemarkName: "CFGNotUnderstood",
 		Template: "loop not vectorized: loop control flow is not understood by %(vectorizer%|analyzer%)",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it is not a simple loop with one way back to its start",
@@ -299,7 +299,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NoCFGForSelect", Outcome: "analysis", Producer: "llvm", RemarkName: "NoCFGForSelect",
 		Template: "loop not vectorized: %(c%|C%)ontrol flow cannot be substituted for a select",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: code under this condition cannot be run for all lanes and masked",
@@ -312,7 +312,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/LoopContainsSwitch", Outcome: "analysis", Producer: "llvm", RemarkName: "LoopContainsSwitch",
 		Template: "loop not vectorized: loop contains a switch statement",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a switch",
@@ -325,7 +325,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/IfConversionDisabled", Outcome: "analysis", Producer: "llvm", RemarkName: "IfConversionDisabled",
 		Template: "loop not vectorized: %(i%|I%)f-conversion is disabled",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a branch, and if-conversion is off",
@@ -335,7 +335,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/NotInnerMostLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "NotInnerMostLoop",
 		Template: "loop not vectorized: loop is not the innermost loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has a loop inside it",
@@ -348,7 +348,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/UnsupportedOuterLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "UnsupportedOuterLoop",
 		Template: "loop not vectorized: %(u%|U%)nsupported outer loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this outer loop is not of a supported shape",
@@ -358,7 +358,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/UnsupportedPhi", Outcome: "analysis", Producer: "llvm", RemarkName: "UnsupportedPhi",
 		Template: "loop not vectorized: Unsupported outer loop Phi(s)",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{19, 22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{18, 19, 20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this outer loop carries a value that is no integer counter",
@@ -368,7 +368,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/LoopContainsUnsupportedSwitch", Outcome: "analysis", Producer: "llvm", RemarkName: "LoopContainsUnsupportedSwitch",
 		Template: "loop not vectorized: Loop contains an unsupported switch",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this switch can leave the loop",
@@ -381,7 +381,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/LoopContainsUnsupportedTerminator", Outcome: "analysis", Producer: "llvm", RemarkName: "LoopContainsUnsupportedTerminator",
 		Template: "loop not vectorized: Loop contains an unsupported terminator",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: this call may throw, or this is a computed goto",
@@ -394,7 +394,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/TooManyUncountableEarlyExits", Outcome: "analysis", Producer: "llvm", RemarkName: "TooManyUncountableEarlyExits",
 		Template: "loop not vectorized: Cannot vectorize early exit loop with more than one early exit",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it has several exits that depend on its data",
@@ -407,7 +407,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/WritesInEarlyExitLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "WritesInEarlyExitLoop",
 		Template: "loop not vectorized: Cannot vectorize early exit loop with %[complex %]writes to memory",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it both writes to memory and can exit early",
@@ -433,7 +433,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/RecurrencesInEarlyExitLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "RecurrencesInEarlyExitLoop",
 		Template: "loop not vectorized: Cannot vectorize early exit loop with reductions or recurrences",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it both accumulates a value and can exit early",
@@ -446,7 +446,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/UnsafeOperationsEarlyExitLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "UnsafeOperationsEarlyExitLoop",
 		Template: "loop not vectorized: Early exit loop contains operations that cannot be speculatively executed",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and has an operation that may trap",
@@ -473,7 +473,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/PotentiallyFaultingEarlyExitLoop", Outcome: "analysis", Producer: "llvm", RemarkName: "PotentiallyFaultingEarlyExitLoop",
 		Template: "loop not vectorized: Cannot vectorize potentially faulting early exit loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and reading past the exit might fault",
@@ -512,7 +512,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/EarlyExitNotLatchPredecessor", Outcome: "analysis", Producer: "llvm", RemarkName: "EarlyExitNotLatchPredecessor",
 		Template: "loop not vectorized: Cannot vectorize early exit loop",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: an exit that depends on its data is not directly before the counted one",
@@ -525,7 +525,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/EarlyExitTooManySuccessors", Outcome: "analysis", Producer: "llvm", RemarkName: "EarlyExitTooManySuccessors",
 		Template: "loop not vectorized: Incorrect number of successors from early exiting block",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it exits early through a switch",
@@ -613,7 +613,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/UncountableEarlyExitLoopsDisabled", Outcome: "analysis", Producer: "llvm", RemarkName: "UncountableEarlyExitLoopsDisabled",
 		Template: "loop not vectorized: Auto-vectorization of loops with uncountable early exit is not enabled",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{20, 21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and vectorizing such loops is off",
@@ -623,7 +623,7 @@ var kindsOfVectorizeLegality = []Kind{
 	{
 		Name: "llvm/UncountableEarlyExitUnsupported", Outcome: "analysis", Producer: "llvm", RemarkName: "UncountableEarlyExitUnsupported",
 		Template: "loop not vectorized: Auto-vectorization of early exit loops requiring a scalar epilogue is unsupported",
-		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{22},
+		Passes:   []string{"loop-vectorize", ""}, Fallback: false, Versions: []int{21, 22},
 		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: it can exit early, and would need a scalar last iteration",

@@ -7,7 +7,7 @@ if [[ ${1:?usage: install-packages.sh demo|test} == test ]]; then
   packages+=(
     llvm-22-tools lld-22 libclang-rt-22-dev clang-format-22
     clang-19 llvm-19 llvm-19-dev llvm-19-tools lld-19 libclang-rt-19-dev
-    binutils mold qemu-user g++-aarch64-linux-gnu binutils-aarch64-linux-gnu
+    binutils dwz mold qemu-user g++-aarch64-linux-gnu binutils-aarch64-linux-gnu
     libstb-dev nlohmann-json3-dev libeigen3-dev libxxhash-dev libjemalloc2 libfmt-dev csmith libcsmith-dev
     linux-perf valgrind python3-yaml python3-pygments zstd xz-utils
     git make cmake ninja-build meson autoconf ccache distcc

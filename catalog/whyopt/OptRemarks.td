@@ -129,7 +129,7 @@ class OptRemark<string name, RemarkOutcome outcome, string message, list<RemarkA
 class LLVMRemark<string name, RemarkOutcome outcome, string message, list<RemarkArg> args,
                  string explanation> : OptRemark<name, outcome, message, args> {
   let Namespace = "llvm";
-  let Versions = [19, 22];
+  let Versions = [18, 19, 20, 21, 22];
   let Explanation = explanation;
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -27,6 +28,9 @@ var debianLLVM string
 func LLVMVersions() []string {
 	return strings.Fields(cmp.Or(os.Getenv("WHYOPT_TEST_LLVM"), debianLLVM))
 }
+
+// IsDebians reports whether make test runs a version of LLVM. The rest are make matrix's.
+func IsDebians(version string) bool { return slices.Contains(strings.Fields(debianLLVM), version) }
 
 // EachLLVM runs test once for each LLVM version, as a subtest.
 func EachLLVM(t *testing.T, test func(t *testing.T, version string)) {

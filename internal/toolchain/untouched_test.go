@@ -137,3 +137,13 @@ func TestAPluginThatChangesCodeIsNotUsed(t *testing.T) {
 	}
 	p.wantProgram("app", false)
 }
+
+// This is the recipe of docs/building.md.
+func TestRemarksOutliveDwz(t *testing.T) {
+	p, c := newProject(t), newestClang(t)
+	p.build(c.cc, "-O2", "-gdwarf-4", "main.c", "lib.c", "-o", "app")
+	p.run("objcopy", "--rename-section", ".debug_whyopt=.whyopt", "app")
+	p.run(testenv.Tool(t, "dwz"), "app")
+	p.run("objcopy", "--rename-section", ".whyopt=.debug_whyopt", "app")
+	p.wantProgram("app", true)
+}

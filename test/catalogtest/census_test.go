@@ -72,7 +72,8 @@ func (c *census) add(t *testing.T, version int, r *remark.Record) {
 	if !c.expression(t, kind).MatchString(message) {
 		t.Errorf("%s is given to %q, which its template cannot spell", kind.Name, message)
 	}
-	if !slices.Contains(kind.Versions, version) {
+	if once := strconv.Itoa(version) + kind.Name; !slices.Contains(kind.Versions, version) && !c.checked[once] {
+		c.checked[once] = true
 		t.Errorf("%s does not list version %d", kind.Name, version)
 	}
 	if rule := catalog.RuleFor(r.Pass, r.Name); rule.Anchor != kind.Anchor {

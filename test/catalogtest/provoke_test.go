@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,8 +14,11 @@ import (
 )
 
 // Each file of testdata/provoke has the shell commands that compile it, on lines that start with
-// RUN:, or RUN22: for one version. The commands of prelude.sh are theirs to use.
+// RUN:, or RUN22: for one of Debian's versions; the others try all. The commands of prelude.sh are theirs to use.
 var runLine = regexp.MustCompile(`(?m)^(?://|;) RUN(\d*): (.*)$`)
+
+// dropCutShort removes the files of the compiles that said nothing, or did not finish.
+const dropCutShort = `for file in remarks/*; do [ "$(tail -n1 "$file")" = ... ] || rm -f "$file"; done`
 
 func TestKindsAreProvokedByRealCompiles(t *testing.T) {
 	t.Parallel()
@@ -30,13 +34,15 @@ func TestKindsAreProvokedByRealCompiles(t *testing.T) {
 			t.Run(filepath.Base(source), func(t *testing.T) {
 				script := ""
 				for _, line := range runLine.FindAllStringSubmatch(readFile(t, source), -1) {
-					if line[1] == "" || line[1] == version {
+					if !testenv.IsDebians(version) {
+						script += line[2] + " || true\n" // it may lack an option, or crash
+					} else if line[1] == "" || line[1] == version {
 						script += line[2] + "\n"
 					}
 				}
-				if script != "" {
-					scratch := t.TempDir()
-					testenv.Run(t, scratch, "bash", "-c", readFile(t, filepath.Join(dir, "prelude.sh"))+script, "provoke", tools, source)
+				scratch := t.TempDir()
+				testenv.Run(t, scratch, "bash", "-c", readFile(t, filepath.Join(dir, "prelude.sh"))+script+dropCutShort, "provoke", tools, source)
+				if made, _ := os.ReadDir(filepath.Join(scratch, "remarks")); len(made) > 0 || script != "" && testenv.IsDebians(version) {
 					c.read(t, version, filepath.Join(scratch, "remarks"))
 				}
 				complete++
@@ -44,7 +50,11 @@ func TestKindsAreProvokedByRealCompiles(t *testing.T) {
 		}
 	})
 	c.log(t)
-	if complete < 2*len(sources) {
+	const leastSeen = 170
+	if complete >= len(sources) && len(c.seen) < leastSeen {
+		t.Errorf("%d kinds were seen, want at least %d", len(c.seen), leastSeen)
+	}
+	if complete < 2*len(sources) || !testenv.IsDebians(testenv.LLVMVersions()[0]) {
 		return
 	}
 	unseen := regexp.MustCompile(`(?m)^llvm/\S+`).FindAllString(readFile(t, filepath.Join(dir, "unseen.txt")), -1)
@@ -54,12 +64,14 @@ func TestKindsAreProvokedByRealCompiles(t *testing.T) {
 		}
 	}
 	for _, kind := range catalog.Builtin().Kinds() {
-		if kind.Is("llvm") && !c.seen[kind.Name] && !slices.Contains(unseen, kind.Name) {
+		if kind.Is("llvm") && slices.ContainsFunc(kind.Versions, isDebians) && !c.seen[kind.Name] && !slices.Contains(unseen, kind.Name) {
 			t.Errorf("%s is never seen; provoke it, or say in unseen.txt why not", kind.Name)
 		}
 	}
 	t.Logf("%d kinds of LLVM are declared but never seen", len(unseen))
 }
+
+func isDebians(major int) bool { return testenv.IsDebians(strconv.Itoa(major)) }
 
 func readFile(t *testing.T, path string) string {
 	t.Helper()

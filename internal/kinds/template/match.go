@@ -293,6 +293,9 @@ func inNumber(c byte) bool { return c-'0' < 10 || c|0x20-'a' < 26 || c == '-' ||
 // nextEnd returns the first offset in text, from a given one, at which the step at pc may start.
 func (m *matcher) nextEnd(pc int, text string, from int) int {
 	s := &m.steps[pc]
+	for s.op == stepJump && s.operand > pc {
+		s, pc = &m.steps[s.operand], s.operand
+	}
 	if from >= len(text) || s.op == stepEnd {
 		return len(text)
 	}
@@ -307,37 +310,47 @@ func (m *matcher) nextEnd(pc int, text string, from int) int {
 
 // take tries the text from start to end as a value, and matches the rest from pc.
 func (m *matcher) take(pc int, start, end position, param int) bool {
+	if accepts := m.params[param].Accepts; accepts != nil && !accepts(m.between(start, end).Text) {
+		m.tries--
+		return false
+	}
 	kept := len(m.parts)
-	if accepts := m.params[param].Accepts; accepts != nil || m.keep {
-		part := m.between(start, end)
-		if accepts != nil && !accepts(part.Text) {
-			m.tries--
-			return false
-		}
-		if part.Param = param; m.keep {
-			m.parts = append(m.parts, part)
-		}
+	if m.keep {
+		m.parts = append(m.parts, Part{})
 	}
-	if m.run(pc, end) {
-		return true
+	if !m.run(pc, end) {
+		m.parts = m.parts[:kept]
+		return false
 	}
-	m.parts = m.parts[:kept]
-	return false
+	// Only now, since a long value is tried with very many ends.
+	if m.keep {
+		m.parts[kept] = m.between(start, end)
+		m.parts[kept].Param = param
+	}
+	return true
 }
 
 // between returns the text from start to end, with the first location that it holds.
 func (m *matcher) between(start, end position) Part {
-	var part Part
+	var (
+		part   Part
+		joined strings.Builder
+	)
 	for at := start; at.piece < end.piece || at.piece == end.piece && at.offset < end.offset; at = (position{piece: at.piece + 1}) {
 		piece := &m.pieces[at.piece]
 		text := piece.Value
 		if at.piece == end.piece {
 			text = text[:end.offset]
 		}
-		part.Text += text[at.offset:]
+		if at == start {
+			part.Text = text[at.offset:]
+		} else {
+			joined.WriteString(text)
+		}
 		if part.Location.IsZero() {
 			part.Location = piece.Location
 		}
 	}
+	part.Text += joined.String()
 	return part
 }

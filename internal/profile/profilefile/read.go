@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/whyopt/whyopt/internal/profile"
@@ -31,6 +32,13 @@ func Read(path string, event string) (*profile.Profile, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if info.IsDir() {
+		// perf record makes one under --threads or --kcore. Its file data tells which.
+		if _, err := os.Stat(filepath.Join(path, "data")); err != nil {
+			return nil, fmt.Errorf("%s is a folder, and not one that perf record made: name a pprof, perf.data or callgrind file", path)
+		}
+		return Read(filepath.Join(path, "data"), event)
 	}
 	taken, whole := time.Now(), (*io.SectionReader)(nil)
 	if info.Mode().IsRegular() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -106,9 +107,36 @@ func (b *Binary) readDebugInfo() *debuginfo.Data {
 		SplitFiles: b.splitFiles,
 	}
 	if f := b.fileWith(".debug_info"); f != nil {
-		program.Sections = debugSections(f, "")
+		program.Sections, program.Supplement = debugSections(f, ""), b.supplementOf(f)
 	}
 	return debuginfo.New(program)
+}
+
+// supplementOf returns the file into which dwz -m has moved what several programs share.
+func (b *Binary) supplementOf(f *object.File) debuginfo.Sections {
+	const supHeaderSize = 3
+	link, _ := f.Contents(".gnu_debugaltlink")
+	name, id, _ := bytes.Cut(link, []byte{0})
+	sup, _ := f.Contents(".debug_sup")
+	if len(sup) > supHeaderSize {
+		name, id, _ = bytes.Cut(sup[supHeaderSize:], []byte{0})
+	}
+	if len(name) == 0 || len(id) < 2 {
+		return debuginfo.Sections{}
+	}
+	path := string(name)
+	if real, err := filepath.EvalSymlinks(f.Path); err == nil && !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(real), path)
+	}
+	byID := filepath.Join(systemDebugFolder, ".build-id", hex.EncodeToString(id[:1]), hex.EncodeToString(id[1:])+".debug")
+	for _, path := range []string{path, byID, filepath.Join(filepath.Dir(f.Path), filepath.Base(path))} {
+		if shared := b.splitDebug.get(path, openSplitFile).file; shared != nil {
+			if own, _ := shared.Contents(".debug_sup"); shared.BuildID() == hex.EncodeToString(id) || bytes.HasSuffix(own, id) {
+				return debugSections(shared, "")
+			}
+		}
+	}
+	return debuginfo.Sections{}
 }
 
 // debugSections leaves out a damaged section, which costs only what it held.

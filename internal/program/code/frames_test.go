@@ -82,6 +82,38 @@ func TestFramesAgreeWithSymbolizer(t *testing.T) {
 	}
 }
 
+// Each of these stores the same debug information in another way, so the plain one is the oracle.
+func TestFramesSurviveEachPackingOfDebugInformation(t *testing.T) {
+	const compiler = "g++ -O2 -g"
+	plain := open(t, build(t, compiler, "frames.cpp"), Options{})
+	shared := func(flags ...string) func() string {
+		return func() string {
+			dir := t.TempDir()
+			testenv.Run(t, dir, "sh", "-c", `cp "$0" app; cp "$0" twin`, plain.Path)
+			testenv.Run(t, dir, slices.Concat([]string{testenv.Tool(t, "dwz"), "-m", "common", "app", "twin"}, flags)...)
+			return filepath.Join(dir, "app")
+		}
+	}
+	describe := func(b *Binary) (lines []string) {
+		for _, in := range bodyOf(t, b, "main").Instructions {
+			for _, frame := range b.Frames(in.Address) {
+				lines = append(lines, fmt.Sprint(in.Address, frame.Symbol, frame.Name, filepath.Base(frame.Location.File), frame.Location.Line, frame.Instance.Declared.Line))
+			}
+		}
+		return lines
+	}
+	for name, pack := range map[string]func() string{
+		"dwz -m":           shared(),
+		"dwz -m --dwarf-5": shared("--dwarf-5"),
+		"type units":       func() string { return build(t, compiler+" -gsplit-dwarf -fdebug-types-section", "frames.cpp") },
+		"zlib-gnu":         func() string { return build(t, compiler+" -gz=zlib-gnu", "frames.cpp") },
+	} {
+		if want, got := describe(plain), describe(open(t, pack(), Options{})); !slices.Equal(got, want) {
+			t.Errorf("%s: got %d frames, want %d:\n%.300q\n%.300q", name, len(got), len(want), strings.Join(got, "; "), strings.Join(want, "; "))
+		}
+	}
+}
+
 func TestFramesOfGoAndRust(t *testing.T) {
 	dir := t.TempDir()
 	testenv.WriteFile(t, dir, "app.rs", `fn main() { println!("{}", std::env::args().map(|a| a.len()).sum::<usize>()); }`)

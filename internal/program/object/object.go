@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
@@ -91,9 +92,16 @@ func (f *File) Slice(offset, size uint64) []byte {
 func (f *File) Raw(s *elf.Section) []byte { return f.Slice(s.Offset, s.FileSize) }
 
 // Has reports whether the file holds the bytes of a section.
-func (f *File) Has(section string) bool {
-	s := f.Section(section)
-	return s != nil && s.Type != elf.SHT_NOBITS
+func (f *File) Has(section string) bool { return len(f.named(section)) > 0 }
+
+// named returns the sections that hold bytes under a name, which -gz=zlib-gnu spells with a z.
+func (f *File) named(name string) (sections []*elf.Section) {
+	for _, s := range f.Sections {
+		if s.Type != elf.SHT_NOBITS && (s.Name == name || strings.HasPrefix(s.Name, ".zdebug") && "."+s.Name[2:] == name) {
+			sections = append(sections, s)
+		}
+	}
+	return sections
 }
 
 // A section may expand this many times, and to this size. Deflate cannot exceed the ratio, and
@@ -103,37 +111,48 @@ const (
 	maxSectionSize = 16 << 30
 )
 
-// Contents returns a section's decompressed bytes, or nil if there is no such section.
-func (f *File) Contents(name string) ([]byte, error) {
-	if !f.Has(name) {
-		return nil, nil
+// Contents returns a section's decompressed bytes, or nil if there is no such section. Several of
+// one name are joined, as a .dwo file has one for each type unit.
+func (f *File) Contents(name string) (all []byte, err error) {
+	for _, s := range f.named(name) {
+		data, err := f.decompressed(s)
+		if err == nil && uint64(len(all)) > maxExpansion*uint64(len(f.Image)) {
+			err = errors.New("its parts overlap")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s is a %w (section %s: %w): build or copy it again", f.Path, ErrDamaged, name, err)
+		}
+		if all == nil {
+			all = data
+		} else {
+			all = append(all, data...)
+		}
 	}
-	s := f.Section(name)
-	data, err := f.Raw(s), error(nil)
-	switch {
-	case uint64(len(data)) < s.FileSize:
-		err = io.ErrUnexpectedEOF
-	case s.Flags&elf.SHF_COMPRESSED != 0:
-		data, err = decompress(data, s.Size)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is a %w (section %s: %w): build or copy it again", f.Path, ErrDamaged, name, err)
+	return all, nil
+}
+
+func (f *File) decompressed(s *elf.Section) ([]byte, error) {
+	const gnuMagic, gnuHeaderSize = "ZLIB", 12
+	data, headerSize := f.Raw(s), binary.Size(elf.Chdr64{})
+	switch compressed := s.Flags&elf.SHF_COMPRESSED != 0; {
+	case uint64(len(data)) < s.FileSize, compressed && len(data) < headerSize:
+		return nil, io.ErrUnexpectedEOF
+	case compressed:
+		return decompress(elf.CompressionType(binary.LittleEndian.Uint32(data)), data[headerSize:], s.Size)
+	case strings.HasPrefix(s.Name, ".zdebug") && len(data) >= gnuHeaderSize && bytes.HasPrefix(data, []byte(gnuMagic)):
+		return decompress(elf.COMPRESS_ZLIB, data[gnuHeaderSize:], binary.BigEndian.Uint64(data[len(gnuMagic):]))
 	}
 	return data, nil
 }
 
-func decompress(section []byte, size uint64) ([]byte, error) {
-	headerSize := binary.Size(elf.Chdr64{})
-	if len(section) < headerSize {
-		return nil, io.ErrUnexpectedEOF
+func decompress(kind elf.CompressionType, packed []byte, size uint64) ([]byte, error) {
+	if size > min(maxSectionSize, maxExpansion*uint64(len(packed))) {
+		return nil, fmt.Errorf("%d bytes claim to expand to %d", len(packed), size)
 	}
-	if size > min(maxSectionSize, maxExpansion*uint64(len(section))) {
-		return nil, fmt.Errorf("%d bytes claim to expand to %d", len(section), size)
-	}
-	compressed := bytes.NewReader(section[headerSize:])
+	compressed := bytes.NewReader(packed)
 	var reader io.Reader
 	var err error
-	switch kind := elf.CompressionType(binary.LittleEndian.Uint32(section)); kind {
+	switch kind {
 	case elf.COMPRESS_ZLIB:
 		reader, err = zlib.NewReader(compressed)
 	case elf.COMPRESS_ZSTD:

@@ -23,6 +23,8 @@ type Sections struct {
 // A Program is what the debug information describes.
 type Program struct {
 	Sections Sections
+	// Supplement holds the entries and strings that Sections shares with other programs, if any.
+	Supplement Sections
 	// IsCode tells the addresses of code from those that a linker gave to what it discarded.
 	IsCode func(address uint64) bool
 	// SplitFiles returns the files that may hold the split unit with a name, given its compiler's folder.
@@ -53,6 +55,8 @@ type file struct {
 	Sections
 	units  []*unit
 	isCode func(uint64) bool
+	// supplement is nil in a supplement itself, and in a split unit's file.
+	supplement *file
 }
 
 type unit struct {
@@ -76,7 +80,12 @@ type unit struct {
 // New indexes a program's units by address.
 func New(program Program) *Data {
 	d := &Data{program: program}
-	for _, u := range readFile(program.Sections, program.IsCode).units {
+	own := readFile(program.Sections, program.IsCode)
+	own.supplement = readFile(program.Supplement, program.IsCode)
+	for _, u := range own.supplement.units {
+		u.adopt(&u.root)
+	}
+	for _, u := range own.units {
 		u.adopt(&u.root)
 		for _, r := range u.ranges(&u.root) {
 			d.spans = append(d.spans, span[*unit]{Range: r, value: u})

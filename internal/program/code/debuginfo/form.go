@@ -124,6 +124,10 @@ func (u *unit) text(v value, home []byte) string {
 		return stringAt(home, v.number)
 	case formStrp:
 		return stringAt(u.file.Str, v.number)
+	case formStrpSup, formGNUStrpAlt:
+		if u.file.supplement != nil {
+			return stringAt(u.file.supplement.Str, v.number)
+		}
 	case formLineStrp:
 		return stringAt(u.file.LineStr, v.number)
 	case formStrx, formStrx1, formStrx2, formStrx3, formStrx4, formGNUStrIndex:
@@ -158,6 +162,10 @@ func (u *unit) reference(v value) (*unit, uint64) {
 		return u, u.offset + v.number
 	case formRefAddr:
 		return u.file.unitAt(v.number), v.number
+	case formRefSup4, formRefSup8, formGNURefAlt:
+		if u.file.supplement != nil {
+			return u.file.supplement.unitAt(v.number), v.number
+		}
 	}
 	return nil, 0
 }
