@@ -110,7 +110,7 @@ func (a Action) Assumes() string {
 		return rounding
 	case Extreme:
 		return "the sign of a zero result does not matter"
-	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, Interchange, SplitRange:
+	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, Interchange, SplitRange, Prefetch:
 		return apart
 	case AlwaysInline, Peel:
 		return larger
@@ -129,7 +129,7 @@ func (a Action) Assumes() string {
 	case WidenIndex:
 		return "no index is meant to wrap around"
 	case Reserve, Preallocate:
-		return "nothing depends on the container's spare capacity"
+		return "nothing depends on the container's spare capacity, and there is memory for an element from every iteration"
 	case Reslice:
 		return "an index out of range may panic before the loop, in place of during it"
 	case OutlineCold:
@@ -140,5 +140,5 @@ func (a Action) Assumes() string {
 
 // IsKnown reports whether the verb is one of the built-in catalog's, whose assumption Assumes gives.
 func (a Action) IsKnown() bool {
-	return a.Assumes() != "" || slices.Contains([]Verb{LoopPragma, StaticConst, Select, Prefetch, StringBuilder}, a.Verb)
+	return a.Assumes() != "" || slices.Contains([]Verb{LoopPragma, StaticConst, Select, StringBuilder}, a.Verb)
 }

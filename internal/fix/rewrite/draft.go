@@ -1,17 +1,11 @@
-// Package rewrite makes small changes to C and C++ source, in memory, and writes them as a patch.
-//
-// It reads tokens, not types. Each change is sound under the assumption that it returns, and is
-// refused where the text leaves that in doubt. Where only a type can decide, the change is written
-// so that the wrong one does not compile.
 package rewrite
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -20,7 +14,7 @@ import (
 )
 
 // A Draft is a project's source with some changes made. Whatever those are, its methods take
-// locations in the original. After an error from a change, the draft must be dropped.
+// locations in the original.
 type Draft struct {
 	project *Project
 	changed map[string]revision
@@ -28,22 +22,9 @@ type Draft struct {
 
 // A revision is a changed file, with the sorted edits of each step that led to it.
 type revision struct {
-	*file
+	text  string
 	steps [][]udiff.Edit
 }
-
-// A Site is a place in the original source, with an absolute path.
-type Site struct {
-	remark.Location
-	// CXX is set if the place is compiled as C++.
-	CXX bool
-}
-
-// A Summary words a change, and what the user vouches for in making it.
-type Summary struct{ Message, Assumes string }
-
-// Draft returns the project as it is.
-func (p *Project) Draft() *Draft { return &Draft{p, map[string]revision{}} }
 
 // Clone returns a draft that can be changed apart.
 func (d *Draft) Clone() *Draft { return &Draft{d.project, maps.Clone(d.changed)} }
@@ -57,31 +38,45 @@ func (d *Draft) Files() map[string]string {
 	return files
 }
 
-func (d *Draft) open(path string) (*file, error) {
-	if r, ok := d.changed[path]; ok {
-		return r.file, nil
+// Fingerprint is the same for drafts of one text, and empty for the original.
+func (d *Draft) Fingerprint() (print string) {
+	for _, path := range slices.Sorted(maps.Keys(d.changed)) {
+		print += fmt.Sprintf("%s %x ", path, sha256.Sum256([]byte(d.changed[path].text)))
 	}
-	return d.project.open(path)
+	return print
 }
 
-// at returns a site's file as it now is, and the token that the site has become.
-func (d *Draft) at(site Site) (*file, int, error) {
-	original, err := d.project.open(site.File)
+// Text returns a file as it now is, or says why it may not be changed.
+func (d *Draft) Text(path string) (string, error) {
+	if r, ok := d.changed[path]; ok {
+		return r.text, nil
+	}
+	return d.project.text(path)
+}
+
+// Offset returns where a location now is. With no column, that is the start of its line's text.
+func (d *Draft) Offset(location remark.Location) (int, error) {
+	original, err := d.project.text(location.File)
 	if err != nil {
-		return nil, 0, err
+		return 0, err
 	}
-	f, token := original, original.tokenFrom(original.offset(site.Location))
-	if token == len(f.tokens) || f.pos(token).Line != site.Line {
-		return nil, 0, fmt.Errorf("there is no code at line %d", site.Line)
+	offset := offsetOf(original, location)
+	if offset == len(original) {
+		return 0, fmt.Errorf("there is no code at line %d", location.Line)
 	}
-	if r, ok := d.changed[site.File]; ok {
-		offset := original.tokens[token].Start
-		for _, edits := range r.steps {
-			offset = forward(edits, offset)
+	return d.forward(location.File, offset), nil
+}
+
+func offsetOf(text string, location remark.Location) (offset int) {
+	number := uint32(1)
+	for line := range strings.Lines(text) {
+		if number == location.Line {
+			indent := len(line) - len(strings.TrimLeft(line, " \t"))
+			return offset + min(max(int(location.Column)-1, indent), len(line)-1)
 		}
-		f, token = r.file, min(r.tokenFrom(offset), len(r.tokens)-1)
+		number, offset = number+1, offset+len(line)
 	}
-	return f, token, nil
+	return offset
 }
 
 // Origin returns the place in the original that a place in the draft comes from.
@@ -90,20 +85,27 @@ func (d *Draft) Origin(location remark.Location) remark.Location {
 	if !ok || location.IsZero() {
 		return location
 	}
-	offset := r.offset(location)
+	offset := offsetOf(r.text, location)
 	for _, edits := range slices.Backward(r.steps) {
 		offset = backward(edits, offset)
 	}
-	original, _ := d.project.open(location.File) // it has been changed, so it has been read
-	pos := original.Pos(offset)
-	if location.Line = pos.Line; location.Column != 0 {
-		location.Column = pos.Column
+	original, _ := d.project.text(location.File) // it has been changed, so it has been read
+	before := original[:min(offset, len(original))]
+	if location.Line = uint32(strings.Count(before, "\n") + 1); location.Column != 0 {
+		location.Column = uint32(len(before) - strings.LastIndexByte(before, '\n'))
 	}
 	return location
 }
 
-// forward maps an offset across edits. Replaced text maps to the start of what replaces it.
-func forward(edits []udiff.Edit, offset int) int {
+// forward maps an offset of the original. Replaced text maps to the start of what replaces it.
+func (d *Draft) forward(path string, offset int) int {
+	for _, edits := range d.changed[path].steps {
+		offset = across(edits, offset)
+	}
+	return offset
+}
+
+func across(edits []udiff.Edit, offset int) int {
 	shift := 0
 	for _, e := range edits {
 		if offset < e.End {
@@ -114,7 +116,7 @@ func forward(edits []udiff.Edit, offset int) int {
 	return offset + shift
 }
 
-// backward is the inverse of forward. New text maps to where it was put.
+// backward is the inverse of across. New text maps to where it was put.
 func backward(edits []udiff.Edit, offset int) int {
 	for _, e := range edits {
 		if offset < e.Start+len(e.New) {
@@ -125,58 +127,40 @@ func backward(edits []udiff.Edit, offset int) int {
 	return offset
 }
 
-// edit changes a file. Insertions at one offset keep their order, and new lines get the file's ending.
-func (d *Draft) edit(f *file, edits ...udiff.Edit) error {
-	slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	if strings.Contains(f.text, "\r\n") {
-		for i := range edits {
-			edits[i].New = strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(edits[i].New)
+// touches reports whether the draft has changed a span of the original, or its very edges.
+func (d *Draft) touches(s Span) bool {
+	for _, edits := range d.changed[s.File].steps {
+		if slices.ContainsFunc(edits, func(e udiff.Edit) bool { return e.Start <= s.End && s.Start <= e.End }) {
+			return true
 		}
+		s.Start, s.End = across(edits, s.Start), across(edits, s.End)
 	}
-	text, err := udiff.Apply(f.text, edits)
-	if err != nil {
-		return fmt.Errorf("editing %s: %w", f.path, err)
+	return false
+}
+
+// Apply makes all the edits, or none. Insertions at one offset keep their order.
+func (d *Draft) Apply(edits []Edit) error {
+	byFile := map[string][]udiff.Edit{}
+	for _, e := range edits {
+		byFile[e.File] = append(byFile[e.File], udiff.Edit{Start: e.Start, End: e.End, New: e.Text})
 	}
-	d.changed[f.path] = revision{parse(f.path, text), append(slices.Clip(d.changed[f.path].steps), edits)}
+	changed := map[string]revision{}
+	for path, edits := range byFile {
+		text, err := d.Text(path)
+		if err != nil {
+			return err
+		}
+		slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+		if strings.Contains(text, "\r\n") {
+			for i := range edits {
+				edits[i].New = strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(edits[i].New)
+			}
+		}
+		if text, err = udiff.Apply(text, edits); err != nil {
+			return fmt.Errorf("editing %s: %w", path, err)
+		}
+		changed[path] = revision{text, append(slices.Clip(d.changed[path].steps), edits)}
+	}
+	maps.Copy(d.changed, changed)
 	return nil
-}
-
-func insert(offset int, text string) udiff.Edit {
-	return udiff.Edit{Start: offset, End: offset, New: text}
-}
-
-// Patch returns the changes as a unified diff, and the folder in which git apply takes it. That is
-// dir if it holds all the changed files, and else the deepest folder that does.
-func (d *Draft) Patch(dir string) (patch, base string) {
-	paths := slices.Sorted(maps.Keys(d.changed))
-	if len(paths) == 0 {
-		return "", ""
-	}
-	holdsAll := func(folder string) bool {
-		return !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/") })
-	}
-	if base = dir; !holdsAll(base) {
-		for base = filepath.Dir(paths[0]); !holdsAll(base) && base != filepath.Dir(base); {
-			base = filepath.Dir(base)
-		}
-	}
-	for _, path := range paths {
-		original, _ := d.project.open(path)
-		name, _ := filepath.Rel(base, path)
-		// Edits of whole lines, which are in bounds, leave no cause for an error.
-		diff, _ := udiff.ToUnified(label("a/"+name), label("b/"+name), original.text, udiff.Lines(original.text, d.changed[path].text), udiff.DefaultContextLines)
-		patch += diff
-	}
-	return patch, base
-}
-
-// label spells a path as git does in a diff's header.
-func label(path string) string {
-	switch {
-	case strings.ContainsAny(path, "\"\\\t\n"):
-		return strconv.Quote(path)
-	case strings.Contains(path, " "):
-		return path + "\t"
-	}
-	return path
 }

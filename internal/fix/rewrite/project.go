@@ -1,68 +1,55 @@
 package rewrite
 
 import (
-	"path/filepath"
-	"regexp"
-	"slices"
+	"fmt"
 	"sync"
 )
 
 // A Project is the source of one program. It reads each file once, and is safe for concurrent use.
 type Project struct {
-	// Units are the absolute paths of the program's main source files.
-	Units []string
-	// IncludeDirs are where to seek a header that is not beside the file that includes it.
-	IncludeDirs []string
 	// Read returns a file's bytes, or says why it may not be changed.
 	Read func(path string) ([]byte, error)
 
-	mu    sync.Mutex
-	files map[string]func() (*file, error)
+	files Memo[string, string]
+	plans Memo[planKey, Plan]
 }
 
-func (p *Project) open(path string) (*file, error) {
-	p.mu.Lock()
-	if p.files == nil {
-		p.files = map[string]func() (*file, error){}
-	}
-	load, ok := p.files[path]
-	if !ok {
-		load = sync.OnceValues(func() (*file, error) {
-			text, err := p.Read(path)
-			if err != nil {
-				return nil, err
-			}
-			return parse(path, string(text)), nil
-		})
-		p.files[path] = load
-	}
-	p.mu.Unlock()
-	return load()
+type planKey struct {
+	editor         Editor
+	draft, request string
 }
 
-var includeLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)`)
+// Draft returns the project as it is.
+func (p *Project) Draft() *Draft { return &Draft{p, map[string]revision{}} }
 
-// withHeaders returns the files that can be read, and those of the project that they include.
-func (d *Draft) withHeaders(paths ...string) (files []*file) {
-	seen := map[string]bool{}
-	var add func(path string) bool
-	add = func(path string) bool {
-		f, err := d.open(path)
-		if err != nil || seen[path] {
-			return err == nil
-		}
-		seen[path], files = true, append(files, f)
-		for _, name := range f.includes {
-			for _, dir := range slices.Concat([]string{filepath.Dir(path)}, d.project.IncludeDirs) {
-				if add(filepath.Join(dir, name)) {
-					break
-				}
-			}
-		}
-		return true
+func (p *Project) text(path string) (string, error) {
+	return p.files.Get(path, func() (string, error) {
+		text, err := p.Read(path)
+		return string(text), err
+	})
+}
+
+func (d *Draft) plan(editor Editor, r Request) (Plan, error) {
+	key := planKey{editor, d.Fingerprint(), fmt.Sprintf("%q %#v %#v %q", r.Action, r.At, r.Loop, r.Names)}
+	return d.project.plans.Get(key, func() (Plan, error) { return editor.Plan(d, r) })
+}
+
+// A Memo computes a value once for each key. It is safe for concurrent use.
+type Memo[K comparable, V any] struct {
+	mu     sync.Mutex
+	values map[K]func() (V, error)
+}
+
+// Get returns what compute gave when the key was first asked for.
+func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
+	m.mu.Lock()
+	if m.values == nil {
+		m.values = map[K]func() (V, error){}
 	}
-	for _, path := range paths {
-		add(path)
+	if m.values[key] == nil {
+		m.values[key] = sync.OnceValues(compute)
 	}
-	return files
+	get := m.values[key]
+	m.mu.Unlock()
+	return get()
 }

@@ -49,6 +49,8 @@ const (
 	Virtual
 	Constexpr
 	Defaulted
+	Deleted
+	Pure
 	Variadic
 	ThreadLocal
 	HasElse

@@ -101,7 +101,7 @@ func (r *reader) number() uint64 {
 var flagKeys = map[string]Flags{
 	"isArrow": Arrow, "isPostfix": Postfix, "isImplicit": Implicit, "implicit": Implicit, "init": Initialized, "hasInClassInitializer": Initialized,
 	"isBitfield": BitField, "mutable": Mutable, "virtual": Virtual, "constexpr": Constexpr, "isConstexpr": Constexpr,
-	"explicitlyDefaulted": Defaulted, "variadic": Variadic, "tls": ThreadLocal, "hasElse": HasElse, "hasInit": HasInit, "hasVar": HasInit,
+	"explicitlyDefaulted": Defaulted, "explicitlyDeleted": Deleted, "pure": Pure, "variadic": Variadic, "tls": ThreadLocal, "hasElse": HasElse, "hasInit": HasInit, "hasVar": HasInit,
 	"completeDefinition": Complete, "isTriviallyCopyable": TriviallyCopyable, "isPolymorphic": Polymorphic,
 }
 

@@ -1,0 +1,211 @@
+package cedit
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/whyopt/whyopt/internal/program/clangast"
+)
+
+// isOnlyRead reports whether an object's use means the same if the object is const.
+func (u *unit) isOnlyRead(n *node) bool {
+	n = outside(n)
+	switch parent := n.Parent; {
+	case n.Type.Const && n.Has(clangast.LValue|clangast.XValue), isCast(parent, "LValueToRValue", "ToVoid"), parent.Is("UnaryExprOrTypeTraitExpr"):
+		return true
+	case parent.Is("ImplicitCastExpr") && isCast(parent, "NoOp", "DerivedToBase", "UncheckedDerivedToBase"), parent.Is("MaterializeTemporaryExpr", "CXXBindTemporaryExpr"):
+		return u.isOnlyRead(parent)
+	case isCast(parent, "ArrayToPointerDecay"), isOperator(parent, "&") && parent.Is("UnaryOperator"):
+		return u.isOnlyReadThrough(parent)
+	case parent.Is("MemberExpr") && parent.Ref.Is("FieldDecl"):
+		return parent.Ref.Type.Class == clangast.Reference || !parent.Has(clangast.LValue|clangast.XValue) && parent.Type.IsScalar() || u.isOnlyRead(parent)
+	case parent.Is("MemberExpr") && callAround(parent) != nil:
+		return u.isLookup(callAround(parent))
+	case parent.Is("CXXOperatorCallExpr") && callOf(parent).object == n:
+		return u.isLookup(parent)
+	case parent.Is("VarDecl") && parent.Has(clangast.Implicit) && parent.Parent.Parent.Is("CXXForRangeStmt"):
+		element := partsOf(parent.Parent.Parent).element.Inner[0]
+		isCopied := element.Type.Class != clangast.Reference && u.isInert(element.Type)
+		return (n.Type.Class == clangast.Array || u.isStandard(n.Type, containers...) && !vectorOfBool.MatchString(n.Type.Plain)) && (isCopied || element.Is("VarDecl") && u.areOnlyRead(element) ||
+			element.Init() != nil && unwrapped(element.Init()).Type.Const)
+	}
+	return false
+}
+
+var vectorOfBool = regexp.MustCompile(`vector<bool\b`)
+
+// isLookup reports whether a call of a container's method has a const twin, and its result is only read.
+func (u *unit) isLookup(n *node) bool {
+	c := callOf(n)
+	if c.isMethodOf(sequences, "data") {
+		return u.isOnlyReadThrough(n)
+	}
+	return (c.isMethodOf(sequences, "operator[]", "front", "back") || c.isMethodOf(containers, "at")) && n.Has(clangast.LValue) && u.isOnlyRead(n)
+}
+
+// isOnlyReadThrough is isOnlyRead for what a pointer leads to.
+func (u *unit) isOnlyReadThrough(pointer *node) bool {
+	pointer = outside(pointer)
+	switch parent := pointer.Parent; {
+	case isConstOperand(pointer):
+		return true
+	case parent.Is("ArraySubscriptExpr"), isOperator(parent, "*"), parent.Is("MemberExpr") && parent.Ref.Is("FieldDecl"):
+		return u.isOnlyRead(parent)
+	case parent.Is("ImplicitCastExpr") && isCast(parent, "NoOp", "BitCast"), isBinary(parent, "+") && parent.Type.Class == clangast.Pointer:
+		return u.isOnlyReadThrough(parent)
+	}
+	return false
+}
+
+// usesOf returns the places that name a variable, or one of its structured bindings.
+func (u *unit) usesOf(v *node) []*node {
+	uses := u.named[v]
+	for _, binding := range v.Children("BindingDecl") {
+		uses = slices.Concat(uses, u.named[binding])
+	}
+	return slices.DeleteFunc(slices.Clone(uses), v.Holds)
+}
+
+func (u *unit) areOnlyRead(v *node) bool {
+	return !slices.ContainsFunc(u.usesOf(v), func(use *node) bool { return !u.isOnlyRead(use) })
+}
+
+// checkCopy returns an error unless a variable is a copy for which a const original can stand,
+// given the effects of the code in which it lives.
+func (t *task) checkCopy(u *unit, v *node, all *effects) error {
+	function := outermost(v)
+	s := t.open(t.editor.spell(function.Body().Begin.File.Path))
+	start, end := int(function.Body().Begin.Offset), int(function.Body().End.Offset)
+	copied := place{root: v}
+	if !u.allRecords(v.Type, clangast.TriviallyCopyable) {
+		copied = copied.withAll()
+	}
+	switch {
+	case !u.isInert(v.Type):
+		return fmt.Errorf("a copy of a `%s` may differ from the original, or do something when it is made", v.Type.Written)
+	case all.unknown != nil:
+		return all.unknown
+	case !u.areOnlyRead(v) || slices.ContainsFunc(all.writes(), func(a access) bool { return a.root == v && a.at != v && (a.isDirect() || copied.deep) }):
+		return fmt.Errorf("`%s` may be changed, or lent to code that may change it", v.Name)
+	case slices.ContainsFunc(all.leaks, func(p place) bool { return p.root == v && (p.isDirect() || copied.deep) }):
+		return fmt.Errorf("the address of `%s` is kept or compared", v.Name)
+	case s.hasDirectives(start, end, "pragma"):
+		return errors.New("the function has conditional compilation in it")
+	}
+	// A type that is taken from the variable is in no node.
+	for i := s.tokenFrom(int(function.Begin.Offset)); i < s.tokenFrom(end); i++ {
+		if s.is(i, "decltype", "typeof", "__typeof__", "_Generic") && s.find(i, s.next(i+1), v.Name, "auto") >= 0 {
+			return fmt.Errorf("a type is taken from `%s`", v.Name)
+		}
+	}
+	return nil
+}
+
+// disturbs reports whether the code is seen to change or destroy an object of a type, other than by
+// the accesses that are excepted.
+func (e *effects) disturbs(original place, typ *clangast.Type, except func(access) bool) bool {
+	if !e.allRecords(typ, clangast.TriviallyCopyable) {
+		original = original.withAll()
+	}
+	watched := original.options()
+	for _, option := range original.options() {
+		// An element goes away when its container shrinks.
+		if at := slices.IndexFunc(option.steps, func(s step) bool { return s.kind == member && s.field.InStd() || s.kind == reinterpreted }); at >= 0 && at < option.baseLength() {
+			watched = append(watched, option.prefix(at))
+		}
+	}
+	return slices.ContainsFunc(e.writes(), func(a access) bool {
+		return !except(a) && slices.ContainsFunc(watched, func(p place) bool { return e.meets(a.place, p) })
+	})
+}
+
+// sourceOf returns the object of which an expression makes a copy, or nil.
+func sourceOf(initial *node) *node {
+	for initial = unwrapped(initial); initial.Is("CXXBindTemporaryExpr"); {
+		initial = unwrapped(initial.Last())
+	}
+	if isCopy(initial) || isCast(initial, "LValueToRValue") {
+		return initial.Inner[0]
+	}
+	return nil
+}
+
+// refer makes a declaration one of a reference to const, or in C of a pointer to const.
+func (t *task) refer(u *unit, declaration *node, isConst bool, first, name int) {
+	if declaration.Begin.File == nil || declaration.At.Macro || declaration.Begin.Macro && declaration.Is(variableKinds...) || !declaration.IsOwn() {
+		t.fail(errMacro)
+		return
+	}
+	s, sign := t.open(t.editor.spell(declaration.At.File.Path)), "*"
+	if u.command.CXX {
+		sign = "&"
+	}
+	if !isConst {
+		t.insert(s.path, s.token(first).Start, "const ")
+	}
+	hugsType := len(hugging.FindAllString(s.text, -1)) > len(leaning.FindAllString(s.text, -1))
+	switch end := s.token(name - 1).End; {
+	case s.is(name-1, "...", "(") || s.find(first, name, "register") >= 0:
+		t.fail(errors.New("the declaration is of a form that cannot refer"))
+	case hugsType:
+		t.insert(s.path, end, sign)
+	case s.is(name, ",", ")", "=") || end == s.token(name).Start:
+		t.insert(s.path, end, " "+sign)
+	default:
+		t.insert(s.path, s.token(name).Start, sign)
+	}
+	t.restsOn(declaration)
+}
+
+// The two ways to space a declarator.
+var (
+	hugging = regexp.MustCompile(`[\w>][&*] \w`)
+	leaning = regexp.MustCompile(`[\w>] [&*]\w`)
+)
+
+// referVariable is refer for a variable or a parameter. In C its uses follow.
+func (t *task) referVariable(u *unit, v *node) {
+	if v.Begin.File == nil || v.At.File == nil {
+		t.fail(errMacro)
+		return
+	}
+	s := t.open(t.editor.spell(v.At.File.Path))
+	t.refer(u, v, v.Type.Const, s.tokenFrom(int(v.Begin.Offset)), s.tokenFrom(int(v.At.Offset)))
+	for _, use := range u.named[v] {
+		if !u.command.CXX {
+			t.dereference(use)
+		}
+	}
+}
+
+// dereference changes the use of a record in C, once its expression is a pointer.
+func (t *task) dereference(use *node) {
+	span := t.span(use)
+	s := t.open(span.File)
+	switch next, parent := s.tokenFrom(span.End), use.Parent; {
+	case !isPlain(use):
+		t.fail(errMacro)
+	case parent.Is("MemberExpr") && s.is(next, "."):
+		t.change(s.between(s.token(next).Start, s.token(next).End), "->")
+	case isOperator(parent, "&") && isPlain(parent):
+		t.change(s.between(int(parent.Begin.Offset), span.Start), "")
+	default:
+		t.insert(s.path, span.Start, "*")
+	}
+}
+
+// takeAddress makes a pointer of an object in C.
+func (t *task) takeAddress(object *node) {
+	span := t.span(object)
+	switch v := variableOf(object); {
+	case !object.Has(clangast.LValue) || v != nil && v.Op == "register":
+		t.fail(errors.New("a record that is passed or returned has no address"))
+	case isOperator(object, "*") && isPlain(object):
+		span.End = span.Start + 1
+		t.change(span, "")
+	default:
+		t.insert(span.File, span.Start, "&")
+	}
+}

@@ -1,0 +1,106 @@
+package cedit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/program/csource"
+)
+
+// A source is one version of a file, as tokens.
+type source struct {
+	*csource.File
+	path, text string
+	tokens     []csource.Token
+}
+
+func newSource(path, text string) *source {
+	s := &source{File: csource.Parse([]byte(text)), path: path, text: text}
+	s.tokens = s.Tokens()
+	return s
+}
+
+func (s *source) between(start, end int) rewrite.Span {
+	return rewrite.Span{File: s.path, Start: start, End: end}
+}
+
+// tokenFrom returns the index of the first token that ends after an offset.
+func (s *source) tokenFrom(offset int) int {
+	i, _ := slices.BinarySearchFunc(s.tokens, offset+1, func(t csource.Token, end int) int { return t.End - end })
+	return i
+}
+
+// token returns a blank off either end of the file.
+func (s *source) token(i int) csource.Token {
+	if i < 0 || i >= len(s.tokens) {
+		return csource.Token{Partner: -1, Parent: -1}
+	}
+	return s.tokens[i]
+}
+
+func (s *source) is(i int, spellings ...string) bool { return slices.Contains(spellings, s.token(i).Text) }
+
+// next returns the token after i, or after the group that i opens.
+func (s *source) next(i int) int { return max(i, s.token(i).Partner) + 1 }
+
+// count returns how often a word stands between two offsets.
+func (s *source) count(word string, start, end int) (n int) {
+	for _, token := range s.tokens[s.tokenFrom(start):s.tokenFrom(end)] {
+		if token.Text == word {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *source) lineStart(offset int) int { return strings.LastIndexByte(s.text[:offset], '\n') + 1 }
+
+// indent returns the blanks that start the line of an offset.
+func (s *source) indent(offset int) string {
+	line := s.text[s.lineStart(offset):]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+func (s *source) startsLine(offset int) bool { return s.lineStart(offset)+len(s.indent(offset)) == offset }
+
+// lineEnd returns the end of the line on which a token ends at an offset, if only whole comments
+// stand between the two, and else that offset.
+func (s *source) lineEnd(offset int) (end int, ok bool) {
+	gap := s.text[offset:]
+	if next := s.tokenFrom(offset); next < len(s.tokens) {
+		gap = s.text[offset:max(offset, s.tokens[next].Start)]
+	}
+	rest, _, ok := strings.Cut(gap, "\n")
+	rest = strings.TrimSuffix(rest, "\r")
+	if ok && strings.Count(rest, "/*") == strings.Count(rest, "*/") && !strings.HasSuffix(rest, `\`) {
+		return offset + len(rest), true
+	}
+	return offset, false
+}
+
+var directiveLine = regexp.MustCompile(`\n[ \t]*#[ \t]*(\w+)`)
+
+// hasDirectives reports whether a directive stands between two offsets, other than those allowed.
+func (s *source) hasDirectives(start, end int, allowed ...string) bool {
+	return slices.ContainsFunc(directiveLine.FindAllStringSubmatch(s.text[start:end], -1), func(match []string) bool { return !slices.Contains(allowed, match[1]) })
+}
+
+var pragmaLines = regexp.MustCompile(`(?:\n[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*(?:\n[ \t]*//.*)*)+\s*$`)
+
+// pragmasBefore returns the lines of pragmas that lead to the token at an offset.
+func (s *source) pragmasBefore(offset int) string {
+	return strings.TrimPrefix(pragmaLines.FindString(s.text[s.token(s.tokenFrom(offset)-1).End:offset]), "\n")
+}
+
+// step returns what the file adds to its indentation for a level, near an offset.
+func (s *source) step(offset int) string {
+	for i := s.token(s.tokenFrom(offset)).Parent; i >= 0; i = s.tokens[i].Parent {
+		inner, outer := s.indent(s.token(i+1).Start), s.indent(s.token(s.tokens[i].Partner).Start)
+		if more, ok := strings.CutPrefix(inner, outer); ok && more != "" && s.is(i, "{") && s.startsLine(s.token(i+1).Start) {
+			return more
+		}
+	}
+	return "  "
+}
