@@ -53,6 +53,8 @@ type Suggestion struct {
 	Patch string `json:"patch"`
 	// PatchDir is the folder to apply it in.
 	PatchDir string `json:"patch_dir,omitempty"`
+	// Declined says why a trial made no patch for an action: what it could not show to hold.
+	Declined string `json:"declined,omitempty"`
 	Status   Status `json:"status"`
 	Trial    *Trial `json:"trial,omitempty"`
 	// Action is the catalog's name for the edit, if a machine can make it.

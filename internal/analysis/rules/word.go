@@ -98,7 +98,8 @@ func (s *study) suggest(f *result.Finding, d *draft, record *remark.Record, matc
 		}
 		action := result.ParseAction(remedy.Action)
 		if action.IsKnown() {
-			remedy.Assumes = cmp.Or(remedy.Assumes, action.Assumes())
+			// The patch is right under this assumption, so the report and a trial must state the same.
+			remedy.Assumes = action.Assumes()
 		}
 		at := slices.IndexFunc(f.Suggestions, func(known result.Suggestion) bool {
 			return known.Message == remedy.Message || !action.IsZero() && known.Action == action

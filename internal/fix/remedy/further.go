@@ -8,7 +8,9 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
 	"github.com/whyopt/whyopt/internal/program/symname"
+	"github.com/whyopt/whyopt/remark"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 
@@ -39,31 +41,37 @@ func (all *hunches) at(promise float64, answers bool) func(*Change, error) {
 // clang without the plugin leave unsaid, and stand in for patches to a library.
 func (s Spot) Hunches() []Hunch {
 	var all hunches
+	guess := func(promise float64, answers bool, verb result.Verb, argument string, at remark.Location) {
+		all.at(promise, answers)(s.edit(rewrite.Request{Action: result.Action{Verb: verb, Argument: argument}, At: at}))
+	}
 	if !s.isC() {
 		return nil
 	}
+	if s.Loop {
+		guess(0.5, true, result.Interchange, cedit.IfStrided, s.Location)
+	}
 	if s.Loop && !IsVectorized(s.Hotspot) {
-		all.at(0.4, true)(s.localize(nil, nil, s.site(s.Location)))
-		all.at(0.3, true)(s.editLoop("move-statement", (*rewrite.Draft).Reorder))
-		all.at(0.3, true)(s.editLoop("load-early", (*rewrite.Draft).LoadEarly))
-		all.at(0.2, true)(s.editLoop("split-loop", (*rewrite.Draft).Split))
-		all.at(0.1, true)(s.restrict(nil))
-		all.at(0.04, false)(s.loopPragma("unroll_count(4)"))
+		all.at(0.4, true)(s.localize(nil, s.Location))
+		for _, verb := range []result.Verb{result.MoveStatement, result.LoadEarly, result.SplitRange, result.Peel, result.Extreme} {
+			guess(0.3, true, verb, "", s.Location)
+		}
+		guess(0.2, true, result.SplitLoop, "", s.Location)
+		if s.family == compiler.GCC {
+			guess(0.2, true, result.Reassociate, "", s.Location)
+		}
+		guess(0.1, true, result.Restrict, "", s.Location)
+		guess(0.04, false, result.LoopPragma, "unroll_count(4)", s.Location)
 	} else if s.Loop {
-		all.at(0.04, false)(s.loopPragma("interleave_count(4)"))
+		guess(0.04, false, result.LoopPragma, "interleave_count(4)", s.Location)
 	}
 	for i, f := range s.Findings {
 		for _, name := range arguments(&f, result.Promote) {
-			all.at(0.12, i == 0)(s.editLoop("copy "+name, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-				return d.CopyLocal(site, name)
-			}))
+			guess(0.12, i == 0, cedit.CopyLocal, name, s.Location)
 		}
 		if slices.Contains(f.Tags, "copy") || f.Kind == "whyopt/LibraryTime" {
-			at := s.site(f.Location)
-			all.at(0.4, i == 0)(editAt("const-ref", at, func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-				return d.ByReference(site, true, "")
-			}), nil)
-			all.at(0.3, i == 0)(editAt("const-ref-local", at, (*rewrite.Draft).ReferLocal), nil)
+			guess(0.4, i == 0, result.ConstRef, "", f.Location)
+			guess(0.3, i == 0, result.ConstRefLocal, "", f.Location)
+			guess(0.2, i == 0, result.Reserve, "", f.Location)
 		}
 		if i == 0 && !f.Minor && slices.ContainsFunc(f.Suggestions, func(s result.Suggestion) bool { return s.Action.Verb == result.AlwaysInline }) {
 			all.at(0.6, true)(s.inlineLimit(&f), nil)

@@ -2,64 +2,62 @@ package remedy
 
 import (
 	"errors"
-	"strings"
+	"slices"
 
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
+	"github.com/whyopt/whyopt/remark"
 )
 
-// localize moves a loop's fixed accesses to locals. Where its text shows none, they are in code that
-// it calls: it then copies the first of the escaped variables, or changes the captures of the lambda
-// that makes the access at a site.
-func (s Spot) localize(blamed, escaped []string, access rewrite.Site) (*Change, error) {
-	all := func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-		summary, err := throughAccessors(d, site, blamed)
-		if !errors.Is(err, rewrite.ErrNoSlot) {
-			return summary, err
-		}
-		if len(escaped) > 0 {
-			if _, err := d.Clone().CopyLocal(site, escaped[0]); err == nil {
-				return d.CopyLocal(site, escaped[0])
+// localize moves a loop's fixed accesses to locals, once the accessors that hide some are written
+// out. Where it has none, they are in code that it calls: it then copies the first of the escaped
+// variables, or changes the captures of the lambda that makes an access.
+func (s Spot) localize(escaped []string, access remark.Location) (*Change, error) {
+	ask := func(verb result.Verb, argument string) rewrite.Request {
+		return rewrite.Request{Action: result.Action{Verb: verb, Argument: argument}, At: s.Location}
+	}
+	change, err := s.edit(ask(result.HoistLoad, ""))
+	if err != nil {
+		return nil, err
+	}
+	loads := *change
+	all := func(d *rewrite.Draft) (rewrite.Plan, error) {
+		expanded := d.Clone()
+		if first, err := s.make(expanded, ask(cedit.ExpandAccessors, "")); err == nil {
+			direct, _ := s.make(d.Clone(), ask(result.HoistLoad, ""))
+			if plan, err := s.make(expanded, ask(result.HoistLoad, "")); err == nil && len(plan.Edits) > len(direct.Edits) {
+				*d, plan.Message = *expanded, first.Message+", and "+plan.Message
+				return plan, nil
 			}
 		}
-		return d.CaptureValues(access, blamed)
+		plan, err := s.make(d, ask(result.HoistLoad, ""))
+		others := []rewrite.Request{{Action: result.Action{Verb: cedit.CaptureValues}, At: access}}
+		if len(escaped) > 0 {
+			others = slices.Insert(others, 0, ask(cedit.CopyLocal, escaped[0]))
+		}
+		for _, other := range others {
+			if err != nil {
+				if instead, failure := s.make(d, other); failure == nil {
+					return instead, nil
+				}
+			}
+		}
+		return plan, err
 	}
-	loads := func(d *rewrite.Draft, site rewrite.Site) (rewrite.Summary, error) {
-		failed, _ := all(d.Clone(), site)
-		summary, err := d.Localize(site, blamed, false)
-		if err == nil && summary == failed {
+	change.Edit = func(d *rewrite.Draft) (rewrite.Summary, error) {
+		plan, err := all(d)
+		return rewrite.Summary{Message: plan.Message, Assumes: change.Assumes}, err
+	}
+	loads.Key += " loads"
+	loads.Edit = func(d *rewrite.Draft) (rewrite.Summary, error) {
+		failed, _ := all(d.Clone())
+		plan, err := s.make(d, ask(cedit.HoistOnly, ""))
+		if err == nil && slices.Equal(plan.Edits, failed.Edits) {
 			err = errors.New("the loop has no store to leave in place")
 		}
-		return summary, err
+		return rewrite.Summary{Message: plan.Message, Assumes: change.Assumes}, err
 	}
-	change, err := s.editLoop("localize", all)
-	if err == nil {
-		change.Fallback, err = s.editLoop("localize loads", loads)
-	}
-	return change, err
-}
-
-// throughAccessors localizes a loop. It first writes out the accessors that the loop calls, if they
-// hide one of the blamed expressions.
-func throughAccessors(d *rewrite.Draft, site rewrite.Site, blamed []string) (rewrite.Summary, error) {
-	covered := func(summary rewrite.Summary) (n int) {
-		for _, text := range blamed {
-			if strings.Contains(summary.Message, "`"+text+"`") {
-				n++
-			}
-		}
-		return n
-	}
-	direct, _ := d.Clone().Localize(site, blamed, true)
-	expanded := d.Clone()
-	names, err := expanded.ExpandAccessors(site)
-	if err != nil {
-		return d.Localize(site, blamed, true)
-	}
-	summary, err := expanded.Localize(site, blamed, true)
-	if err != nil || covered(summary) <= covered(direct) {
-		return d.Localize(site, blamed, true)
-	}
-	*d = *expanded
-	summary.Message = "write out `" + strings.Join(names, "`, `") + "` in the loop, and " + summary.Message
-	return summary, nil
+	change.Fallback = &loads
+	return change, nil
 }

@@ -4,16 +4,11 @@ package remedy
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-	"github.com/whyopt/whyopt/internal/program/language"
 )
 
 // A Change is one step towards a faster program.
@@ -65,46 +60,6 @@ func appendNew(list []string, values ...string) []string {
 	return list
 }
 
-// A Planner makes the changes for one program. It is safe for concurrent use.
-type Planner struct {
-	session *report.Session
-	project *rewrite.Project
-}
-
-// NewPlanner returns a planner that edits the user's own sources, if the session may read them and
-// they are as they were built. Headers are also sought in includeDirs.
-func NewPlanner(session *report.Session, includeDirs ...string) *Planner {
-	sources := session.Sources()
-	project := &rewrite.Project{IncludeDirs: slices.Clone(includeDirs), Read: func(path string) ([]byte, error) {
-		if language.OwnerOf(path) != language.User {
-			return nil, fmt.Errorf("%s is a system or library header", filepath.Base(path))
-		}
-		// The finder would warn of each place where a header was sought in vain.
-		if _, err := os.Stat(path); err != nil {
-			return nil, err
-		}
-		if _, err := sources.Lines(path); err != nil {
-			return nil, err
-		}
-		return os.ReadFile(path)
-	}}
-	for _, program := range session.Programs() {
-		if carried := session.Section(program); carried != nil {
-			for _, module := range carried.Modules() {
-				unit := module.Source
-				if !filepath.IsAbs(unit) {
-					unit = filepath.Join(module.Directory, unit)
-				}
-				if unit = sources.Resolve(unit); module.Source != "" && filepath.Ext(unit) != "" {
-					project.Units = appendNew(project.Units, unit)
-					project.IncludeDirs = appendNew(project.IncludeDirs, filepath.Dir(unit), filepath.Join(unit, "../include"), filepath.Join(unit, "../../include"))
-				}
-			}
-		}
-	}
-	return &Planner{session, project}
-}
-
 // A Plan is the change for one suggestion, or the reason that there is none.
 type Plan struct {
 	Change *Change
@@ -129,6 +84,9 @@ func (p *Planner) Fill(spot Spot, f *result.Finding, dir string) (plans []Plan) 
 				made.Action, made.Subjects = s.Action, s.Subjects
 				s = made
 			}
+		}
+		if err != nil && !errors.Is(err, ErrByHand) && !s.Action.IsZero() {
+			s.Declined = err.Error()
 		}
 		kept, plans = append(kept, s), append(plans, Plan{change, err})
 	}

@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,20 +16,20 @@ import (
 type Spot struct {
 	*result.Hotspot
 	family compiler.Family
-	cxx    bool
+	// planner has the editor of its language.
+	planner *Planner
 	// origin maps the hotspot's locations to the user's own source.
 	origin func(remark.Location) remark.Location
 }
 
 // Spot returns the spot of a hotspot of the planner's session.
 func (p *Planner) Spot(h *result.Hotspot) Spot {
-	spot := Spot{Hotspot: h, origin: func(location remark.Location) remark.Location { return location }}
+	spot := Spot{Hotspot: h, planner: p, origin: func(location remark.Location) remark.Location { return location }}
 	unit := &code.Unit{}
 	if binary := p.binaryOf(h); binary != nil && binary.UnitAt(h.Ranges[0].Start()) != nil {
 		unit = binary.UnitAt(h.Ranges[0].Start())
 	}
-	dialect := language.OfUnit(unit.Producer, unit.Name).In(h.Function)
-	spot.family, spot.cxx = dialect.Compiler, dialect.Language == language.CXX || language.OfFile(h.Location.File) == language.CXX
+	spot.family = language.OfUnit(unit.Producer, unit.Name).In(h.Function).Compiler
 	return spot
 }
 
@@ -49,27 +48,12 @@ func (s Spot) After(draft *rewrite.Draft, h *result.Hotspot) Spot {
 	return s
 }
 
-func (s Spot) site(location remark.Location) rewrite.Site {
-	return rewrite.Site{Location: s.origin(location), CXX: s.cxx}
-}
-
 func (s Spot) isC() bool { return s.family == compiler.Clang || s.family == compiler.GCC }
 
 // place names the line of the hotspot.
 func (s Spot) place() string {
 	location := s.origin(s.Location)
 	return fmt.Sprint(location.File, ":", location.Line)
-}
-
-// loop returns the site of the hotspot's loop.
-func (s Spot) loop() (rewrite.Site, error) {
-	switch {
-	case !s.Loop:
-		return rewrite.Site{}, errors.New("the hot code is not a loop")
-	case s.Origin != nil:
-		return rewrite.Site{}, errors.New("the loop is in the standard library")
-	}
-	return s.site(s.Location), nil
 }
 
 // IsVectorized reports whether a hotspot has a vector body.

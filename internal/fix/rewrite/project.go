@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"runtime/debug"
 	"sync"
 )
 
@@ -31,8 +32,24 @@ func (p *Project) text(path string) (string, error) {
 
 func (d *Draft) plan(editor Editor, r Request) (Plan, error) {
 	key := planKey{editor, d.Fingerprint(), fmt.Sprintf("%q %#v %#v %q", r.Action, r.At, r.Loop, r.Names)}
-	return d.project.plans.Get(key, func() (Plan, error) { return editor.Plan(d, r) })
+	return d.project.plans.Get(key, func() (plan Plan, err error) {
+		// A compiler's tree is no stable format, and one edit that trips over it must not end a trial.
+		defer func() {
+			if cause := recover(); cause != nil {
+				plan, err = Plan{}, &ShapeError{fmt.Sprint(cause), debug.Stack()}
+			}
+		}()
+		return editor.Plan(d, r)
+	})
 }
+
+// A ShapeError says that an editor has met a syntax tree of a form that it did not expect.
+type ShapeError struct {
+	Cause string
+	Stack []byte
+}
+
+func (e *ShapeError) Error() string { return "the code's syntax tree has an unexpected form: " + e.Cause }
 
 // A Memo computes a value once for each key. It is safe for concurrent use.
 type Memo[K comparable, V any] struct {

@@ -144,28 +144,13 @@ func (w *workshop) studyBaseline(ctx context.Context) (_ *report.Session, r *res
 	for _, u := range units {
 		dirs = append(dirs, w.base.View.Stored(u.Dir), u.Dir)
 	}
-	w.planner = remedy.NewPlanner(session, w.includeDirs(units)...)
+	w.planner = remedy.NewPlanner(w.ctx, session, remedy.Compiled{Units: units, Top: w.base.View.Top(), Stored: w.base.View.Stored})
 	w.tuner = remedy.NewTuner(w.planner, remedy.Build{System: remedy.SystemOf(w.options.Build, dirs), Units: units, Original: w.original})
 	if w.baseline.code, err = w.fingerprint(w.base); err != nil {
 		return nil, nil, err
 	}
 	r, err = session.Report(report.Query{Top: w.options.Top, MinShare: leastShare})
 	return session, r, err
-}
-
-// includeDirs returns the folders in which the build seeks headers.
-func (w *workshop) includeDirs(units []reuse.Unit) []string {
-	dirs := []string{w.Dir}
-	for _, u := range units {
-		for _, flag := range compiler.ParseC(u.Command[1:], u.Dir).Flags {
-			if name, ok := strings.CutPrefix(flag, "-I"); ok {
-				if dir := w.original(compiler.Absolute(strings.TrimPrefix(name, "="), u.Dir)); !slices.Contains(dirs, dir) {
-					dirs = append(dirs, dir)
-				}
-			}
-		}
-	}
-	return dirs
 }
 
 // executable names the file that a program's command starts.

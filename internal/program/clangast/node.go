@@ -248,6 +248,8 @@ func (u *Unit) index(n *Node, pattern bool) {
 	case pattern:
 	case n.Is("VarDecl") && n.IsOwn() && n.Function() == nil:
 		u.Variables = append(u.Variables, n)
+	case n.Is("CXXRecordDecl") && n.Parent.Is("LambdaExpr"):
+		u.types[n.Parent.Type.Plain] = append(u.types[n.Parent.Type.Plain], n)
 	case n.Is(RecordKinds...) && n.Has(Complete), n.Is("EnumDecl"):
 		u.types[n.Name] = append(u.types[n.Name], n)
 	case n.Is("TypedefDecl", "TypeAliasDecl"):

@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +25,8 @@ type Command struct {
 	CXX         bool
 	// Flags are the options in order, with a separate value joined to its option by "=".
 	Flags []string
+	// Generated says where to find the files that the build made, which are not at their own paths.
+	Generated map[string]string
 }
 
 // meaningful matches the options that bear on what the source means, and do nothing else.
@@ -34,8 +39,8 @@ var meaningful = regexp.MustCompile(`^(?:-O[0-3sgz]?|-Ofast|--?std=[\w+:]+|-ansi
 // be read as a file of further options.
 var valued = regexp.MustCompile(`^-(I|D|U|isystem|iquote|idirafter|-?include|imacros)=?([^@=].*)$`)
 
-// Arguments returns those of the command's flags that clang is given. None loads or runs anything, or
-// writes a file.
+// Arguments returns those of the command's flags that clang is given, with absolute paths. None loads
+// or runs anything, or writes a file.
 func (c Command) Arguments() (args []string) {
 	for i, flag := range c.Flags {
 		if header, ok := strings.CutPrefix(flag, "-Xclang="); ok && i > 0 && c.Flags[i-1] == "-Xclang=-include" {
@@ -49,12 +54,45 @@ func (c Command) Arguments() (args []string) {
 		case match == nil || strings.HasPrefix(match[2], "-"):
 		case strings.HasSuffix(match[1], "include") || match[1] == "imacros":
 			// Past the driver, which would take a precompiled header in its place.
-			args = append(args, "-Xclang", "-"+strings.TrimPrefix(match[1], "-")+match[2])
-		default:
+			header := match[2]
+			if _, err := os.Stat(c.absolute(header)); err == nil || c.Generated[c.absolute(header)] != "" {
+				header = c.absolute(header)
+			}
+			args = append(args, "-Xclang", "-"+strings.TrimPrefix(match[1], "-")+header)
+		case match[1] == "D" || match[1] == "U":
 			args = append(args, "-"+match[1]+match[2])
+		default:
+			args = append(args, "-"+match[1]+c.absolute(match[2]))
 		}
 	}
 	return args
+}
+
+// absolute does not need the command's folder to exist, since the build may have made that too.
+func (c Command) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+// writeOverlay describes the generated files as a virtual file system.
+func (c Command) writeOverlay(path string) error {
+	type entry struct {
+		Type     string `json:"type"`
+		Name     string `json:"name"`
+		Contents string `json:"external-contents"`
+	}
+	overlay := struct {
+		Version  int     `json:"version"`
+		External bool    `json:"use-external-names"`
+		Roots    []entry `json:"roots"`
+	}{}
+	for _, name := range slices.Sorted(maps.Keys(c.Generated)) {
+		overlay.Roots = append(overlay.Roots, entry{"file", name, c.Generated[name]})
+	}
+	encoded, err := json.Marshal(overlay)
+	return errors.Join(err, os.WriteFile(path, encoded, 0o600))
 }
 
 // maxDump bounds the time and the memory that one unit takes: about half a minute, and a gigabyte.
@@ -66,8 +104,6 @@ type Parser struct {
 	Clang string
 	// Locate returns the file at an absolute path.
 	Locate func(path string) *File
-	// Prepare, if set, may change the process before it starts.
-	Prepare func(*exec.Cmd)
 }
 
 // Parse reads a unit, in which the files that changed names have other contents.
@@ -86,6 +122,13 @@ func (p Parser) Parse(ctx context.Context, c Command, changed map[string]string)
 		}
 		originals[stand], args = path, append(args, "-Xclang", "-remap-file", "-Xclang", path+";"+stand)
 	}
+	if len(c.Generated) > 0 {
+		overlay := filepath.Join(scratch, "overlay.yaml")
+		if err := c.writeOverlay(overlay); err != nil {
+			return nil, err
+		}
+		args = append(args, "-ivfsoverlay", overlay)
+	}
 	language := "-xc"
 	if c.CXX {
 		language = "-xc++"
@@ -94,10 +137,7 @@ func (p Parser) Parse(ctx context.Context, c Command, changed map[string]string)
 	defer stop()
 	var diagnostics bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.Clang, append(args, language, c.Source)...)
-	cmd.Dir, cmd.Stderr = c.Dir, &diagnostics
-	if p.Prepare != nil {
-		p.Prepare(cmd)
-	}
+	cmd.Dir, cmd.Stderr = scratch, &diagnostics
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -111,10 +151,8 @@ func (p Parser) Parse(ctx context.Context, c Command, changed map[string]string)
 			name = original
 		} else if strings.HasPrefix(name, "<") { // built in
 			return &File{Path: name}
-		} else if !filepath.IsAbs(name) {
-			name = c.Dir + "/" + name
 		}
-		return p.Locate(name)
+		return p.Locate(c.absolute(name))
 	})
 	if readErr != nil {
 		stop()

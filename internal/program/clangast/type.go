@@ -114,7 +114,11 @@ func parseType(written, resolved string) *Type {
 }
 
 // Name returns the last name of a record or an enumeration, without its scope and arguments.
+// A lambda's is all of its text.
 func (t *Type) Name() string {
+	if strings.HasPrefix(t.Plain, "(lambda at ") {
+		return t.Plain
+	}
 	outer, _, _ := strings.Cut(withoutArguments(t.Plain), "[")
 	return strings.Trim(outer[strings.LastIndexAny(outer, ": ")+1:], "`")
 }

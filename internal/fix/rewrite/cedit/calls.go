@@ -115,7 +115,7 @@ func (w *walker) enter(in invocation, callee *node) value {
 	switch {
 	case callee.Is("CXXDestructorDecl"), callee.Has(clangast.Defaulted) && len(in.arguments) == 1 && classOf(callee) != nil:
 		// What these do to the members is in no body.
-		if !w.isInertName(classOf(callee).Name) {
+		if class := classOf(callee); class.Name == "" && !w.isInertRecord(class) || class.Name != "" && !w.isInertName(class.Name) {
 			w.refuse("copying or destroying a `" + classOf(callee).Name + "` may do anything")
 		}
 		return w.lend(in, callee)
@@ -206,7 +206,9 @@ func (w *walker) lend(in invocation, callee *node) value {
 			all = v.target.withAll()
 		}
 		if w.touch(all, operand, false); !isConst && !v.isRecord && !v.target.root.Is("StringLiteral") {
-			w.touch(all, operand, true)
+			if w.touch(all, operand, true); w.survey == nil && (callee == nil || !callee.InStd()) {
+				w.assign(v.target.reinterpret(), pointerTo(place{}))
+			}
 		}
 		if lent = append(lent, all); callee == nil && in.site.Is(callKinds...) || callee != nil && callee.IsOwn() && !callee.Has(clangast.Defaulted) {
 			w.leak(v)

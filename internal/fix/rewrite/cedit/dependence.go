@@ -173,17 +173,18 @@ func (n *nest) carried() (pairs [][2]access) {
 
 // precedence returns, for each two groups of accesses, whether some instance of the first must run
 // before one of the second, at any remove. With glued set, groups that share a variable of one
-// iteration do both.
-func (n *nest) precedence(groups [][]access, glued bool) [][]bool {
+// iteration do both. The groups may be those of some pieces.
+func (n *nest) precedence(groups [][]access, pieces []piece, glued bool) [][]bool {
 	before := make([][]bool, len(groups))
 	for s := range groups {
 		before[s] = make([]bool, len(groups))
 		for t := range groups {
+			areExclusive := pieces != nil && pieces[s].test != nil && pieces[s].test == pieces[t].test && pieces[s].otherwise != pieces[t].otherwise
 			for _, a := range groups[s] {
 				for _, b := range groups[t] {
 					if s != t && !before[s][t] {
 						d := n.distance(a, b)
-						before[s][t] = d.mayBe(0, 1) || d.mayBe(0, 0) && (s < t || glued && n.isLocal(a.place))
+						before[s][t] = d.mayBe(0, 1) || d.mayBe(0, 0) && !areExclusive && (s < t || glued && n.isLocal(a.place))
 					}
 				}
 			}

@@ -40,7 +40,7 @@ var ErrNoClang = errors.New("patches other than pragmas and attributes need a cl
 type Compile struct {
 	clangast.Command
 	GCC bool
-	// Files are those that gave the unit some code, if that is known.
+	// Files are those that it reads, if that is known.
 	Files []string
 }
 
@@ -88,6 +88,9 @@ var (
 func Makes(verb result.Verb) bool {
 	return loopEdits[verb] != nil || siteEdits[verb] != nil || verb == result.AlwaysInline || verb == result.RemoveNoinline
 }
+
+// IsAboutLoop reports whether a verb's edit is made at the request's loop, whatever it is about.
+func IsAboutLoop(verb result.Verb) bool { return loopEdits[verb] != nil }
 
 // Plan implements rewrite.Editor.
 func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, error) {
@@ -182,7 +185,8 @@ func (e *Editor) parse(draft *rewrite.Draft, compile Compile) (*unit, error) {
 	at := slices.IndexFunc(e.recent, func(p parsed) bool { return p.key == key })
 	var found parsed
 	if at >= 0 {
-		found, e.recent = e.recent[at], slices.Delete(e.recent, at, at+1)
+		found = e.recent[at]
+		e.recent = slices.Delete(e.recent, at, at+1)
 	} else {
 		e.recent = slices.Delete(e.recent, min(len(e.recent), kept-1), len(e.recent))
 		parser := e.Parser

@@ -388,8 +388,10 @@ func (w *walker) binary(n *node) value {
 	case n.Type.Class == clangast.Pointer:
 		return w.offset(a, number(constant(0).minus(b.sum)))
 	case a.isPlace && b.isPlace:
-		w.leak(a)
-		w.leak(b)
+		if w.callee == nil || w.callee.IsOwn() { // a container compares pointers into itself
+			w.leak(a)
+			w.leak(b)
+		}
 		return number(opaque(n.Op, addressOf(a.target), addressOf(b.target)))
 	case isInteger && n.Op == "+":
 		return number(a.plus(b.sum))

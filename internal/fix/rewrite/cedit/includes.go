@@ -17,20 +17,14 @@ var includeLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*#[ \t]*include[ \t]*["
 func (e *Editor) closure(draft *rewrite.Draft, c Compile) []string {
 	files, _ := e.closures.Get(fmt.Sprint(c.Command), func() (files []string, _ error) {
 		var folders, forced []string
-		absolute := func(path string) string {
-			if filepath.IsAbs(path) {
-				return path
-			}
-			return c.Dir + "/" + path
-		}
 		for _, argument := range c.Arguments() {
 			for _, option := range []string{"-I", "-isystem", "-iquote", "-idirafter"} {
 				if folder, ok := strings.CutPrefix(argument, option); ok {
-					folders = append(folders, absolute(folder))
+					folders = append(folders, folder)
 				}
 			}
 			if header, ok := strings.CutPrefix(argument, "-include"); ok {
-				forced = append(forced, absolute(header))
+				forced = append(forced, header)
 			}
 		}
 		var add func(path string) bool

@@ -46,6 +46,8 @@ func widenIndex(t *task) (string, error) {
 		case parent.Is("ArraySubscriptExpr"), isBinary(parent, "+") && parent.Type.Class == clangast.Pointer,
 			parent.Is("CXXOperatorCallExpr") && callOf(parent).isMethodOf(sequences, "operator[]"):
 			subscripts++
+		case use.Around("UnaryExprOrTypeTraitExpr") != nil:
+			return "", errors.New("the loop takes the size of its counter")
 		default:
 			t.replace(use, t.cast(t.typeName(old), use.Name, true))
 		}

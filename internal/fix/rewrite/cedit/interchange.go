@@ -57,6 +57,9 @@ func interchange(t *task) (string, error) {
 	if inner.counter == s.nest.counter || !t.isDeadAfter(s.nest.counter, outer) || !t.isDeadAfter(inner.counter, loop) {
 		return "", errors.New("a counter is read after its loop")
 	}
+	if t.Argument == IfStrided && !s.gains(inner) {
+		return "", errors.New("the inner loop walks memory in smaller steps than the outer one")
+	}
 	s.findAccumulator()
 	if err := s.checkDistribution(); err != nil {
 		return "", err
@@ -74,6 +77,26 @@ func interchange(t *task) (string, error) {
 		return "give the nest's other statements loops of their own, and interchange the two loops", nil
 	}
 	return "interchange the two loops", nil
+}
+
+// IfStrided, as the argument of result.Interchange, declines unless more accesses gain than lose.
+const IfStrided = "if-strided"
+
+func (s *swap) gains(inner *counted) bool {
+	// cost is 1 if a counter takes an access from row to row.
+	cost := func(a access, counter *node) int {
+		for i, part := range a.steps {
+			if stride, _ := part.index.split(counter); !stride.equals(0) && (!stride.equals(1) || slices.ContainsFunc(a.steps[i+1:], func(later step) bool { return later.kind == element })) {
+				return 1
+			}
+		}
+		return 0
+	}
+	gain := 0
+	for _, a := range s.nest.within(inner.body) {
+		gain += cost(a, inner.counter) - cost(a, s.nest.counter)
+	}
+	return gain > 0
 }
 
 // findAccumulator looks for s = first; loop; target = f(s), where nothing else reaches s or the target.
@@ -139,7 +162,7 @@ func (s *swap) checkDistribution() error {
 		return err
 	}
 	groups := s.groups()
-	if before := s.nest.precedence(groups[:], true); before[1][0] || before[2][0] || before[2][1] {
+	if before := s.nest.precedence(groups[:], nil, true); before[1][0] || before[2][0] || before[2][1] {
 		return errors.New("the outer loop's other statements cannot run apart from the inner loop")
 	}
 	return nil

@@ -30,8 +30,16 @@ func referLocal(t *task) (string, error) {
 			return "", err
 		}
 		original := all.places[source]
-		if original.isAnywhere() || all.disturbs(original, source.Type, func(a access) bool { return a.root == v || v.Holds(a.at) || isBookkeeping(a) }) {
-			return "", fmt.Errorf("the original may change while `%s` is in use", v.Name)
+		except := func(a access) bool { return a.root == v || v.Holds(a.at) || isBookkeeping(a) }
+		if loop := v.Parent.Parent; loop.Is("CXXForRangeStmt") {
+			// An element of a standard container changes only if that does.
+			walked := loop.Inner[1].Inner[0].Init()
+			if whole := all.places[walked]; original.root == nil && t.isStandard(walked.Type, containers...) || all.disturbs(whole, walked.Type, except) {
+				original = whole.withAll()
+			}
+		}
+		if original.isAnywhere() || all.disturbs(original, source.Type, except) {
+			return "", errors.New("the original may change while the copy is in use")
 		}
 		switch {
 		case converts:

@@ -149,7 +149,7 @@ func (t *task) reorderBlock(n *nest, block *node, open bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	order := slices.Concat(schedule(n.precedence(n.accessesOf(pieces), false))...)
+	order := slices.Concat(schedule(n.precedence(n.accessesOf(pieces), pieces, false))...)
 	if slices.IsSorted(order) {
 		return "", errors.New("no other order of the statements removes a dependence")
 	}
@@ -190,7 +190,7 @@ func distribute(t *task) (string, error) {
 			return "", err
 		}
 		accesses := n.accessesOf(pieces)
-		groups := n.merge(schedule(n.precedence(accesses, true)), accesses)
+		groups := n.merge(schedule(n.precedence(accesses, pieces, true)), accesses)
 		if len(groups) < 2 {
 			return "", errors.New("the loop has no statement that would gain from a loop of its own")
 		}

@@ -38,7 +38,7 @@ func (t *task) pragmaBefore(s *source, offset int, pragma string) {
 		t.insert(s.path, s.lineStart(offset), "#pragma "+pragma+"\n")
 		return
 	}
-	t.change(rewrite.Span{File: s.path, Start: len(strings.TrimRight(s.text[:offset], " \t")), End: offset}, "\n#pragma "+pragma+"\n"+s.indent(offset))
+	t.change(s.between(len(strings.TrimRight(s.text[:offset], " \t")), offset), "\n#pragma "+pragma+"\n"+s.indent(offset)+s.step(offset))
 }
 
 // spellPragma returns an option of #pragma clang loop as the task's compiler takes it.

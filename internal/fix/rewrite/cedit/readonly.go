@@ -145,11 +145,10 @@ func (t *task) refer(u *unit, declaration *node, isConst bool, first, name int) 
 	if !isConst {
 		t.insert(s.path, s.token(first).Start, "const ")
 	}
-	hugsType := len(hugging.FindAllString(s.text, -1)) > len(leaning.FindAllString(s.text, -1))
 	switch end := s.token(name - 1).End; {
 	case s.is(name-1, "...", "(") || s.find(first, name, "register") >= 0:
 		t.fail(errors.New("the declaration is of a form that cannot refer"))
-	case hugsType:
+	case s.hugsTypes():
 		t.insert(s.path, end, sign)
 	case s.is(name, ",", ")", "=") || end == s.token(name).Start:
 		t.insert(s.path, end, " "+sign)
@@ -159,11 +158,6 @@ func (t *task) refer(u *unit, declaration *node, isConst bool, first, name int) 
 	t.restsOn(declaration)
 }
 
-// The two ways to space a declarator.
-var (
-	hugging = regexp.MustCompile(`[\w>][&*] \w`)
-	leaning = regexp.MustCompile(`[\w>] [&*]\w`)
-)
 
 // referVariable is refer for a variable or a parameter. In C its uses follow.
 func (t *task) referVariable(u *unit, v *node) {

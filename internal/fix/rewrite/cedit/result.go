@@ -101,9 +101,10 @@ func (t *task) receive(u *unit, call *node) error {
 		return errors.New("a call is outside any function")
 	}
 	t.restsOn(call)
-	errUse := fmt.Errorf("`%s` needs a result of its own", function.Name)
+	errUse := fmt.Errorf("the call at line %d, in `%s`, needs a result of its own", t.open(t.editor.spell(call.End.File.Path)).Pos(int(call.End.Offset)).Line, function.Name)
 	result := outside(call)
-	for result.Parent.Is("CXXBindTemporaryExpr") || result.Parent.Is("MaterializeTemporaryExpr") && isCopy(outside(result.Parent).Parent) || isCopy(result.Parent) {
+	for result.Parent.Is("CXXBindTemporaryExpr") || isCast(result.Parent, "NoOp") && result.Parent.Is("ImplicitCastExpr") && !result.Has(clangast.LValue|clangast.XValue) ||
+	 result.Parent.Is("MaterializeTemporaryExpr") && isCopy(outside(result.Parent).Parent) || isCopy(result.Parent) {
 		result = outside(result.Parent)
 	}
 	whole := result

@@ -104,3 +104,18 @@ func (s *source) step(offset int) string {
 	}
 	return "  "
 }
+
+// hugsTypes reports whether the file writes T& x more often than T &x.
+func (s *source) hugsTypes() bool {
+	lead := 0
+	for i, token := range s.tokens {
+		if (token.Text == "&" || token.Text == "*") && s.token(i+1).Name && (s.token(i-1).Word || s.is(i-1, ">")) {
+			if left, right := s.token(i-1).End == token.Start, token.End == s.token(i+1).Start; left && !right {
+				lead++
+			} else if right && !left {
+				lead--
+			}
+		}
+	}
+	return lead > 0
+}

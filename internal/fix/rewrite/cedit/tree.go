@@ -196,11 +196,11 @@ func (c call) isMethodOf(classes []string, methods ...string) bool {
 
 // isConstMethod reports whether a method leaves its object const.
 func isConstMethod(method *node) bool {
-	depth, signature := 0, method.Type.Plain
+	depth, signature := 0, method.Type.Written
 	for i, c := range signature {
 		if c == '(' || c == '<' {
 			depth++
-		} else if c == ')' || c == '>' {
+		} else if c == ')' || c == '>' && !strings.HasSuffix(signature[:i], "-") {
 			if depth--; depth == 0 && c == ')' && strings.HasPrefix(signature[i:], ") const") {
 				return true
 			}

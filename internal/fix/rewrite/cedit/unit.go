@@ -123,7 +123,8 @@ var typeWord = regexp.MustCompile(`\(unnamed[^)]*\)|\(anonymous[^)]*\)|\b[A-Za-z
 // destroying one runs none of the user's code, and a const one cannot change.
 func (u *unit) isInert(t *clangast.Type) bool {
 	if t.Ordered || strings.Contains(t.Plain, "(lambda at") {
-		return false
+		closures := u.TypesNamed(t.Plain)
+		return len(closures) > 0 && !slices.ContainsFunc(closures, func(closure *node) bool { return !u.isInertRecord(closure) })
 	}
 	if t.IsScalar() || t.Class == clangast.Reference {
 		return true
@@ -156,7 +157,7 @@ func (u *unit) isInertName(name string) bool {
 		case n.InStd():
 			return !slices.Contains(inertTypes, name) && !n.Parent.Is(clangast.RecordKinds...)
 		}
-		return !n.Parent.Is("LambdaExpr") && !u.isInertRecord(n)
+		return !u.isInertRecord(n)
 	})
 	return u.inert[name]
 }
