@@ -1,7 +1,7 @@
 package remedy
 
 import (
-	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,23 +11,22 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
+	"github.com/whyopt/whyopt/internal/program/clangast"
 	"github.com/whyopt/whyopt/internal/testenv"
+	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/remark"
 )
 
 func TestEveryActionOfTheCatalogIsKnown(t *testing.T) {
-	spot := (&Planner{session: &report.Session{}}).Spot(&result.Hotspot{Loop: true})
-	spot.family = compiler.Clang
 	actions := 0
 	for _, kind := range catalog.Builtin().Kinds() {
 		for _, remedy := range kind.Remedies {
-			if remedy.Action == "" {
-				continue
-			}
-			actions++
-			if _, err := spot.Change(&result.Finding{}, &result.Suggestion{Action: result.ParseAction(remedy.Action), Subjects: []*remark.Record{{}}}); errors.Is(err, ErrByHand) {
-				t.Errorf("%s has the action %q, which nothing makes", kind.Name, remedy.Action)
+			if action := result.ParseAction(remedy.Action); !action.IsZero() {
+				if actions++; !action.IsKnown() {
+					t.Errorf("%s has the action %q, which nothing makes", kind.Name, remedy.Action)
+				}
 			}
 		}
 	}
@@ -50,10 +49,17 @@ func filled(t *testing.T, dir, source, function string, flags ...string) (all []
 	if err != nil {
 		t.Fatal(err)
 	}
-	planner := NewPlanner(session, dir)
+	unit := reuse.Unit{Source: filepath.Join(dir, source), Family: compiler.Clang, Command: slices.Concat([]string{clang, "-O2", source}, flags), Dir: dir}
+	planner := NewPlanner(t.Context(), session, Compiled{Units: []reuse.Unit{unit}})
 	for _, h := range r.Hotspots {
 		for _, f := range h.Findings {
+			reported := slices.Clone(f.Suggestions)
 			planner.Fill(planner.Spot(&h), &f, dir)
+			for _, s := range f.Suggestions {
+				if !slices.ContainsFunc(reported, func(own result.Suggestion) bool { return own.Action == s.Action && own.Assumes == s.Assumes }) {
+					t.Errorf("the report does not state the assumption of %+v", s)
+				}
+			}
 			all = append(all, f.Suggestions...)
 		}
 	}
@@ -74,7 +80,7 @@ func TestOnlyPlainSourceOfTheUsersOwnIsPatched(t *testing.T) {
 		if at < 0 {
 			t.Fatalf("%s: no load is to be hoisted in %+v", function, suggestions)
 		}
-		if s := suggestions[at]; strings.Contains(s.Patch, "+++ b/a.c") != want || (s.Patch != "") != want || s.Status != result.Untried || s.Message == "" {
+		if s := suggestions[at]; strings.Contains(s.Patch, "+++ b/a.c") != want || (s.Patch != "") != want || (s.Declined == "") != want || s.Status != result.Untried || s.Message == "" {
 			t.Errorf("%s: got %+v", function, s)
 		}
 	}
@@ -102,15 +108,17 @@ int main() {}
 
 func TestAFallbackIsNeverThePatchThatFailed(t *testing.T) {
 	for body, differs := range map[string]bool{"s->p[i] = 0;": false, "s->sum += s->p[i];": true} {
-		project := &rewrite.Project{Read: func(string) ([]byte, error) {
-			return []byte("void f(S *s) {\nfor (int i = 0; i < s->n; i++) " + body + "\n}"), nil
-		}}
-		loop := &result.Hotspot{Loop: true, Location: remark.Location{File: "/a.c", Line: 2, Column: 1}}
-		change, err := Spot{}.After(project.Draft(), loop).localize(nil, nil, rewrite.Site{})
+		dir := t.TempDir()
+		path := testenv.WriteFile(t, dir, "a.c", "typedef struct { int *p, n, sum; } S; void f(S *s) {\nfor (int i = 0; i < s->n; i++) "+body+"\n}")
+		editor := &cedit.Editor{Compiles: []cedit.Compile{{Command: clangast.Command{Dir: dir, Source: path}}}, Parser: clangast.Parser{Clang: findClang("")}}
+		planner := &Planner{session: &report.Session{}, project: &rewrite.Project{Read: os.ReadFile}, editors: map[compiler.Family]rewrite.Editor{compiler.Clang: editor}}
+		spot := planner.Spot(&result.Hotspot{Loop: true, Location: remark.Location{File: path, Line: 2, Column: 1}})
+		spot.family = compiler.Clang
+		change, err := spot.localize(nil, spot.Location)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := change.Fallback.Edit(project.Draft()); (err == nil) != differs {
+		if _, err := change.Fallback.Edit(planner.project.Draft()); (err == nil) != differs {
 			t.Errorf("%s: the fallback gives %v", body, err)
 		}
 	}
