@@ -53,7 +53,7 @@ def StoreOrder : Obstacle<"StoreOrder", Pair # ": an earlier statement overwrite
   several iterations before the next, so the wrong store would come last.}]> {
   let Notes = PairNotes;
   let Remedies = [Remedy<"swap the two stores, or drop the store to `%{Source}` from all but the last iteration",
-                         "nothing reads the element between the two">];
+                         "nothing reads the element between the two", [], "move-statement">];
 }
 
 def LateLoad : Obstacle<"LateLoad", Pair # ": the load comes after the store that overwrites it in a later iteration", PairArgs, [{
@@ -78,7 +78,7 @@ def FixedElement : Obstacle<"FixedElement",
   One access stays on one element while another, one of them a store, sweeps the same array. In the
   iteration where they meet, the order matters.}]> {
   let Notes = [Note<"Fixed", "`%{Fixed}` stays on one element">, Note<"Moving", "`%{Moving}` moves through the same array">];
-  let Remedies = [Remedy<"split the loop at the iteration where they meet, and keep `%{Fixed}` in a local variable in each part">];
+  let Remedies = [Remedy<"split the loop at the iteration where they meet, and keep `%{Fixed}` in a local variable in each part", "", [], "split-range">];
 }
 
 def CrossingAccesses : Obstacle<"CrossingAccesses",
@@ -89,7 +89,8 @@ def CrossingAccesses : Obstacle<"CrossingAccesses",
   overlap at all.}]> {
   let Notes = [Note<"Other", "`%{Other}` may touch the same element in another iteration">];
   let Remedies = [
-    Remedy<"write to a second array, or split the loop where the two accesses cross", "each result is meant to use the old values">,
+    Remedy<"write to a second array", "each result is meant to use the old values">,
+    Remedy<"split the loop where the two accesses cross", "", [], "split-range">,
     Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
            "`%{Store}` and `%{Other}` are never the same element in different iterations", [], NoOverlap>>>];
 }

@@ -77,7 +77,7 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Explanation: "Two statements store to one element in different iterations. A vector loop runs each statement for several iterations before the next, so the wrong store would come last.",
 		Remedies: []Remedy{
-			{Message: "swap the two stores, or drop the store to `%{Source}` from all but the last iteration", Assumes: "nothing reads the element between the two"},
+			{Message: "swap the two stores, or drop the store to `%{Source}` from all but the last iteration", Assumes: "nothing reads the element between the two", Action: "move-statement"},
 		},
 	},
 	{
@@ -142,7 +142,7 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Explanation: "One access stays on one element while another, one of them a store, sweeps the same array. In the iteration where they meet, the order matters.",
 		Remedies: []Remedy{
-			{Message: "split the loop at the iteration where they meet, and keep `%{Fixed}` in a local variable in each part"},
+			{Message: "split the loop at the iteration where they meet, and keep `%{Fixed}` in a local variable in each part", Action: "split-range"},
 		},
 	},
 	{
@@ -162,7 +162,8 @@ var kindsOfWhyoptDependence = []Kind{
 		},
 		Explanation: "Two accesses move through one array in different ways, as a[i] and a[n-i] do, or m[i][j] and m[j][i]. The vectorizer can prove independence only at a constant distance, or for ranges that do not overlap at all.",
 		Remedies: []Remedy{
-			{Message: "write to a second array, or split the loop where the two accesses cross", Assumes: "each result is meant to use the old values"},
+			{Message: "write to a second array", Assumes: "each result is meant to use the old values"},
+			{Message: "split the loop where the two accesses cross", Action: "split-range"},
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "`%{Store}` and `%{Other}` are never the same element in different iterations", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},

@@ -33,7 +33,7 @@ def ConditionalReduction : Obstacle<"ConditionalReduction",
   As for whyopt/Reduction, vectorizing would change the rounding. In this form the vectorizer does not
   recognize the reduction even with the licence to reassociate; it does when the condition selects the
   operand and the update itself is unconditional.}]> {
-  let Remedies = [InClang<Remedy<"update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Rounding>>,
+  let Remedies = [InClang<Remedy<"update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Rounding, [], "reassociate">>,
     InRust<Remedy<"let the condition choose the operand, as in `sum += if c { x } else { 0.0 }` (1.0 for a product), and keep eight partial results, over `chunks_exact(8)`",
                   Rounding>>];
 }
@@ -43,7 +43,7 @@ def MixedReduction : Obstacle<"MixedReduction",
   The variable is a float and the terms are doubles, often through a constant such as 0.5 or a function
   such as fabs. Each step widens, adds and rounds again, and the vectorizer does not recognize that even
   with the licence to reassociate.}]> {
-  let Remedies = [InClang<Remedy<"give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Rounding>>];
+  let Remedies = [InClang<Remedy<"give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Rounding, [], "reassociate">>];
 }
 
 def FloatInduction : Obstacle<"FloatInduction",
@@ -58,7 +58,9 @@ def FloatExtreme : Obstacle<"FloatExtreme",
     [UpdateArg], [{
   Every comparison with a NaN is false, and -0.0 equals 0.0, so which value wins depends on the order
   in which they are met. The vectorizer needs the licence to ignore both, and no more.}]> {
-  let Remedies = [InClang<Remedy<"compile this file with -fno-honor-nans -fno-signed-zeros",
+  let Remedies = [InC<Remedy<"keep sixteen partial results, each updated as in `m = x > m ? x : m` (< for a minimum), and combine them after the loop",
+                         "the sign of a zero result does not matter", [], "extreme">>,
+    InClang<Remedy<"compile this file with -fno-honor-nans -fno-signed-zeros",
                          "no value in the file is a NaN, and the sign of zero does not matter", ["-fno-honor-nans", "-fno-signed-zeros"]>>,
     InRust<Remedy<"keep eight partial results, over `chunks_exact(8)`, each updated as in `m = if x > m { x } else { m }` (< for a minimum), and combine them after the loop",
                   "no value is a NaN, and the sign of zero does not matter">>];
@@ -83,7 +85,7 @@ def IndexOfExtreme : Obstacle<"IndexOfExtreme",
     "`%{Update}` keeps a minimum or maximum together with where it was found, a reduction of two values that depend on each other", [UpdateArg], [{
   The position is chosen by comparing with the running extreme, so that value is needed inside the
   loop. The vectorizer handles an extreme alone well, and the pair badly or not at all.}]> {
-  let Remedies = [Remedy<"find the extreme value in one loop, and search for its position in a second", "reading the data twice is affordable">];
+  let Remedies = [Remedy<"find the extreme value in one loop, and search for its position in a second", "reading the data twice is affordable", [], "extreme">];
 }
 
 def LastValue : Obstacle<"LastValue",
@@ -144,7 +146,7 @@ def WrapAround : Obstacle<"WrapAround",
     [Source<"Access", "the access that uses the index">], [{
   After the first iterations the index is the counter less a constant, but it starts from another value,
   often the array's end. So it is no induction variable.}]> {
-  let Remedies = [Remedy<"do the first iterations before the loop, and in the rest write the index as the counter less a constant">];
+  let Remedies = [Remedy<"do the first iterations before the loop, and in the rest write the index as the counter less a constant", "", [], "peel">];
 }
 
 def SplitCounter : Obstacle<"SplitCounter",

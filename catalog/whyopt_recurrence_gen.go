@@ -39,7 +39,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "As for whyopt/Reduction, vectorizing would change the rounding. In this form the vectorizer does not recognize the reduction even with the licence to reassociate; it does when the condition selects the operand and the update itself is unconditional.",
 		Remedies: []Remedy{
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "update it in every iteration, as in `sum += c ? x : 0`, under `#pragma clang fp reassociate(on)`", Assumes: "a result that differs in rounding is acceptable", Action: "reassociate"},
 			{Languages: []string{"rust"}, Message: "let the condition choose the operand, as in `sum += if c { x } else { 0.0 }` (1.0 for a product), and keep eight partial results, over `chunks_exact(8)`", Assumes: "a result that differs in rounding is acceptable"},
 		},
 	},
@@ -55,7 +55,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The variable is a float and the terms are doubles, often through a constant such as 0.5 or a function such as fabs. Each step widens, adds and rounds again, and the vectorizer does not recognize that even with the licence to reassociate.",
 		Remedies: []Remedy{
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "give the variable and the terms one type, and put `#pragma clang fp reassociate(on)` at the start of the body", Assumes: "a result that differs in rounding is acceptable", Action: "reassociate"},
 		},
 	},
 	{
@@ -88,6 +88,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Every comparison with a NaN is false, and -0.0 equals 0.0, so which value wins depends on the order in which they are met. The vectorizer needs the licence to ignore both, and no more.",
 		Remedies: []Remedy{
+			{Languages: []string{"c", "c++"}, Message: "keep sixteen partial results, each updated as in `m = x > m ? x : m` (< for a minimum), and combine them after the loop", Assumes: "the sign of a zero result does not matter", Action: "extreme"},
 			{Flags: []string{"-fno-honor-nans", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "compile this file with -fno-honor-nans -fno-signed-zeros", Assumes: "no value in the file is a NaN, and the sign of zero does not matter"},
 			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, each updated as in `m = if x > m { x } else { m }` (< for a minimum), and combine them after the loop", Assumes: "no value is a NaN, and the sign of zero does not matter"},
 		},
@@ -116,7 +117,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The position is chosen by comparing with the running extreme, so that value is needed inside the loop. The vectorizer handles an extreme alone well, and the pair badly or not at all.",
 		Remedies: []Remedy{
-			{Message: "find the extreme value in one loop, and search for its position in a second", Assumes: "reading the data twice is affordable"},
+			{Message: "find the extreme value in one loop, and search for its position in a second", Assumes: "reading the data twice is affordable", Action: "extreme"},
 		},
 	},
 	{
@@ -237,7 +238,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "After the first iterations the index is the counter less a constant, but it starts from another value, often the array's end. So it is no induction variable.",
 		Remedies: []Remedy{
-			{Message: "do the first iterations before the loop, and in the rest write the index as the counter less a constant"},
+			{Message: "do the first iterations before the loop, and in the rest write the index as the counter less a constant", Action: "peel"},
 		},
 	},
 	{

@@ -109,7 +109,7 @@ func (a Action) Assumes() string {
 	case FloatPragma, Reassociate:
 		return rounding
 	case Extreme:
-		return "the sign of a zero result does not matter"
+		return "the sign of a zero result does not matter, and " + larger
 	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, Interchange, SplitRange, Prefetch:
 		return apart
 	case AlwaysInline, Peel:

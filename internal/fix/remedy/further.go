@@ -10,8 +10,8 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
 	"github.com/whyopt/whyopt/internal/program/symname"
-	"github.com/whyopt/whyopt/remark"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // A Hunch is a change that no suggestion asks for, which is worth a trial and no more.

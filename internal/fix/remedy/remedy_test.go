@@ -14,8 +14,8 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
 	"github.com/whyopt/whyopt/internal/program/clangast"
 	"github.com/whyopt/whyopt/internal/testenv"
-	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/remark"
 )
 

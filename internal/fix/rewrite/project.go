@@ -49,7 +49,9 @@ type ShapeError struct {
 	Stack []byte
 }
 
-func (e *ShapeError) Error() string { return "the code's syntax tree has an unexpected form: " + e.Cause }
+func (e *ShapeError) Error() string {
+	return "the code's syntax tree has an unexpected form: " + e.Cause
+}
 
 // A Memo computes a value once for each key. It is safe for concurrent use.
 type Memo[K comparable, V any] struct {

@@ -21,15 +21,15 @@ func TestOnlyHarmlessFlagsReachClang(t *testing.T) {
 
 func TestTypes(t *testing.T) {
 	for text, want := range map[string]Type{
-		"const unsigned char":           {Plain: "unsigned char", Class: Integer, Bits: 8, Const: true},
-		"volatile long":                 {Plain: "long", Class: Integer, Bits: 64, Signed: true, Ordered: true},
-		"volatile int *":                {Plain: "volatile int *", Class: Pointer},
-		"int *const volatile":           {Plain: "int *", Class: Pointer, Const: true, Ordered: true},
-		"void (*volatile)(int)":         {Plain: "void (*)(int)", Class: Pointer, Ordered: true},
-		"_Atomic(int)":                  {Plain: "_Atomic(int)", Ordered: true},
-		"float (&)[4]":                  {Plain: "float (&)[4]", Class: Reference},
-		"int *[4]":                      {Plain: "int *[4]", Class: Array},
-		"const std::vector<int *>":      {Plain: "std::vector<int *>", Class: Named, Const: true},
+		"const unsigned char":            {Plain: "unsigned char", Class: Integer, Bits: 8, Const: true},
+		"volatile long":                  {Plain: "long", Class: Integer, Bits: 64, Signed: true, Ordered: true},
+		"volatile int *":                 {Plain: "volatile int *", Class: Pointer},
+		"int *const volatile":            {Plain: "int *", Class: Pointer, Const: true, Ordered: true},
+		"void (*volatile)(int)":          {Plain: "void (*)(int)", Class: Pointer, Ordered: true},
+		"_Atomic(int)":                   {Plain: "_Atomic(int)", Ordered: true},
+		"float (&)[4]":                   {Plain: "float (&)[4]", Class: Reference},
+		"int *[4]":                       {Plain: "int *[4]", Class: Array},
+		"const std::vector<int *>":       {Plain: "std::vector<int *>", Class: Named, Const: true},
 		"std::function<void (*)(int &)>": {Plain: "std::function<void (*)(int &)>", Class: Named},
 	} {
 		if want.Written = text; *parseType(text, text) != want {

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )

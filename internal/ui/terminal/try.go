@@ -109,6 +109,9 @@ func (p *reportPage) outcome(s *result.Suggestion) {
 	default:
 		detail(dim, t.Reason)
 	}
+	if s.Declined != "" {
+		detail(dim, "no patch: "+s.Declined)
+	}
 	if s.Because != "" && s.Status != result.Refuted {
 		detail(dim, "since "+s.Because)
 	}

@@ -24,13 +24,17 @@ func widenIndex(t *task) (string, error) {
 		return "", err
 	}
 	old := c.counter.Type
-	fits := func(n *node) bool { return isSameType(bare(n).Type, old) || bare(n).Is("IntegerLiteral") && bare(n).Type.Bits == old.Bits }
+	fits := func(n *node) bool {
+		return isSameType(bare(n).Type, old) || bare(n).Is("IntegerLiteral") && bare(n).Type.Bits == old.Bits
+	}
 	const narrow = 32
 	if old.Bits != narrow || !c.declares() || c.counter.At.Macro || c.stride < 0 || c.relation == "!=" || !fits(c.start) || !fits(c.bound) || t.count(loop, "decltype")+t.count(loop, "typeof") > 0 {
 		return "", errors.New("the loop does not declare a 32-bit counter that rises between bounds of its own type")
 	}
 	wide := map[bool]string{false: "size_t", true: "ptrdiff_t"}[old.Signed]
-	if !slices.ContainsFunc(t.TypesNamed(wide), func(alias *node) bool { return alias.Around("NamespaceDecl", "CXXRecordDecl", "ClassTemplateSpecializationDecl") == nil }) {
+	if !slices.ContainsFunc(t.TypesNamed(wide), func(alias *node) bool {
+		return alias.Around("NamespaceDecl", "CXXRecordDecl", "ClassTemplateSpecializationDecl") == nil
+	}) {
 		wide = map[bool]string{false: "unsigned long", true: "long"}[old.Signed]
 	}
 	subscripts := 0
@@ -111,7 +115,9 @@ func (f *foresight) text(expression *node) string {
 	if !own.isPure() {
 		f.refusal = errors.New("computing the address does more than read")
 	}
-	isSet := func(a access) bool { return a.root != nil && a.isDirect() && (a.root == n.counter || n.body.Holds(a.root)) }
+	isSet := func(a access) bool {
+		return a.root != nil && a.isDirect() && (a.root == n.counter || n.body.Holds(a.root))
+	}
 	for _, a := range n.within(expression) {
 		if a.write || a.at == expression && expression.Has(clangast.LValue) || isSet(a) {
 			continue

@@ -43,7 +43,9 @@ func referLocal(t *task) (string, error) {
 		}
 		switch {
 		case converts:
-			if slices.ContainsFunc(t.named[v], func(use *node) bool { return !outside(use).Parent.Is("MemberExpr") || !outside(use).Parent.Ref.Is("FieldDecl") }) {
+			if slices.ContainsFunc(t.named[v], func(use *node) bool {
+				return !outside(use).Parent.Is("MemberExpr") || !outside(use).Parent.Ref.Is("FieldDecl")
+			}) {
 				return "", fmt.Errorf("`%s` is used as a pair of another type than the element's", v.Name)
 			}
 			t.change(t.source.between(t.span(v).Start, int(v.At.Offset)), "const auto &")
@@ -61,7 +63,9 @@ func referLocal(t *task) (string, error) {
 }
 
 // isBookkeeping reports whether an access is to a variable that a range-based for has made itself.
-func isBookkeeping(a access) bool { return a.isDirect() && a.root.Is("VarDecl") && a.root.Has(clangast.Implicit) }
+func isBookkeeping(a access) bool {
+	return a.isDirect() && a.root.Is("VarDecl") && a.root.Has(clangast.Implicit)
+}
 
 // arePairsAlike reports whether two types are pairs that differ only in const.
 func (t *task) arePairsAlike(a, b *clangast.Type) bool {
@@ -111,7 +115,9 @@ func yieldsNumber(use *node) bool {
 
 // makeStatic makes a local table with a constant value static and const.
 func makeStatic(t *task) (string, error) {
-	tables := t.near(t.anchor, func(n *node) bool { return n.Is("VarDecl") && isAutomatic(n) && n.Init() != nil && !t.isScalar(n.Type) && n.Type.Class != clangast.Reference })
+	tables := t.near(t.anchor, func(n *node) bool {
+		return n.Is("VarDecl") && isAutomatic(n) && n.Init() != nil && !t.isScalar(n.Type) && n.Type.Class != clangast.Reference
+	})
 	return t.firstThat(tables, "the line declares no table", func(t *task, v *node) (string, error) {
 		if !t.isConstantExpression(v.Init()) || !t.allRecords(v.Type, clangast.TriviallyCopyable) || v.Op != "" || v.Child("CleanupAttr") != nil {
 			return "", fmt.Errorf("the value of `%s` is not a constant", v.Name)

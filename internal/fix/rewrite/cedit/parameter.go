@@ -132,7 +132,9 @@ func (f family) checkArgument(call *node, index int, calleeWrites bool) error {
 		return nil
 	case source.Has(clangast.XValue) && !f.allRecords(source.Type, clangast.TriviallyCopyable):
 		return fmt.Errorf("a caller moves its argument, and may count on it being left empty")
-	case !calleeWrites && !slices.ContainsFunc(arguments, func(other *node) bool { return other != arguments[index] && other.Find(callKinds...) != nil || other.Find("CompoundAssignOperator") != nil }):
+	case !calleeWrites && !slices.ContainsFunc(arguments, func(other *node) bool {
+		return other != arguments[index] && other.Find(callKinds...) != nil || other.Find("CompoundAssignOperator") != nil
+	}):
 		return nil
 	case call.Function() == nil:
 		return fmt.Errorf("a call outside any function passes an object that may change")

@@ -273,4 +273,6 @@ func areSeparate(a, b step) bool {
 	return a.kind == member && b.kind == member && a.field.Parent.Op != "union" && b.field.Parent.Op != "union"
 }
 
-func isAlias(variable *node) bool { return variable.Child("AliasAttr", "AsmLabelAttr", "WeakRefAttr") != nil }
+func isAlias(variable *node) bool {
+	return variable.Child("AliasAttr", "AsmLabelAttr", "WeakRefAttr") != nil
+}

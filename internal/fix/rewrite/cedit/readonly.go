@@ -158,7 +158,6 @@ func (t *task) refer(u *unit, declaration *node, isConst bool, first, name int) 
 	t.restsOn(declaration)
 }
 
-
 // referVariable is refer for a variable or a parameter. In C its uses follow.
 func (t *task) referVariable(u *unit, v *node) {
 	if v.Begin.File == nil || v.At.File == nil {

@@ -104,14 +104,16 @@ func (t *task) receive(u *unit, call *node) error {
 	errUse := fmt.Errorf("the call at line %d, in `%s`, needs a result of its own", t.open(t.editor.spell(call.End.File.Path)).Pos(int(call.End.Offset)).Line, function.Name)
 	result := outside(call)
 	for result.Parent.Is("CXXBindTemporaryExpr") || isCast(result.Parent, "NoOp") && result.Parent.Is("ImplicitCastExpr") && !result.Has(clangast.LValue|clangast.XValue) ||
-	 result.Parent.Is("MaterializeTemporaryExpr") && isCopy(outside(result.Parent).Parent) || isCopy(result.Parent) {
+		result.Parent.Is("MaterializeTemporaryExpr") && isCopy(outside(result.Parent).Parent) || isCopy(result.Parent) {
 		result = outside(result.Parent)
 	}
 	whole := result
 	for whole.Parent.Type.Plain != "" && !whole.Parent.Is(variableKinds...) && !whole.Parent.Is(clangast.FunctionKinds...) {
 		whole = whole.Parent
 	}
-	hasTemporaries := slices.ContainsFunc(call.Inner, func(operand *node) bool { return operand.Find("MaterializeTemporaryExpr", "CompoundLiteralExpr") != nil })
+	hasTemporaries := slices.ContainsFunc(call.Inner, func(operand *node) bool {
+		return operand.Find("MaterializeTemporaryExpr", "CompoundLiteralExpr") != nil
+	})
 	isUndisturbed := func(holder *node, code ...*node) bool {
 		all := u.effectsOf(code...)
 		return all.unknown == nil && !slices.ContainsFunc(all.accesses, func(read access) bool {

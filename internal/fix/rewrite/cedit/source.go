@@ -40,7 +40,9 @@ func (s *source) token(i int) csource.Token {
 	return s.tokens[i]
 }
 
-func (s *source) is(i int, spellings ...string) bool { return slices.Contains(spellings, s.token(i).Text) }
+func (s *source) is(i int, spellings ...string) bool {
+	return slices.Contains(spellings, s.token(i).Text)
+}
 
 // next returns the token after i, or after the group that i opens.
 func (s *source) next(i int) int { return max(i, s.token(i).Partner) + 1 }
@@ -63,7 +65,9 @@ func (s *source) indent(offset int) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-func (s *source) startsLine(offset int) bool { return s.lineStart(offset)+len(s.indent(offset)) == offset }
+func (s *source) startsLine(offset int) bool {
+	return s.lineStart(offset)+len(s.indent(offset)) == offset
+}
 
 // lineEnd returns the end of the line on which a token ends at an offset, if only whole comments
 // stand between the two, and else that offset.

@@ -59,7 +59,9 @@ func (s sum) atoms() (all []*atom) {
 	return all
 }
 
-func (s sum) isErratic() bool { return slices.ContainsFunc(s.atoms(), func(a *atom) bool { return a.erratic }) }
+func (s sum) isErratic() bool {
+	return slices.ContainsFunc(s.atoms(), func(a *atom) bool { return a.erratic })
+}
 
 func (s sum) plus(other sum) sum {
 	total := sum{s.constant + other.constant, maps.Clone(s.terms)}

@@ -196,7 +196,9 @@ func fillsMacro(n *node, in clangast.Token) bool {
 	for around.Parent != nil && around.Parent.Parent != nil && (around.Begin.Offset >= in.Offset || around.End.Offset <= in.Offset) {
 		around = around.Parent
 	}
-	isInside := func(token clangast.Token) bool { return token.Macro && token.Offset == in.Offset && token.File == in.File }
+	isInside := func(token clangast.Token) bool {
+		return token.Macro && token.Offset == in.Offset && token.File == in.File
+	}
 	for m := range around.All() {
 		if n.Holds(m) {
 			continue
