@@ -13,7 +13,7 @@ public:
     explicit Grid(size_t size) : bytes_(size, 7), spare_(new uint8_t[size]()) {}
     int area() const { return width_ * height_; }
     uint8_t &at(size_t i) { return bytes_[i]; }
-    std::string name() const;
+    const std::string &name() const;
 
     void scramble() {
         const auto bytes_size = bytes_.size();
@@ -48,7 +48,7 @@ private:
     uint8_t key_ = 5;
 };
 
-std::string Grid::name() const { return name_; }
+const std::string &Grid::name() const { return name_; }
 
 struct Tally {
     int sum = 0;
