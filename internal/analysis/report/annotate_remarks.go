@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/symname"
@@ -20,7 +21,7 @@ func (a *annotator) addRemarks(set RemarkSet) error {
 	}
 	for _, record := range tied {
 		isWanted := func(c remark.Copy) bool {
-			return set == AllRemarks || record.SupersededBy.IsZero() && c.SupersededBy.IsZero()
+			return set == AllRemarks || locate.Stands(record, &c)
 		}
 		if !slices.ContainsFunc(record.Copies, isWanted) {
 			continue

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
@@ -87,6 +88,9 @@ func (b Binary) Sampled() (sampled []result.SampledInstruction) {
 	return sampled
 }
 
+// Stands reports whether no later verdict has overturned a record on one of its copies.
+func Stands(record *remark.Record, c *remark.Copy) bool { return locate.Stands(record, c) }
+
 // StandingAt returns the records that hold for the instruction at an address, and were not
 // overturned there. They are shared: do not change them.
 func (b Binary) StandingAt(address remark.Address) (standing []*remark.Record, _ error) {
@@ -95,9 +99,8 @@ func (b Binary) StandingAt(address remark.Address) (standing []*remark.Record, _
 		return nil, nil
 	}
 	records, err := b.program.Records.InFunction(b.program.Binary.Disassemble(function.Whole()))
-	holds := func(c remark.Copy) bool { return c.SupersededBy.IsZero() && code.Contains(c.Ranges, address) }
 	for _, record := range records {
-		if record.SupersededBy.IsZero() && slices.ContainsFunc(record.Copies, holds) {
+		if slices.ContainsFunc(record.Copies, func(c remark.Copy) bool { return Stands(record, &c) && code.Contains(c.Ranges, address) }) {
 			standing = append(standing, record)
 		}
 	}

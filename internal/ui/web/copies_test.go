@@ -3,6 +3,7 @@ package web_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -27,7 +29,7 @@ func buildCopies(t *testing.T) string {
 	}
 	testenv.WriteFile(t, dir, "copies.c", string(text))
 	testenv.Run(t, dir, testenv.Whyopt(t), "build", testenv.Tool(t, "clang-22"), "-O2", "-fno-unroll-loops", "copies.c", "-o", "app")
-	testenv.Run(t, dir, testenv.Whyopt(t), "profile", "--", "./app")
+	testenv.Run(t, dir, testenv.Whyopt(t), "profile", "--deep", "--", "./app")
 	return dir
 }
 
@@ -136,6 +138,36 @@ func testCopies(p *page) {
 	p.open("#view=remarks&text=clamp+inlined+mix")
 	p.shows("#copy", "copies.c:23:18 in busy")
 	p.shows("#copy", "copies.c:38:10 in unused")
+}
+
+// testMeasures holds the first hotspot's page against what report and annotate print.
+func testMeasures(p *page, dir string) {
+	var r result.Report
+	var a result.Annotation
+	p.must(json.Unmarshal([]byte(testenv.Run(p, dir, testenv.Whyopt(p), "report", "app", "-p", "whyopt.pprof", "--json")), &r))
+	p.must(json.Unmarshal([]byte(testenv.Run(p, dir, testenv.Whyopt(p), "annotate", "app", "busy", "-p", "whyopt.pprof", "--json")), &a))
+	h := r.Hotspots[0]
+	if h.Bound != result.BoundUnknown {
+		p.has(1, "#detail .chip.bound-"+string(h.Bound))
+	}
+	p.want(`document.querySelector(".finding .evidence").textContent`, string(h.Findings[0].Evidence))
+	if saves := math.Round(100 * h.Findings[0].Saves); saves > 0 {
+		p.want(`document.querySelector(".finding .saves").textContent`, fmt.Sprintf("saves up to %.0f%%", saves))
+	}
+	var behaviours []string
+	for _, span := range h.Ranges {
+		for _, in := range a.InstructionsIn(span) {
+			if in.Behaviour != "" {
+				behaviours = append(behaviours, in.Address.String()+" "+in.Behaviour)
+			}
+		}
+	}
+	p.want(visible(".behaviour")+`.map((e) => e.parentElement.dataset.address + " " + e.textContent)`, strings.Join(behaviours, ","))
+	p.click(".call-path summary")
+	p.click(".call-path .place")
+	p.shows(".source .chosen", "sum += busy(")
+	p.press("g")
+	p.has(1, `.stack-frame[data-rank="1"].bound-`+string(h.Bound))
 }
 
 func testFiles(p *page) {

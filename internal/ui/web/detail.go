@@ -69,6 +69,10 @@ func (v *viewer) code(path string, address remark.Address, remarks report.Remark
 		return nil, err
 	}
 	a.Blocks = nil
+	for i := range a.Instructions {
+		in := &a.Instructions[i]
+		in.Size, in.Block = 0, 0
+	}
 	for i := range a.Lines {
 		a.Lines[i].Text = ""
 		v.name(a.Lines[i].Location)
@@ -86,6 +90,10 @@ func (v *viewer) code(path string, address remark.Address, remarks report.Remark
 func (v *viewer) nameFilesOf(hotspot *result.Hotspot) {
 	v.name(hotspot.Location)
 	v.name(hotspot.InlinedAt...)
+	v.name(hotspot.Dispatch)
+	for _, caller := range hotspot.Path {
+		v.name(caller.Location)
+	}
 	for _, place := range []*result.Place{hotspot.Origin, hotspot.UserLine} {
 		if place != nil {
 			v.name(place.Location)

@@ -18,6 +18,7 @@ func TestInChromium(t *testing.T) {
 	copies := buildCopies(t)
 	t.Run("every remark", func(t *testing.T) { testEveryRemark(t, browser, copies) })
 	bothWays(t, browser, copies, profiled, func(p *page) {
+		testMeasures(p, copies)
 		for _, test := range []func(*page){testCopies, testFiles, testFilters, testFlameGraph, testHistory, testKeyboard, testSmallWindows} {
 			p.open("")
 			test(p)

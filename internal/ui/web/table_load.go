@@ -107,7 +107,7 @@ func (b *tableBuilder) addCopies(e *entry, record *remark.Record) {
 	for _, c := range record.Copies {
 		added := copyEntry{
 			tie: b.word(string(c.Tie)), fate: b.word(string(c.Fate)), role: b.word(string(c.Role)), inlinedAt: b.chain(c.InlinedAt),
-			rangesStart: int32(len(b.ranges)), superseded: e.superseded || !c.SupersededBy.IsZero(),
+			rangesStart: int32(len(b.ranges)), superseded: !report.Stands(record, &c),
 		}
 		if len(c.Ranges) > 0 {
 			added.function = b.function(c.Ranges[0].Start())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/analysis/wording"
 	"github.com/whyopt/whyopt/internal/kinds/explain"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -116,9 +117,14 @@ type stacks struct {
 }
 
 func (v *viewer) stacks() (s stacks, err error) {
-	if s.Root, err = v.ranked.Flame(leastInFlame); err == nil && int64(leastInFlame*float64(s.Root.Samples)) > 1 {
-		s.Notices = []string{fmt.Sprintf("Frames under %g%% count for their callers.", 100*leastInFlame)}
+	samples := v.session.Samples()
+	if int64(leastInFlame*float64(samples.Total)) > 1 {
+		s.Notices = append(s.Notices, fmt.Sprintf("Frames under %g%% count for their callers.", 100*leastInFlame))
 	}
+	if samples.CutShort > 0 {
+		s.Notices = append(s.Notices, fmt.Sprintf("The outer callers of %s were not found.", wording.Counted(int(samples.CutShort), "sample")))
+	}
+	s.Root, err = v.ranked.Flame(leastInFlame)
 	return s, err
 }
 

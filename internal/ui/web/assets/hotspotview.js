@@ -87,6 +87,7 @@ export async function hotspotView(backend, detail, overview, filter) {
       "div",
       "extras",
       others.length && h("details", "more-findings", h("summary", "", counted(others.length, "more finding")), more),
+      callPath(hotspot),
       unplaced.length &&
         h(
           "details",
@@ -152,11 +153,23 @@ function hotspotHeader({ hotspot, copies }, overview) {
       inlinedAt(hotspot.inlined_at, hotspot.display),
       origin && [`. The code is from ${origin.frame} at `, jump(origin.location)],
       own && [`. Your own line is in ${own.frame} at `, jump(own.location)],
+      hotspot.dispatch && [". It is one handler of the dispatch at ", jump(hotspot.dispatch)],
       sampled && !hotspot.share && ". No sample fell in this copy",
       inLibraries && `. ${percent(inLibraries / (inLibraries + hotspot.samples))} of its time is in library calls`,
     ),
     roleBar(hotspot),
   );
+}
+
+/**
+ * Shows the calls through which most of a hotspot's time came.
+ * @param {Hotspot} hotspot
+ */
+function callPath({ path = [] }) {
+  const calls = path.map(({ function: name, location, share }) =>
+    h("p", "", h("span", "faint", `${percent(share)} `), name, " ", jump(location)),
+  );
+  return path.length && h("details", "call-path", h("summary", "", `called from ${path[0].function}`), calls);
 }
 
 /**

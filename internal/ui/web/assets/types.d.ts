@@ -58,6 +58,9 @@ export interface Hotspot {
   inlined_at: Location[];
   origin?: Place;
   user_line?: Place;
+  dispatch?: Location;
+  /** The calls through which most of its time came, from the nearest outward. */
+  path?: { function: string; location: Location; share: number }[];
   loop: boolean;
   loop_depth: number;
   parts?: { role: string; samples: number; share: number }[];
