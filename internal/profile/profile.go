@@ -57,6 +57,8 @@ type Module struct {
 	Digest string
 	// CodeStart is where the mapping of its code starts, if known. The pprof tool needs it to find symbols.
 	CodeStart FileOffset
+	// Image is the whole file, for code that was compiled during the run. Path is then a copy in the cache.
+	Image string
 }
 
 // The buckets, as a Module's Path.

@@ -81,7 +81,7 @@ func Open(inputs Inputs) (_ *Session, err error) {
 	sides := input.SideFiles(files)
 	for _, file := range files {
 		if file.Format == input.Binary {
-			if err := s.addProgram(file.Path, inputs.DebugFile, sides); err != nil {
+			if err := s.addProgram(file.Path, inputs.DebugFile, sides); err != nil && !(errors.Is(err, errNoRemarks) && s.addJITCode()) {
 				return nil, err
 			}
 		}
@@ -102,6 +102,20 @@ func Open(inputs Inputs) (_ *Session, err error) {
 	return s, nil
 }
 
+var errNoRemarks = errors.New("carries no remarks")
+
+// addJITCode opens the busiest code with remarks that the profiled run compiled, and reports whether
+// there is any. The program that compiled it then needs none of its own.
+func (s *Session) addJITCode() bool {
+	if s.inputs.Profile == "" || RefuseStreams(s.inputs.Profile) != nil {
+		return false
+	}
+	p, err := profilefile.Read(s.inputs.Profile, s.inputs.Event)
+	return err == nil && slices.ContainsFunc(p.Shares(), func(share profile.Share) bool {
+		return share.Module.Image != "" && (len(s.programs) > 0 || s.addProgram(share.Module.Path, "", nil) == nil)
+	})
+}
+
 func (s *Session) addProgram(path, debugFile string, sides []input.File) (err error) {
 	binary, err := code.Open(path, code.Options{DebugFile: debugFile})
 	if err != nil {
@@ -117,7 +131,7 @@ func (s *Session) addProgram(path, debugFile string, sides []input.File) (err er
 		return err
 	}
 	if carried == nil && len(sides) == 0 {
-		return fmt.Errorf("%s carries no remarks: build it with `whyopt build COMMAND`, or name its remark files after it; if it was stripped, name its debug file with --debug-file", path)
+		return fmt.Errorf("%s %w: build it with `whyopt build COMMAND`, or name its remark files after it; if it was stripped, name its debug file with --debug-file", path, errNoRemarks)
 	}
 	if err := binary.CheckLines(); err != nil {
 		return err

@@ -2,6 +2,7 @@ package pprof
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,9 +25,9 @@ type reader struct {
 	in      *proto.Profile
 	profile *profile.Profile
 	// These are by the id of a mapping.
-	modules map[uint64]int
-	digests map[uint64]string
-	linked  map[uint64]bool
+	modules         map[uint64]int
+	digests, images map[uint64]string
+	linked          map[uint64]bool
 
 	// misses are by column.
 	misses map[int]profile.Misses
@@ -46,7 +47,7 @@ func Read(data []byte, p *profile.Profile, wanted string) (*profile.Profile, err
 	if in.TimeNanos > 0 {
 		p.Taken = time.Unix(0, in.TimeNanos)
 	}
-	r := &reader{in: in, profile: p, modules: map[uint64]int{}, digests: map[uint64]string{}, linked: map[uint64]bool{}, misses: map[int]profile.Misses{}}
+	r := &reader{in: in, profile: p, modules: map[uint64]int{}, digests: map[uint64]string{}, images: map[uint64]string{}, linked: map[uint64]bool{}, misses: map[int]profile.Misses{}}
 	column, err := r.chooseColumn(wanted)
 	if err != nil {
 		return nil, err
@@ -66,6 +67,9 @@ func Read(data []byte, p *profile.Profile, wanted string) (*profile.Profile, err
 		if module.Path == "" {
 			module = profile.Module{Path: mapping.File, BuildID: strings.ToLower(mapping.BuildID), Digest: r.digests[mapping.ID], CodeStart: profile.FileOffset(mapping.Offset)}
 		}
+		if text, has := r.images[mapping.ID]; has {
+			module = r.unpack(module, text)
+		}
 		r.modules[mapping.ID] = r.Module(module)
 	}
 	r.readColumn(&r.Tally, column, 1)
@@ -74,6 +78,19 @@ func Read(data []byte, p *profile.Profile, wanted string) (*profile.Profile, err
 		p.CPU = time.Duration(p.Total() * p.Period)
 	}
 	return p, nil
+}
+
+// unpack returns a module whose file the profile holds, once that is on this machine too.
+func (r *reader) unpack(module profile.Module, text string) profile.Module {
+	image, err := base64.RawStdEncoding.DecodeString(text)
+	if err == nil {
+		var b *profile.Binary
+		if b, err = profile.StoreImage(image); err == nil {
+			return b.Module
+		}
+	}
+	r.profile.Warn("the code of %s, which was compiled during the run, cannot be opened: %v", module.Name(), err)
+	return module
 }
 
 // frame returns the place at a file offset or a link-time address, whichever the mapping has.
@@ -175,6 +192,8 @@ func (r *reader) readComment(comment string) {
 	case functionKey:
 		words := strings.Split(value, "/")
 		p.Functions = append(p.Functions, profile.Function{Symbol: words[0], Sources: words[1:]})
+	case imageKey:
+		r.images[number] = rest
 	case linkedKey:
 		r.linked[number] = true
 	case missesKey:

@@ -2,6 +2,7 @@
 package pprof
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io"
 	"strings"
@@ -20,6 +21,7 @@ const (
 	cpuKey        = "cpu"      // NANOSECONDS
 	digestKey     = "digest"   // MAPPING-ID HEX
 	functionKey   = "function" // SYMBOL/SOURCE/SOURCE...
+	imageKey      = "image"    // MAPPING-ID BASE64: the file, which was compiled during the run
 	linkedKey     = "linked"   // MAPPING-ID: its addresses are link-time addresses
 	missesKey     = "misses"   // COLUMN KIND PERIOD: the column counts misses
 	preciseKey    = "precise"  // 1
@@ -77,7 +79,10 @@ func Write(out io.Writer, p *profile.Profile) error {
 	}
 	w.addBehaviour(p)
 	w.addLines(p)
-	for _, mapping := range w.Mapping {
+	for i, mapping := range w.Mapping {
+		if image := p.Modules[i].Image; image != "" && mapping.Limit != 0 { // it has samples
+			w.comment(imageKey, "%d %s", mapping.ID, base64.RawStdEncoding.EncodeToString([]byte(image)))
+		}
 		mapping.Start += mapping.Offset
 		mapping.Limit = max(mapping.Limit, mapping.Start+1)
 	}

@@ -7,6 +7,7 @@ type briefThreads struct {
 	normal, period int64
 	// running holds what the samples of each thread that started during the run have weighed.
 	running map[int]int64
+	started int64
 	// Since the last review: what all samples weighed, and the number and weight of the brief threads that ended.
 	all, ended, endedWeight int64
 }
@@ -22,7 +23,7 @@ func newBriefThreads(period int64) briefThreads {
 	return briefThreads{normal: period, period: period, running: map[int]int64{}}
 }
 
-func (b *briefThreads) start(thread int) { b.running[thread] = 0 }
+func (b *briefThreads) start(thread int) { b.running[thread], b.started = 0, b.started+1 }
 
 func (b *briefThreads) sample(thread int, weight int64) {
 	b.all += weight

@@ -29,6 +29,9 @@ func (s *session) describe(file stacks.File) *stacks.Image {
 	default:
 		return s.NewImage(profile.Module{Path: bucket}, nil)
 	}
+	if b := s.jit.images[file.Path]; b != nil {
+		return s.NewImage(b.Module, func() (*object.File, error) { return object.Open(b.Path) })
+	}
 	name, process := strings.TrimSuffix(file.Path, " (deleted)"), fmt.Sprintf("/proc/%d/", s.pid)
 	// The process may have a root of its own, and its executable may have been replaced since it started.
 	paths := []string{process + "root" + file.Path, file.Path}

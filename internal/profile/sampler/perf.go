@@ -129,6 +129,7 @@ func (p *perfSource) sample(r perfrecord.Record) {
 		p.missed[miss].delivered++
 		return
 	}
+	p.findJITCode(sample.Process, sample.PC)
 	stack := p.Stack(sample.Observation)
 	p.Add(weight, stack...)
 	p.brief.sample(sample.Thread, weight)
@@ -164,7 +165,7 @@ func (p *perfSource) finish(out *profile.Profile) {
 		p.Add(inKernel, p.Bucket(profile.Kernel))
 		unseen -= inKernel
 	}
-	if 2*p.dropped > unseen {
+	if 2*p.dropped > unseen || p.brief.started < unseen/4 {
 		cause = "the kernel dropped them; sample at a lower frequency, or on a quieter machine"
 	}
 	p.addLost(out, unseen, cause)

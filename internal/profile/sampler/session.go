@@ -50,6 +50,7 @@ type session struct {
 	pid     int
 	// misses are the counters of misses to ask the kernel for.
 	misses []counter
+	jit    jitCode
 
 	ended  bool
 	status syscall.WaitStatus

@@ -85,6 +85,7 @@ func (t *tickSource) stopped(th *thread) {
 	if time.Now().After(th.stale) { // a library may have given way to another
 		t.catchUp(th)
 	}
+	t.findJITCode(th.pid, o.PC)
 	stack := t.Stack(o)
 	if t.Add(count, stack...); t.plan != nil {
 		t.plan.Observe(stack[0], time.Duration(count)*t.period)

@@ -306,3 +306,26 @@ func TestFoldedCodeIsNamedAfterTheFunctionThatRan(t *testing.T) {
 		t.Errorf("got %+v", h)
 	}
 }
+
+func TestJITCodeIsExplainedAfterItsProcessHasGone(t *testing.T) {
+	p, clang := project{t, t.TempDir(), testenv.Whyopt(t)}, testenv.Tool(t, "clang-22")
+	testenv.Run(t, p.dir, testenv.Tool(t, "make"), "-f", testenv.Path(t, "examples", "jit", "Makefile"))
+	testenv.Run(t, p.dir, clang, "-O2", "-gline-tables-only", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", testenv.Path(t, "examples", "histogram.c"))
+	plugin := strings.TrimSpace(p.run("plugin-path", clang))
+	for _, method := range p.methods() {
+		p.run("profile", "--method", method, "--deep", "./jit", plugin, "histogram.ll")
+		// Another machine has only the profile.
+		out := testenv.Run(t, p.dir, "env", "XDG_CACHE_HOME="+t.TempDir(), p.whyopt, "report", "jit", "--json", "-p", profilefile.DefaultFile)
+		var r result.Report
+		if err := json.Unmarshal([]byte(out), &r); err != nil {
+			t.Fatal(err)
+		}
+		h := r.Hotspots[0]
+		if h.Frame != "stretch" || h.Location.Line != 13 || len(h.Findings[0].Records) == 0 || r.Samples.Other["[jit]"] > r.Samples.Total/20 {
+			t.Fatalf("%s: got %+v, and %+v", method, r.Samples, h)
+		}
+		if listed := p.run("list", h.Binary, "--function", "stretch"); !strings.Contains(listed, "kept, exact") {
+			t.Errorf("%s: no tie is exact:\n%s", method, listed)
+		}
+	}
+}
