@@ -152,7 +152,7 @@ def StoreForwarding : OptRemark<"StoreForwarding", Missed,
     "a load of %{Bytes} bytes%[, `%{Access}`,%] stalls on %{Store} of %{StoreBytes} bytes, for " # Share,
     [RemarkArg<"Bytes", "u32">, Access, RemarkArg<"StoreBytes", "u32">, Percent, RemarkArg<"Store", "value", "where the store is">]> {
   let Tags = ["latency", "memory"];
-  let Headline = "store forwarding fails: this %{Bytes}-byte load%[, `%{Access}`,%] only partly overlaps a store of %{StoreBytes} bytes just before it, and stalls (" # Share # ")";
+  let Headline = "store forwarding fails: this %{Bytes}-byte load%[, `%{Access}`,%] only partly overlaps the %{StoreBytes}-byte store just before it, and stalls (" # Share # ")";
   let Notes = [Note<"Store", "the store is here">];
   let Explanation = [{
   A load gets its value from a store that is still on its way only if that store holds all of it. Otherwise

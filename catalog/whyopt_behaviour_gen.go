@@ -297,7 +297,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"latency", "memory"},
 		Rule:     Rule{Anchor: "instruction", Decides: false},
-		Headline: "store forwarding fails: this %{Bytes}-byte load%[, `%{Access}`,%] only partly overlaps a store of %{StoreBytes} bytes just before it, and stalls (%{Percent}%% of this hotspot's time)",
+		Headline: "store forwarding fails: this %{Bytes}-byte load%[, `%{Access}`,%] only partly overlaps the %{StoreBytes}-byte store just before it, and stalls (%{Percent}%% of this hotspot's time)",
 		Notes: []Note{
 			{Key: "Store", Message: "the store is here"},
 		},

@@ -128,8 +128,7 @@ def Recurrence : Obstacle<"Recurrence",
 def PointerChase : Obstacle<"PointerChase", "the address of `%{Load}` comes from the previous iteration's load: a pointer chase",
     [Source<"Load", "the load that gives the next address">], [{
   Each load must finish before the next can start, so the loop runs at the latency of memory.}]> {
-  let Tags = ["loop", "vectorize", "recurrence", "serial"];
-  let Tags = ["loop", "vectorize", "recurrence", "memory"];
+  let Tags = ["loop", "vectorize", "recurrence", "memory", "serial"];
   let Remedies = [Remedy<"keep the elements in an array, in the order in which they are visited", "the order seldom changes">];
 }
 

@@ -199,7 +199,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 			{Key: "Load", Type: "value", Doc: "the load that gives the next address"},
 		},
 		Passes: []string{"whyopt"}, Fallback: false, Versions: []int{},
-		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence", "memory"},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "recurrence", "memory", "serial"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Preamble:    "not vectorized: ",
 		Explanation: "Each load must finish before the next can start, so the loop runs at the latency of memory.",

@@ -4,6 +4,7 @@ package bound
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
@@ -80,8 +81,9 @@ type Waits struct {
 	Instructions, Cycles, Ideal float64
 	// Calling is the part of the instructions that only enter and leave functions.
 	Calling float64
-	// Flow is nil in straight-line code.
-	Flow *Flow
+	// Flow is nil in straight-line code. Unrolled is how many copies of its body the main loop has.
+	Flow     *Flow
+	Unrolled int
 }
 
 // An inquiry is the work on one hotspot.
@@ -97,8 +99,9 @@ type inquiry struct {
 // Of divides a hotspot's time. Without samples all of it is Throughput, with no evidence.
 func Of(h *join.Hotspot) *Waits {
 	q := &inquiry{hotspot: h, all: slices.Collect(h.Instructions(h.Ranges)), left: 1, taken: map[*code.Instruction]bool{}}
-	if len(h.Loops) > 0 {
+	if q.Unrolled = 1; len(h.Loops) > 0 {
 		q.Flow = flowOf(h.MainLoop(), h.Program.Binary.Machine.StackPointer())
+		q.Unrolled = unrolled(h, q.Flow)
 	}
 	if h.Total() > 0 {
 		q.observe()
@@ -210,4 +213,17 @@ func (w *Waits) Bound() result.Bound {
 	bounds := []result.Bound{busy, result.BoundLibrary, result.BoundContention, result.BoundMemory, result.BoundBranch, result.BoundLatency}
 	shares := []float64{w.Throughput.Share, w.Library.Share, w.Contention.Share, w.Memory.Share, w.Branch.Share, w.Latency.Share + w.Forwarding.Share}
 	return bounds[slices.Index(shares, slices.Max(shares))]
+}
+
+// Working returns the part of the time that the model gives to the selected ones of some instructions,
+// which are all of the hotspot's, when nothing but chains and busy units holds it up.
+func (w *Waits) Working(all iter.Seq[*code.Instruction], selected func(*code.Instruction) bool) float64 {
+	var part, total float64
+	for in := range all {
+		cycles := w.Behaviour.Of(in).Cycles[replay.Forwarding]
+		if total += cycles; selected(in) {
+			part += cycles
+		}
+	}
+	return (w.Latency.Share + w.Throughput.Share) * part / max(total, 1)
 }

@@ -1,6 +1,7 @@
 package bound
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/replay"
@@ -17,6 +18,8 @@ const (
 	leastRate = 0.04
 	// From eitherWay, a predictor errs in both directions, whichever the replay happened to favour.
 	eitherWay = 0.2
+	// mostPerLanded bounds the time lost for each sample at a landing, since the model knows no cache.
+	mostPerLanded = 2
 	// mostSaved is what is left for the work itself when all mispredictions are gone.
 	mostSaved = 0.9
 	// Samples alone accuse the branches if cheap landings have leastLanded of the time, and that is
@@ -31,42 +34,77 @@ func (q *inquiry) branches() Wait {
 	if !q.Stepped {
 		return q.sampledLandings()
 	}
+	// The hotspot's branches may land outside it, as a dispatch does, and others' within it.
 	blame := map[*code.Instruction]float64{}
-	var measured, with, without float64
-	for _, in := range q.all {
-		habit := q.Behaviour.Of(in)
-		suspects := replay.Tally{}
-		for branch, count := range habit.From {
-			b := q.Behaviour.Of(branch)
-			rate := float64(b.Mispredicted) / float64(b.Runs)
-			if rate >= eitherWay {
-				count = max(count*b.Mispredicted/b.Runs, 1)
-			} else {
-				count = habit.Refills[branch]
-			}
-			if rate >= leastRate && count > 0 && q.hotspot.Program.BodyOf(branch) != nil {
-				suspects[branch] = count
-			}
-		}
+	own := modelledCycles{q.cycles(replay.AsStepped), q.cycles(replay.Foreseeing)}
+	all, left := own, q.left
+	var atLandings modelledCycles
+	var measured float64
+	for _, in := range slices.Concat(q.all, q.landingsOutside()) {
+		isOutside := !code.Contains(q.hotspot.Ranges, in.Address)
+		suspects := q.suspects(in, isOutside)
 		if len(suspects) == 0 || q.taken[in] {
 			continue
 		}
-		landed := q.landed(in)
+		landed, habit := q.landed(in), q.Behaviour.Of(in)
 		measured += landed
-		with += habit.Cycles[replay.AsStepped] / q.cycles(replay.AsStepped)
-		without += habit.Cycles[replay.Foreseeing] / q.cycles(replay.Foreseeing)
+		if atLandings.add(habit); isOutside {
+			all.add(habit)
+			left += landed
+		}
 		for branch, count := range suspects {
 			blame[branch] += landed * float64(count) / float64(suspects.Total())
 		}
 	}
-	if with <= without {
+	with, without := atLandings.stepped/all.stepped, atLandings.foreseen/all.foreseen
+	if with <= without || own.lost() <= 0 || all.lost() <= 0 {
 		return Wait{}
 	}
 	// The model may have more mispredictions than the processor, or fewer. Either way, it knows how much
 	// time goes with each that shows at a landing.
-	excess := (measured - without*q.left) / (1 - without)
-	perLanded := min(max(q.spared(replay.Foreseeing)*(1-without)/(with-without), 1), 1.6)
-	return newWait(min(excess*perLanded, mostSaved*q.left), result.Stepped, culpritsOf(blame))
+	excess := (measured - without*left) / (1 - without)
+	perLanded := min(max(all.lost()/all.stepped*(1-without)/(with-without), 1), mostPerLanded)
+	// The loads and tests that a flush lays bare are lost time too, and may be all that is in the hotspot.
+	share := excess * perLanded * min(own.lost()/all.lost(), 1)
+	return newWait(min(share, mostSaved*q.left), result.Stepped, culpritsOf(blame))
+}
+
+// modelledCycles are those of some instructions as they were stepped, and with every branch foreseen.
+type modelledCycles struct{ stepped, foreseen float64 }
+
+func (c *modelledCycles) add(habit *replay.Habit) {
+	c.stepped, c.foreseen = c.stepped+habit.Cycles[replay.AsStepped], c.foreseen+habit.Cycles[replay.Foreseeing]
+}
+
+func (c modelledCycles) lost() float64 { return c.stepped - c.foreseen }
+
+// landingsOutside returns the instructions of the function, but not of the hotspot, that its branches went to.
+func (q *inquiry) landingsOutside() (landings []*code.Instruction) {
+	for _, in := range q.all {
+		for next := range q.Behaviour.Of(in).Next {
+			if next != nil && !code.Contains(q.hotspot.Ranges, next.Address) && q.hotspot.Body.InstructionAt(next.Address) == next {
+				landings = append(landings, next)
+			}
+		}
+	}
+	slices.SortFunc(landings, func(a, b *code.Instruction) int { return cmp.Compare(a.Address, b.Address) })
+	return slices.Compact(landings)
+}
+
+// suspects counts the mispredictions that led to an instruction, by branch.
+func (q *inquiry) suspects(landing *code.Instruction, onlyOwn bool) replay.Tally {
+	habit, suspects := q.Behaviour.Of(landing), replay.Tally{}
+	for branch, arrivals := range habit.From {
+		b := q.Behaviour.Of(branch)
+		rate, count := float64(b.Mispredicted)/float64(b.Runs), habit.Refills[branch]
+		if rate >= eitherWay {
+			count = max(arrivals*b.Mispredicted/b.Runs, 1)
+		}
+		if rate >= leastRate && count > 0 && q.hotspot.Program.BodyOf(branch) != nil && (!onlyOwn || code.Contains(q.hotspot.Ranges, branch.Address)) {
+			suspects[branch] = count
+		}
+	}
+	return suspects
 }
 
 // landed returns the part of the time that shows at a landing, or just after it.

@@ -1,6 +1,7 @@
 package bound
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
@@ -103,4 +104,23 @@ func walk(h *join.Hotspot) *replay.Behaviour {
 		block = slices.MaxFunc(inside, func(a, b *code.Block) int { return int(heat(a) - heat(b)) })
 	}
 	return replay.Replay([]replay.Burst{{Steps: slices.Repeat(path, steps/len(path))}}, nil)
+}
+
+// unrolled counts the copies of a loop's body by its moving accesses: each has one place in the source.
+func unrolled(h *join.Hotspot, flow *Flow) int {
+	type access struct {
+		frame join.Frame
+		class code.Class
+	}
+	copies := map[access]int{}
+	for in, motion := range flow.Address {
+		if frame := h.FrameOf(in); motion > Invariant && accesses(in) && frame.Location.Column > 0 {
+			copies[access{frame, in.Class}]++
+		}
+	}
+	if len(copies) == 0 {
+		return 1
+	}
+	counts := slices.Sorted(maps.Values(copies))
+	return counts[len(counts)/2]
 }

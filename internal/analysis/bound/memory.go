@@ -13,7 +13,7 @@ const (
 	// Hits are never believed to explain more than mostHits of the time behind the accesses that can miss.
 	mostHits = 0.4
 	// A stream of lines comes from the last cache, or from memory, at this many cycles each.
-	cachedLine, memoryLine = 2.5, 7
+	cachedLine, memoryLine = 3, 10
 	// lonelyLoad is the part of the time behind one load from which samples alone accuse it.
 	lonelyLoad = 0.5
 )
@@ -36,9 +36,17 @@ func (q *inquiry) memory() Wait {
 	return scattered
 }
 
-// CompetesForSets reports whether a stride leaves an access at most a quarter of the first cache.
-func CompetesForSets(a *replay.Access, caches replay.Caches) bool {
-	return a.Pattern == replay.Strided && a.Stride%(caches.Way/4) == 0
+// Stride returns the step of a strided access from one iteration of the source's loop to the next.
+func (w *Waits) Stride(a *replay.Access) int64 {
+	if a.Stride%int64(w.Unrolled) != 0 {
+		return a.Stride
+	}
+	return a.Stride / int64(w.Unrolled)
+}
+
+// CompetesForSets reports whether a stride leaves an access at most an eighth of the first cache.
+func (w *Waits) CompetesForSets(a *replay.Access) bool {
+	return a.Pattern == replay.Strided && w.Stride(a)%(8*w.Behaviour.Caches.Line) == 0
 }
 
 // misses weighs the accesses that no prefetcher follows by the time behind them, less what hits would take.
@@ -52,9 +60,13 @@ func (q *inquiry) misses() Wait {
 		if a == nil || !accesses(in) || q.taken[in] || a.IsForeseeable() {
 			continue
 		}
-		isLarge := a.Footprint >= uint64(beyondFirst*caches.First) && float64(a.Fresh) >= leastFresh*float64(min(a.Count, 2*a.Leaps+1))
+		reach := beyondFirst * caches.First
+		if a.Pattern < replay.Strided { // only the first line of a run can be late
+			reach = caches.Second
+		}
+		isLarge := a.Footprint >= uint64(reach) && float64(a.Fresh) >= leastFresh*float64(min(a.Count, 2*a.Leaps+1))
 		// A line that was evicted is not new to the burst, so here freshness says nothing.
-		if isLarge || CompetesForSets(a, caches) && a.Footprint >= uint64(caches.First)/2 {
+		if isLarge || q.CompetesForSets(a) && int64(a.Footprint)*int64(q.Unrolled) >= caches.First/4 {
 			culprits = append(culprits, Culprit{in, q.held(in)})
 			hits += habit.Cycles[replay.AsStepped] / q.cycles(replay.AsStepped)
 		}
@@ -71,7 +83,7 @@ func (q *inquiry) streams() Wait {
 		a := q.Behaviour.Of(in).Access
 		switch {
 		case a == nil || !accesses(in) || a.Pattern == replay.Fixed || !a.IsForeseeable() && a.Pattern != replay.Strided:
-		case a.Footprint > uint64(caches.Last):
+		case a.Footprint > uint64(caches.Last)/2: // it is seldom the only stream
 			culprits = append(culprits, Culprit{in, memoryLine * float64(a.Fresh)})
 		case a.Footprint > 2*uint64(caches.Second):
 			culprits = append(culprits, Culprit{in, cachedLine * float64(a.Fresh)})

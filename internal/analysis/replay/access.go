@@ -126,7 +126,7 @@ func (b *Behaviour) followAccesses() {
 // isChase reports whether an access is to a node whose address comes from a node before it: the loads
 // that its address comes from lead back to itself, or to the first of them.
 func (b *Behaviour) isChase(in *code.Instruction) bool {
-	const longestCycle = 3
+	const longestCycle = 16 // the loop may be unrolled
 	first := b.Of(in).Access.Index
 	at := first
 	for range longestCycle {
@@ -210,6 +210,6 @@ func footprint(addresses []uint64, line uint64) uint64 {
 
 // IsForeseeable reports whether a prefetcher can follow the addresses: they stay put, or go in long runs.
 func (a *Access) IsForeseeable() bool {
-	const longRun = 8 // lines
+	const longRun = 4 // lines
 	return a.Pattern < Strided && longRun*a.Leaps <= a.Fresh
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // The sorts of link in a dependence chain.
@@ -42,6 +43,10 @@ var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *s
 	kinds := [...]recordBuilder{integerLink: b, floatLink: builder.FloatChain(b), loadLink: builder.LoadChain(b), storeLink: builder.StoreChain(b)}
 	d := s.observe(kinds[link], at, saves, modelled)
 	d.evidence, d.measures = wait.Evidence, wait
+	// A loop that is vectorized, or split by hand, has had the usual remedy.
+	if slices.ContainsFunc(s.items, func(it *item) bool { return it.is(partialSums) }) || 2*s.hotspot.Part(remark.RoleVector).Samples > s.hotspot.Samples && slowest.Class.Has(code.Vector) {
+		d.weight = remote
+	}
 	return []*draft{d}
 }}
 

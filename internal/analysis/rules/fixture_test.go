@@ -26,6 +26,8 @@ import (
 //	heat N on PATTERN       N samples are held up by this line's instructions that match
 //	heat N beneath PATTERN  N samples are in a library, under this line's calls that match
 //	heat ... in TEXT        the same, anywhere in the functions whose symbols have the text
+//	step                    the profile has the bursts of a real run, but none of its samples
+//	bound NAME, handler     the hottest code has this bound, or is one handler of a dispatch
 //	want KIND               the first finding of the hottest code is of this kind, and at this line
 //	says TEXT               it says so, in its message, a note or a suggestion
 //	never TEXT              and nowhere says this
@@ -87,7 +89,20 @@ func givenProfile(t *testing.T, app, path string, directives []directive) *profi
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &profile.Profile{Event: "cpu-clock", Unit: "nanoseconds", Period: 1e6, Modules: []profile.Module{identity.Module, {Path: profile.Kernel}}}
+	p := &profile.Profile{Event: "cpu-clock", Unit: "nanoseconds", Period: 1e6, Modules: []profile.Module{identity.Module}}
+	if slices.ContainsFunc(directives, func(d directive) bool { return d.verb == "step" }) {
+		testenv.Run(t, filepath.Dir(app), testenv.Whyopt(t), "profile", "--deep", "-o", "real.pprof", app)
+		if p, err = profilefile.Read(filepath.Join(filepath.Dir(app), "real.pprof"), ""); err != nil {
+			t.Fatal(err)
+		}
+		// The sizes of the caches are left to their defaults, which are the same on every machine.
+		p.Samples, p.Misses, p.Caches, p.Precise = nil, nil, nil, false
+	}
+	own, library := slices.IndexFunc(p.Modules, func(m profile.Module) bool { return m.Path == identity.Path }), len(p.Modules)
+	p.Modules = append(p.Modules, profile.Module{Path: "/lib/libother.so"})
+	at := func(address remark.Address) profile.Frame {
+		return profile.Frame{Module: own, Position: profile.Address(address)}
+	}
 	for _, d := range directives {
 		if d.verb != "heat" {
 			continue
@@ -98,13 +113,13 @@ func givenProfile(t *testing.T, app, path string, directives []directive) *profi
 		for body, in := range instructionsAt(binary, path, d.line, words[2]) {
 			switch {
 			case words[1] == "beneath":
-				stacks = append(stacks, []profile.Frame{{Module: 1}, {Position: profile.Address(in.Address)}})
+				stacks = append(stacks, []profile.Frame{{Module: library, Position: profile.FileOffset(1)}, at(in.Address)})
 			case in.Flow == code.Branch || in.Flow == code.IndirectJump:
 				for _, next := range body.BlockAt(in.Address).Successors {
-					stacks = append(stacks, []profile.Frame{{Position: profile.Address(next.Range.Start())}})
+					stacks = append(stacks, []profile.Frame{at(next.Instructions[min(1, len(next.Instructions)-1)].Address)})
 				}
 			default:
-				stacks = append(stacks, []profile.Frame{{Position: profile.Address(in.Range().End())}})
+				stacks = append(stacks, []profile.Frame{at(in.Range().End())})
 			}
 		}
 		if len(stacks) == 0 {
@@ -174,9 +189,10 @@ func check(t *testing.T, h result.Hotspot, directives []directive) {
 	for _, d := range directives {
 		switch {
 		case d.verb == "want" && (f.Kind != d.rest || f.Location.Line != d.line),
+			d.verb == "bound" && string(h.Bound) != d.rest, d.verb == "handler" && h.Dispatch.IsZero(),
 			d.verb == "says" && !strings.Contains(said, d.rest),
 			d.verb == "never" && strings.Contains(said, d.rest):
-			t.Errorf("line %d: %s %s\ngot %s at line %d: %s", d.line, d.verb, d.rest, f.Kind, f.Location.Line, said)
+			t.Errorf("line %d: %s %s\ngot %s at line %d, bound by %s: %s", d.line, d.verb, d.rest, f.Kind, f.Location.Line, h.Bound, said)
 		}
 	}
 }

@@ -49,6 +49,7 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })
 		s.burdened, d.weight = true, direct
 	}
+	d.measures = &s.waits.Library
 	s.tellCallers(d)
 	return []*draft{d}
 }}

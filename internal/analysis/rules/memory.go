@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
@@ -25,10 +24,10 @@ var memoryRule = rule{name: "waiting for memory", needs: ofSamples, run: func(s 
 			return builder.MemoryCounted{Access: access, Percent: share}
 		case a == nil:
 			return builder.SlowLoad{Access: access, Percent: share}
-		case bound.CompetesForSets(a, s.waits.Behaviour.Caches) && a.Footprint <= uint64(s.waits.Behaviour.Caches.Last):
-			return builder.MemorySets{Access: access, Percent: share, Stride: a.Stride}
+		case s.waits.CompetesForSets(a) && a.Footprint <= uint64(s.waits.Behaviour.Caches.Last):
+			return builder.MemorySets{Access: access, Percent: share, Stride: s.waits.Stride(a)}
 		case a.Pattern == replay.Strided:
-			return builder.MemoryStride{Access: access, Percent: share, Stride: a.Stride, Footprint: replay.Size(a.Footprint)}
+			return builder.MemoryStride{Access: access, Percent: share, Stride: s.waits.Stride(a), Footprint: replay.Size(a.Footprint)}
 		case a.Pattern == replay.Chased:
 			return builder.MemoryChase{Access: access, Percent: share, Footprint: replay.Size(a.Footprint)}
 		case a.IsForeseeable():
@@ -77,7 +76,7 @@ var forwardingRule = rule{name: "store forwarding", needs: ofSamples, run: func(
 // accessText quotes an access. A load that is folded into an operation has the place of that.
 func (s *study) accessText(in *code.Instruction) *catalog.IRValue {
 	if effects := in.Effects(); effects.Operation != code.OpMove && !effects.Stores {
-		return quoted(s.Sources.Operation(s.lineOf(in)))
+		return quoted(s.Sources.Operand(s.lineOf(in)))
 	}
 	return quoted(s.Sources.Access(s.lineOf(in)))
 }

@@ -50,8 +50,12 @@ var operationsRule = rule{name: "slow instructions", needs: ofCode, run: func(s 
 // costly drafts a finding if an operation takes a notable part of the time.
 func (s *study) costly(o operation) []*draft {
 	selected := func(in *code.Instruction) bool { return o.is(in) && !s.explained[in.Address] }
-	// Much of a slow instruction's time may show on those that wait for it.
-	share := max(s.share(selected), s.waits.Latency.ShareOf(selected))
+	share := s.share(selected)
+	// Much of a division's time shows on the instructions that wait for it, or for the divider.
+	divides := func(in *code.Instruction) bool {
+		return in.Class&(code.IntegerDivide|code.FloatDivide) != 0 && selected(in)
+	}
+	share = max(share, s.waits.Latency.ShareOf(divides), s.waits.Working(s.hotspot.Instructions(s.hotspot.Ranges), divides))
 	if share < notable || s.hotspot.Total() < leastSamples {
 		return nil
 	}

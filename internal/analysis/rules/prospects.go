@@ -7,6 +7,7 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/replay"
+	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
@@ -36,7 +37,7 @@ func (s *study) prospects(d *draft) {
 			obstacles[it.kind] = true
 		}
 	}
-	d.weight, d.saves = byObstacles[min(len(obstacles), len(byObstacles)-1)], vectorGain*s.busy()
+	d.weight, d.saves = byObstacles[min(len(obstacles), len(byObstacles)-1)], vectorGain*min(w.Throughput.Share, s.busy())
 	if s.hotspot == nil {
 		return
 	}
@@ -49,7 +50,7 @@ func (s *study) prospects(d *draft) {
 	serial := slices.IndexFunc(items, func(it *item) bool { return it.has("serial") })
 	searches := w.Flow.Searches || slices.ContainsFunc(items, (*item).exitsOnData)
 	switch lead := items[0]; {
-	case lead.has("alias") && lead.isCause() && (len(obstacles) > 0 || searches || !s.mayHold(hasNoCalls, lead.record)):
+	case lead.repeats() && (len(obstacles) > 0 || searches || !s.mayHold(hasNoCalls, lead.record)):
 		// The loop will stay scalar, but need not repeat itself.
 		d.bare, d.weight, d.saves = true, direct, s.repeatedWork(lead)
 		explain(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return s.linkOf(in) == storeLink }))
@@ -57,20 +58,19 @@ func (s *study) prospects(d *draft) {
 	case serial >= 0:
 		// No vector helps. What is carried may still be what the loop waits for.
 		items[0], items[serial] = items[serial], items[0]
-		line := userLocation(items[0].record).Line
 		chain := w.Latency.ShareOf(func(in *code.Instruction) bool { return !s.explained[in.Address] })
-		isAwaited := chain >= longChain && w.Latency.ShareOf(func(in *code.Instruction) bool { return s.lineOf(in).Line == line }) > 0
+		isAwaited := chain >= longChain && s.isOnChain(items[0])
 		switch d.bare = true; {
 		case isAwaited:
 			d.weight, d.saves = modelled, w.Throughput.Share/4
 			explain(&w.Latency, chain)
-		case len(obstacles) == 1 && (!ended || trips >= longSearch):
+		case len(obstacles) <= 2 && (!ended || trips >= longSearch):
 			d.weight = suspected
 		default:
 			d.weight = remote
 		}
 		return
-	case searches && !lead.has("alias"):
+	case searches:
 		s.weighSearch(d, trips, ended)
 		return
 	case lead.has("call") && !s.callsAreLight(lead):
@@ -78,15 +78,19 @@ func (s *study) prospects(d *draft) {
 	case lead.has("call"):
 		// The callee's work is vectorized with the loop, or leaves it.
 		d.saves = vectorGain * (1 - w.Memory.Share - w.Branch.Share - w.Contention.Share)
+		d.explains = append(d.explains, &w.Library)
 	case s.burdened, s.partOfPass(each((*code.Instruction).IsCall, 1)) > 0:
 		// GCC names only the first obstacle, and no one expects vector code of a loop that copies objects or calls.
 		d.weight = remote
 	}
-	if anyHas("reduction", "dependence", "recurrence", "alias", "division") {
-		explain(&w.Latency, w.Latency.Share/2)
+	if anyHas("reduction", "dependence", "recurrence", "alias") || items[0].isOurs() && s.isOnChain(items[0]) {
+		explain(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return !s.explained[in.Address] }))
 	}
 	if anyHas("dependence") {
 		explain(&w.Forwarding, w.Forwarding.Share)
+		if w.Memory.Evidence == result.Sampled { // the load may as well wait for a store
+			explain(&w.Memory, w.Memory.Share/2)
+		}
 	}
 	if anyHas("stride") {
 		explain(&w.Memory, w.Memory.ShareOf(func(in *code.Instruction) bool {
@@ -167,4 +171,15 @@ func (s *study) repeatedWork(lead *item) float64 {
 		saves += s.share(isCall) + s.inCallees(isCall)
 	}
 	return min(saves, 1)
+}
+
+// repeats reports whether a record tells of work that a loop does again in every iteration.
+func (it *item) repeats() bool {
+	return slices.ContainsFunc([]kindName{repeatedLoad, repeatedStore, repeatedCall, localEscapes}, it.is)
+}
+
+// isOnChain reports whether a record's line has a part in the hotspot's dependence chains.
+func (s *study) isOnChain(it *item) bool {
+	line := userLocation(it.record).Line
+	return s.waits.Latency.ShareOf(func(in *code.Instruction) bool { return s.lineOf(in).Line == line }) > 0
 }

@@ -246,7 +246,8 @@ func (s *study) trips() (float64, bool) {
 	if !s.waits.Stepped || len(s.hotspot.Loops) == 0 {
 		return 0, false
 	}
-	return s.waits.Behaviour.Trips(s.hotspot.MainLoop())
+	trips, ended := s.waits.Behaviour.Trips(s.hotspot.MainLoop())
+	return trips * float64(s.waits.Unrolled), ended
 }
 
 func percent(share float64) uint8 { return uint8(math.Round(100 * min(share, 1))) }

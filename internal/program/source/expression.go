@@ -20,10 +20,29 @@ func (f *Finder) Access(at remark.Location) string {
 	})
 }
 
-// Operation is like Access, for the binary operation at a location.
-func (f *Finder) Operation(at remark.Location) string {
-	return f.excerptOf(at, "expression", (*csource.File).Operation)
+// Operand is like Access, for a load that is folded into the binary operation at a location. That is the
+// operand which is no plain name or number, if just one is.
+func (f *Finder) Operand(at remark.Location) string {
+	return f.excerptOf(at, "expression", func(line *csource.File, pos csource.Pos) (csource.Span, error) {
+		whole, err := line.Operation(pos)
+		if err != nil {
+			return whole, err
+		}
+		operator := len(functionStart) + int(pos.Column) - 1
+		rest := strings.TrimLeft(line.Text(csource.Span{Start: operator, End: whole.End}), "+-*/%&|^<>=!")
+		left, right := csource.Span{Start: whole.Start, End: operator}, csource.Span{Start: whole.End - len(rest), End: whole.End}
+		switch isPlain := func(s csource.Span) bool { return !strings.ContainsAny(line.Text(s), "[(*>.") }; {
+		case isPlain(left) == isPlain(right):
+			return whole, nil
+		case isPlain(left):
+			return right, nil
+		}
+		return left, nil
+	})
 }
+
+// functionStart makes a line of statements a whole file.
+const functionStart = "void f() {\n"
 
 // Expression is like Access, for the statement or the condition around a location.
 func (f *Finder) Expression(at remark.Location) string {
@@ -38,7 +57,7 @@ func (f *Finder) excerptOf(at remark.Location, rustNoun string, find func(*csour
 		text = rustText(rustNoun, line, column)
 	case language.HasCTokens(at.File):
 		// The line alone is lexed, less a brace that it leaves open, since its file may be huge.
-		file := csource.Parse([]byte("void f() {\n" + strings.TrimRight(line, "{ \t") + "\n;}"))
+		file := csource.Parse([]byte(functionStart + strings.TrimRight(line, "{ \t") + "\n;}"))
 		if span, err := find(file, csource.Pos{Line: 2, Column: at.Column}); err == nil && strings.Contains(line, file.Text(span)) {
 			text = file.Line(span)
 		}
