@@ -132,8 +132,13 @@ defvar Interleave = Remedy<"work on two or more independent items at once, so th
 
 def FloatChain : Chain<"Float", "of floating-point operations",
   "Each operation needs the result of the one before, and takes three or four cycles, while the processor could start several a cycle.",
-  [Remedy<"split the chain: keep several partial results, or regroup the formula so that fewer steps depend on the last value",
+  [Remedy<"shorten the chain: regroup the formula so that fewer steps depend on the last result, or if it is a sum, keep several partial ones",
           "a result that differs in rounding is acceptable">, Interleave]>;
+
+def DividerChain : Chain<"Divisions", "through divisions or square roots",
+  "Each takes 10 to 20 cycles, and the code that follows has nothing else to do meanwhile.",
+  [Remedy<"take them off the path: compare squares or products, share one reciprocal, and do not normalize what has length 1 already",
+          "results may differ in their last bits">, Interleave]>;
 
 def IntegerChain : Chain<"Integer", "of integer operations",
   "Each step of a hash, a checksum or a bit reader needs the state that the last one left.",

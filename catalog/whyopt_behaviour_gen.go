@@ -229,7 +229,24 @@ var kindsOfWhyoptBehaviour = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Each operation needs the result of the one before, and takes three or four cycles, while the processor could start several a cycle.",
 		Remedies: []Remedy{
-			{Message: "split the chain: keep several partial results, or regroup the formula so that fewer steps depend on the last value", Assumes: "a result that differs in rounding is acceptable"},
+			{Message: "shorten the chain: regroup the formula so that fewer steps depend on the last result, or if it is a sum, keep several partial ones", Assumes: "a result that differs in rounding is acceptable"},
+			{Message: "work on two or more independent items at once, so that their chains overlap", Assumes: "there are several"},
+		},
+	},
+	{
+		Name: "whyopt/DependenceChain/Divisions", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/DependenceChain/Divisions",
+		Template: "waits for a dependence chain through divisions or square roots%[, at `%{Step}`%]: about %{Cycles} cycles a pass, where its instructions alone would take %{Ideal}",
+		Args: []Arg{
+			{Key: "Step", Type: "value", Doc: "the slowest step of the chain, as source text"},
+			{Key: "Cycles", Type: "f32", Doc: "by a model of a processor"},
+			{Key: "Ideal", Type: "f32", Doc: "if no instruction waited for another"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"latency"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "Each takes 10 to 20 cycles, and the code that follows has nothing else to do meanwhile.",
+		Remedies: []Remedy{
+			{Message: "take them off the path: compare squares or products, share one reciprocal, and do not normalize what has length 1 already", Assumes: "results may differ in their last bits"},
 			{Message: "work on two or more independent items at once, so that their chains overlap", Assumes: "there are several"},
 		},
 	},

@@ -16,6 +16,7 @@ import (
 const (
 	integerLink = iota
 	floatLink
+	dividerLink
 	loadLink
 	storeLink
 )
@@ -36,11 +37,13 @@ var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *s
 			shares[s.linkOf(c.In)] += c.Share
 		}
 	}
+	shares[dividerLink] *= 2 // they are few, and so easier to remove than the operations between them
 	link := slices.MaxFunc(slices.Sorted(maps.Keys(shares)), func(a, b int) int { return cmp.Compare(shares[a], shares[b]) })
 	slowest := s.byLine(slices.DeleteFunc(slices.Clone(wait.Culprits), func(c bound.Culprit) bool { return !isFree(c.In) || s.linkOf(c.In) != link }))[0].In
 	at := s.lineOf(slowest)
 	b := builder.IntegerChain{Step: quoted(s.Sources.Expression(at)), Cycles: rounded(s.waits.Cycles), Ideal: rounded(s.waits.Ideal)}
-	kinds := [...]recordBuilder{integerLink: b, floatLink: builder.FloatChain(b), loadLink: builder.LoadChain(b), storeLink: builder.StoreChain(b)}
+	kinds := [...]recordBuilder{integerLink: b, floatLink: builder.FloatChain(b), dividerLink: builder.DividerChain(b),
+		loadLink: builder.LoadChain(b), storeLink: builder.StoreChain(b)}
 	d := s.observe(kinds[link], at, saves, modelled)
 	d.evidence, d.measures = wait.Evidence, wait
 	// A loop that is vectorized, or split by hand, has had the usual remedy.
@@ -52,6 +55,8 @@ var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *s
 
 func (s *study) linkOf(in *code.Instruction) int {
 	switch habit := s.waits.Behaviour.Of(in); {
+	case in.Class.Has(code.FloatDivide):
+		return dividerLink
 	case in.Class.Has(code.Float):
 		return floatLink
 	case 2*habit.Forwarded > habit.Runs:

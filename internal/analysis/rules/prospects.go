@@ -21,7 +21,7 @@ const (
 )
 
 // byObstacles is how far to count on vectors, by the number of different obstacles: each must go.
-var byObstacles = [...]weight{direct, direct, modelled, suspected, remote}
+var byObstacles = [...]weight{direct, direct, modelled, remote}
 
 // prospects weighs a scalar loop's records by what the loop waits for. The first item leads, so it
 // may reorder them.
@@ -48,9 +48,10 @@ func (s *study) prospects(d *draft) {
 	}
 	trips, ended := s.trips()
 	serial := slices.IndexFunc(items, func(it *item) bool { return it.has("serial") })
+	isShort := ended && trips < shortLoop
 	searches := w.Flow.Searches || slices.ContainsFunc(items, (*item).exitsOnData)
 	switch lead := items[0]; {
-	case lead.repeats() && (len(obstacles) > 0 || searches || !s.mayHold(hasNoCalls, lead.record)):
+	case lead.repeats() && (len(obstacles) > 0 || searches || isShort || !s.mayHold(hasNoCalls, lead.record)):
 		// The loop will stay scalar, but need not repeat itself.
 		d.bare, d.weight, d.saves = true, direct, s.repeatedWork(lead)
 		explain(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return s.linkOf(in) == storeLink }))
@@ -64,7 +65,7 @@ func (s *study) prospects(d *draft) {
 		case isAwaited:
 			d.weight, d.saves = modelled, w.Throughput.Share/4
 			explain(&w.Latency, chain)
-		case len(obstacles) <= 2 && (!ended || trips >= longSearch):
+		case len(obstacles) <= 2 && (!ended || trips >= longSearch), items[0].has("memory"):
 			d.weight = suspected
 		default:
 			d.weight = remote
@@ -103,7 +104,7 @@ func (s *study) prospects(d *draft) {
 			return in.Flow == code.Branch && code.Contains(s.hotspot.Ranges, in.Address) && isShortChoice(s.hotspot.Body.BlockAt(in.Address))
 		}))
 	}
-	if ended && trips < shortLoop && !items[0].has("alias", "call") && !items[0].is(fewIterations) {
+	if isShort && !items[0].is(fewIterations) {
 		d.weight = remote
 		d.tell(s.observed(builder.ShortLoop{Trips: rounded(trips)}, remark.Location{}), asNote)
 	}

@@ -365,6 +365,32 @@ func (b FloatChain) Record() remark.Record {
 	}
 }
 
+// DividerChain builds the remark whyopt/DependenceChain/Divisions:
+//
+//	"waits for a dependence chain through divisions or square roots%[, at `%{Step}`%]: about %{Cycles} cycles a pass, where its instructions alone would take %{Ideal}"
+type DividerChain struct {
+	// the slowest step of the chain, as source text
+	Step *catalog.IRValue
+	// by a model of a processor
+	Cycles float32
+	// if no instruction waited for another
+	Ideal float32
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b DividerChain) Record() remark.Record {
+	values := make([]remark.Arg, 0, 3)
+	if b.Step != nil {
+		values = append(values, catalog.ValueArg("Step", *b.Step))
+	}
+	values = append(values, catalog.ScalarArg("Cycles", b.Cycles))
+	values = append(values, catalog.ScalarArg("Ideal", b.Ideal))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/DependenceChain/Divisions", Outcome: "missed",
+		Args: catalog.Expand("waits for a dependence chain through divisions or square roots%[, at `%{Step}`%]: about %{Cycles} cycles a pass, where its instructions alone would take %{Ideal}", values...),
+	}
+}
+
 // IntegerChain builds the remark whyopt/DependenceChain/Integer:
 //
 //	"waits for a dependence chain of integer operations%[, at `%{Step}`%]: about %{Cycles} cycles a pass, where its instructions alone would take %{Ideal}"
