@@ -29,7 +29,7 @@ test: test-packages lint check-generated build
 
 sweep: test-packages build
 	WHYOPT_TEST_SWEEP=300 WHYOPT_TEST_CORPUS=full WHYOPT_TEST_INSTALL=1 go test -count=1 -timeout 4h -v \
-	  ./test/e2e/carry ./test/catalogtest ./internal/toolchain ./plugin/argpromotion
+	  ./internal/fix/rewrite/... ./test/e2e/carry ./test/catalogtest ./internal/toolchain ./plugin/argpromotion
 
 matrix: test-packages build
 	scripts/matrix.sh $(MATRIX)

@@ -55,6 +55,7 @@ const (
 	Reslice       Verb = "reslice"        // at an index in a loop: check the bounds once, before it
 	StringBuilder Verb = "string-builder" // at a concatenation in a loop
 	OutlineCold   Verb = "outline-cold"   // at a function: move its failing path into another
+	ForEach       Verb = "for-each"       // at a loop over an inclusive range, in Rust
 )
 
 // ParseAction reads an action as the catalog spells it.
@@ -131,7 +132,7 @@ func (a Action) Assumes() string {
 	case Reserve, Preallocate:
 		return "nothing depends on the container's spare capacity, and there is memory for an element from every iteration"
 	case Reslice:
-		return "an index out of range may panic before the loop, in place of during it"
+		return "an index out of range may panic before the loop, in place of during it, and nothing needs what the loop did until then"
 	case OutlineCold:
 		return "nothing depends on the depth of the call stack there"
 	}
@@ -140,5 +141,5 @@ func (a Action) Assumes() string {
 
 // IsKnown reports whether the verb is one of the built-in catalog's, whose assumption Assumes gives.
 func (a Action) IsKnown() bool {
-	return a.Assumes() != "" || slices.Contains([]Verb{LoopPragma, StaticConst, Select, StringBuilder}, a.Verb)
+	return a.Assumes() != "" || slices.Contains([]Verb{LoopPragma, StaticConst, Select, StringBuilder, ForEach}, a.Verb)
 }

@@ -92,6 +92,20 @@ func (s Spot) make(d *rewrite.Draft, r rewrite.Request) (rewrite.Plan, error) {
 	return d.Make(s.planner.editors[s.family], s.request(r))
 }
 
+// makeAfter makes an edit at the spot's loop that prepares another, and then that other, or neither.
+func (s Spot) makeAfter(d *rewrite.Draft, first result.Verb, r rewrite.Request) (rewrite.Plan, error) {
+	prepared := d.Clone()
+	before, err := s.make(prepared, rewrite.Request{Action: result.Action{Verb: first}, At: s.Location})
+	if err != nil {
+		return before, err
+	}
+	plan, err := s.make(prepared, r)
+	if err == nil {
+		*d, plan.Message = *prepared, before.Message+", and "+plan.Message
+	}
+	return plan, err
+}
+
 // edit returns the change that makes one request.
 func (s Spot) edit(r rewrite.Request) (*Change, error) {
 	if s.planner.editors[s.family] == nil {
@@ -114,9 +128,14 @@ func (s Spot) edit(r rewrite.Request) (*Change, error) {
 	change := &Change{Key: name + " " + group, Group: group, Summary: rewrite.Summary{Assumes: assumes}}
 	change.Edit = func(d *rewrite.Draft) (rewrite.Summary, error) {
 		plan, err := s.make(d, r)
+		if err != nil && s.isC() && (r.Verb == result.MoveStatement || r.Verb == result.SplitLoop) {
+			if after, failure := s.makeAfter(d, cedit.StructureJumps, r); failure == nil {
+				plan, err = after, nil
+			}
+		}
 		return rewrite.Summary{Message: plan.Message, Assumes: assumes}, err
 	}
-	if r.Verb == result.LoopPragma || r.Verb == result.InvariantDivisor {
+	if r.Verb == result.LoopPragma || r.Verb == result.InvariantDivisor || r.Verb == result.Reassociate {
 		plan, _ := s.make(s.planner.project.Draft(), r)
 		change.Rounds = plan.Rounds || r.Argument == "vectorize(assume_safety)" && s.family == compiler.Clang
 	}

@@ -45,7 +45,20 @@ func (s Spot) Hunches() []Hunch {
 		all.at(promise, answers)(s.edit(rewrite.Request{Action: result.Action{Verb: verb, Argument: argument}, At: at}))
 	}
 	if !s.isC() {
-		return nil
+		// Each of these declines unless the code has its form.
+		verbs := map[compiler.Family][]result.Verb{
+			compiler.Go:    {result.RangeIndex, result.StringBuilder, result.Preallocate, result.Reslice},
+			compiler.Rustc: {result.ForEach, result.Reslice, result.Reserve, result.Reassociate},
+		}
+		for _, at := range s.places() {
+			for _, verb := range verbs[s.family] {
+				guess(0.3, true, verb, "", at)
+			}
+		}
+		if s.family == compiler.Rustc && !s.Loop {
+			guess(0.3, true, result.AlwaysInline, "", s.Location)
+		}
+		return all
 	}
 	if s.Loop {
 		guess(0.5, true, result.Interchange, cedit.IfStrided, s.Location)
@@ -78,6 +91,14 @@ func (s Spot) Hunches() []Hunch {
 		}
 	}
 	return all
+}
+
+// places returns the spot's own, and that of its first finding.
+func (s Spot) places() []remark.Location {
+	if len(s.Findings) > 0 && !s.Findings[0].Location.IsZero() {
+		return []remark.Location{s.Findings[0].Location, s.Location}
+	}
+	return []remark.Location{s.Location}
 }
 
 // inlineLimit lets the whole program inline functions that cost as much as a finding's callee.

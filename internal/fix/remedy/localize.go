@@ -24,12 +24,10 @@ func (s Spot) localize(escaped []string, access remark.Location) (*Change, error
 	loads := *change
 	all := func(d *rewrite.Draft) (rewrite.Plan, error) {
 		expanded := d.Clone()
-		if first, err := s.make(expanded, ask(cedit.ExpandAccessors, "")); err == nil {
-			direct, _ := s.make(d.Clone(), ask(result.HoistLoad, ""))
-			if plan, err := s.make(expanded, ask(result.HoistLoad, "")); err == nil && len(plan.Edits) > len(direct.Edits) {
-				*d, plan.Message = *expanded, first.Message+", and "+plan.Message
-				return plan, nil
-			}
+		direct, _ := s.make(d.Clone(), ask(result.HoistLoad, ""))
+		if plan, err := s.makeAfter(expanded, cedit.ExpandAccessors, ask(result.HoistLoad, "")); err == nil && len(plan.Edits) > len(direct.Edits) {
+			*d = *expanded
+			return plan, nil
 		}
 		plan, err := s.make(d, ask(result.HoistLoad, ""))
 		others := []rewrite.Request{{Action: result.Action{Verb: cedit.CaptureValues}, At: access}}

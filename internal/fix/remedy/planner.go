@@ -13,6 +13,8 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
+	"github.com/whyopt/whyopt/internal/fix/rewrite/goedit"
+	"github.com/whyopt/whyopt/internal/fix/rewrite/rustedit"
 	"github.com/whyopt/whyopt/internal/program/clangast"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
@@ -63,7 +65,9 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 		}
 	}
 	c.Parser.Clang = findClang(preferred)
-	return &Planner{session, project, map[compiler.Family]rewrite.Editor{compiler.Clang: c, compiler.GCC: c}}
+	return &Planner{session, project, map[compiler.Family]rewrite.Editor{
+		compiler.Clang: c, compiler.GCC: c, compiler.Go: &goedit.Editor{Context: ctx}, compiler.Rustc: rustedit.Editor{},
+	}}
 }
 
 func (built Compiled) compileOf(u reuse.Unit) cedit.Compile {

@@ -17,7 +17,7 @@ type Node struct {
 	Kind, Name string
 	// Op is an operator, the kind of a cast, a literal's value, a record's keyword, or a storage class.
 	Op string
-	// Symbol is a function's mangled name.
+	// Symbol is a function's mangled name, or what tells a label from others, in it and in a jump to it.
 	Symbol string
 	// Type is never nil. Aux is a constructor's signature, or the type in which a compound assignment computes.
 	Type, Aux *Type

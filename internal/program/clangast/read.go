@@ -127,6 +127,8 @@ func (r *reader) member(n *Node) {
 		if symbol := r.raw(); n.IsOwn() {
 			n.Symbol = string(symbol)
 		}
+	case "targetLabelDeclId", "declId", "labelDeclId":
+		n.Symbol = r.word()
 	case "opcode", "castKind", "value", "tagUsed", "storageClass":
 		n.Op = r.word()
 	case "type":

@@ -172,6 +172,7 @@ func (w *walker) activate(in invocation, definition *node) value {
 	}
 	if definition.Holds(w.code[0]) && w.survey == nil {
 		// The variables of this activation could not be told from those of the code's own.
+		w.recur(definition)
 		return w.lend(in, definition)
 	}
 	for i, parameter := range definition.Parameters() {
@@ -192,10 +193,29 @@ func (w *walker) activate(in invocation, definition *node) value {
 	return either(w.results)
 }
 
+// recur notes what the code's own function does, when it is called again, beyond what it is lent.
+func (w *walker) recur(function *node) {
+	if w.recurring {
+		return
+	}
+	w.recurring = true
+	again := w.effectsOf(function.Body())
+	w.recurring = false
+	w.unknown = cmp.Or(w.unknown, again.unknown)
+	for _, a := range again.accesses {
+		if !a.isDirect() || !isAutomatic(a.root) {
+			w.accesses = append(w.accesses, access{place: a.loosened(), write: a.write, at: w.site, inCall: true})
+		}
+	}
+}
+
 // lend notes a call of code that is not in sight. It may read all that it is given, write what is not
 // const, and not come back.
 func (w *walker) lend(in invocation, callee *node) value {
-	w.unseen = cmp.Or(w.unseen, w.site, in.site)
+	// Nothing that a function does is seen by the code, if it never comes back.
+	if callee == nil || !isNoReturn(w.unit, callee) {
+		w.unseen = cmp.Or(w.unseen, w.site, in.site)
+	}
 	var lent []place
 	give := func(operand *node, v value, isConst bool) {
 		if !v.isPlace {
@@ -208,6 +228,11 @@ func (w *walker) lend(in invocation, callee *node) value {
 		if w.touch(all, operand, false); !isConst && !v.isRecord && !v.target.root.Is("StringLiteral") {
 			if w.touch(all, operand, true); w.survey == nil && (callee == nil || !callee.InStd()) {
 				w.assign(v.target.reinterpret(), pointerTo(place{}))
+			}
+		}
+		if w.holdsPointers(operand.Type, 0) && (callee == nil || !callee.InStd() || !slices.Contains(readers, callee.Name)) && operand != in.receiver {
+			for _, reached := range w.pointeesOf(v.target, 0) {
+				w.touch(reached.withAll(), operand, true)
 			}
 		}
 		if lent = append(lent, all); callee == nil && in.site.Is(callKinds...) || callee != nil && callee.IsOwn() && !callee.Has(clangast.Defaulted) {
@@ -226,9 +251,6 @@ func (w *walker) lend(in invocation, callee *node) value {
 			give(operand, in.arguments[i], isConstOperand(operand))
 		}
 	})
-	if callee != nil && isNoReturn(w.unit, callee) && w.unseen == cmp.Or(w.site, in.site) {
-		w.unseen = nil // nothing that it does is seen by the code
-	}
 	if callee != nil && !callee.IsOwn() && (strings.Contains(callee.Name, "setjmp") || callee.Name == "vfork") {
 		w.refuse("`" + callee.Name + "` returns twice")
 	}
@@ -250,6 +272,44 @@ func (w *walker) lend(in invocation, callee *node) value {
 		return recordAt(place{root: made})
 	}
 	return number(erratic())
+}
+
+// readers are the algorithms that write through none of their iterators.
+var readers = strings.Fields(`find find_if find_if_not count count_if any_of all_of none_of accumulate inner_product equal mismatch search lower_bound upper_bound
+	equal_range binary_search min_element max_element minmax_element distance next prev is_sorted operator== operator!= operator< operator-`)
+
+// holdsPointers reports whether a record may give write access to what it does not own, as an iterator does.
+func (u *unit) holdsPointers(typ *clangast.Type, depth int) bool {
+	const deepest = 6
+	isReadOnly := strings.Contains(typ.Plain, "const_iterator") || strings.Contains(typ.Plain, "iterator<const ") || strings.Contains(typ.Plain, "span<const ")
+	return depth == deepest || !isReadOnly && slices.ContainsFunc(u.records(typ), func(record *node) bool {
+		if record.InStd() {
+			return record.Name == "span" || !slices.Contains(inertTypes, record.Name)
+		}
+		return slices.ContainsFunc(record.Bases, func(base *clangast.Type) bool { return u.holdsPointers(base, depth+1) }) ||
+			slices.ContainsFunc(record.Children("FieldDecl"), func(field *node) bool {
+				return field.Type.Class == clangast.Reference || field.Type.Class == clangast.Pointer && !isConstOperand(field) || u.holdsPointers(field.Type, depth+1)
+			})
+	})
+}
+
+// pointeesOf returns what the pointers in a record lead to.
+func (w *walker) pointeesOf(record place, depth int) (all []place) {
+	const deepest = 6
+	for _, option := range record.options() {
+		if !option.isDirect() || !w.isPrivate(option.root) {
+			all = append(all, option)
+			continue
+		}
+		for _, held := range w.stored[option.root] {
+			if !held.isRecord {
+				all = append(all, held.target.loosened())
+			} else if depth < deepest {
+				all = append(all, w.pointeesOf(held.target, depth+1)...)
+			}
+		}
+	}
+	return all
 }
 
 // runCallback evaluates the code that an operand hands to a library.
@@ -294,6 +354,9 @@ func isNoReturn(u *unit, callee *node) bool {
 var mathFunctions = strings.Fields(`sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh
 	hypot fmod remainder erf erfc ldexp scalbn fdim fma lrint llrint lround llround`)
 
+// characterFunctions read only the locale, which no code changes without a call that is not in sight.
+var characterFunctions = strings.Fields("toupper tolower isalpha isalnum isdigit isxdigit isspace isupper islower ispunct isprint")
+
 // builtin evaluates a call of a function of the C library or the compiler whose meaning is fixed.
 func (w *walker) builtin(in invocation, callee *node) (value, bool) {
 	has := func(attribute string) bool {
@@ -302,6 +365,9 @@ func (w *walker) builtin(in invocation, callee *node) (value, bool) {
 	name := strings.TrimPrefix(callee.Name, "__builtin_")
 	if callee.InStd() && len(in.arguments) == 1 && slices.Contains([]string{"move", "forward", "addressof", "__addressof", "as_const"}, name) {
 		return in.arguments[0], true
+	}
+	if !callee.IsOwn() && strings.HasPrefix(name, "__ctype_") && has("ConstAttr") { // glibc's table for isalpha and its kin
+		return pointerTo(place{root: callee.First()}.pointee()), true
 	}
 	if definition := w.Definition(callee); definition != nil && definition.IsOwn() || !has("BuiltinAttr") {
 		return value{}, false
@@ -325,6 +391,8 @@ func (w *walker) builtin(in invocation, callee *node) (value, bool) {
 			w.maybe(func() { w.touch(place{root: errno}, in.site, true) })
 		}
 	case has("ConstAttr") && !slices.ContainsFunc(in.arguments, func(v value) bool { return v.isPlace }) && in.site.Type.Class != clangast.Pointer:
+	case slices.Contains(characterFunctions, name):
+		w.traps = true
 	case (name == "strlen" || name == "strcmp" || name == "strncmp" || name == "memcmp") && len(in.arguments) > 0:
 		for i := range min(len(in.arguments), 2) {
 			bytes(i, false)

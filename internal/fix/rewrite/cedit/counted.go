@@ -149,6 +149,9 @@ func (u *unit) isDeadAfter(v, loop *node) bool {
 			if variable, value := initialized(around); variable == v && !names(value, v) && (loop.Holds(around) || !around.Holds(loop)) && around.Find("CaseStmt", "DefaultStmt") == nil {
 				return false
 			}
+			if body := partsOf(around).body; body.Holds(use) && isSetFirst(statementsOf(body), v) && (loop.Holds(around) || !around.Holds(loop)) && around.Find("CaseStmt", "DefaultStmt") == nil {
+				return false
+			}
 		}
 		return true
 	})

@@ -54,6 +54,8 @@ func randomLoop(d dice) string {
 			body += d.Pick("s->sum", "*total", "count$", "s->bits") + " += " + value() + ";"
 		case 5:
 			body += "t = " + value() + ";"
+		case 8, 9:
+			body += "u = " + value() + "; " + d.Seldom(4, "", "if (d$[i] & 4) u = 1; ") + element() + " = u + 1;" + d.Seldom(4, "", " b$[i] += u;")
 		case 6:
 			body += d.Pick("s->bytes[i] += s->k;", "put$(s, i, i * 5);", "if (o) o->sum++;", "{ unsigned *row = a$ + i; row[1] = row[0] + t; }")
 		case 7:
@@ -79,12 +81,12 @@ static void shrink$(S$ *s) { s->n--; }
 static void (*hook$)(S$ *) = shrink$;
 static unsigned f$(S$ *s, S$ *o, unsigned *p, unsigned *total, int n) {
   int i = 0, last = 39, before = 38;
-  unsigned t = 1, *near = ` + d.Pick("a$ + 1", "d$ + 0 * n == 0 ? a$ : c$", "p + 1") + `;
+  unsigned t = 1, u = 0, *near = ` + d.Pick("a$ + 1", "d$ + 0 * n == 0 ? a$ : c$", "p + 1") + `;
   /*@hoist-load hoist-only expand-accessors restrict move-statement split-loop load-early compute-early peel split-range*/for (` + header + `) {
     ` + body + `
   }
 out:
-  return ` + d.Seldom(4, "t", "t + i", "t + last + before") + `;
+  return ` + d.Seldom(4, "t", "t + i", "t + last + before", "t + u") + `;
 }
 unsigned run$(int input) {
   unsigned own[50], more[48], total = 0;
@@ -280,7 +282,7 @@ unsigned run$(int n) {
 `
 }
 
-const classPrelude = "#include <string>\n#include <vector>\n" + prelude + `struct Noisy { static inline unsigned copies; Noisy() = default; Noisy(const Noisy &) { copies++; } };
+const classPrelude = "#include <algorithm>\n#include <string>\n#include <vector>\n" + prelude + `struct Noisy { static inline unsigned copies; Noisy() = default; Noisy(const Noisy &) { copies++; } };
 struct Cached { mutable unsigned reads = 0; unsigned get() const { return ++reads; } };
 static unsigned pick(std::string &) { return 1; }
 static unsigned pick(const std::string &) { return 2; }
@@ -291,7 +293,7 @@ func randomCopyInCXX(d dice) string {
 	hazard := func(copy string) string {
 		return d.Seldom(2, "", "all$[1].name += \"more text than fits in place\";", copy+".name[0] = 'z';", "all$.push_back(all$[0]);", "all$.pop_back(); all$.emplace_back();", "h += pick("+copy+".name);",
 			"h += "+copy+".name[1];", "for (auto &c : "+copy+".name) c++;", "for (char c : "+copy+".name) h += c;", "{ auto moved = std::move("+copy+"); h += moved.k; }", "log$.push_back(n);",
-			"[&] { all$[1].k++; }();", "all$[n & 1].rename();", "if (n == 3) throw 1;", "{ decltype("+copy+") twin{}; h += twin.k; }")
+			"[&] { all$[1].k++; }();", "all$[0].k = 5; std::reverse(all$.begin(), all$.end());", "all$[n & 1].rename();", "if (n == 3) throw 1;", "{ decltype("+copy+") twin{}; h += twin.k; }")
 	}
 	use := map[string]string{"Cached": " + t.extra.get()"}[extra]
 	return `struct T$ {

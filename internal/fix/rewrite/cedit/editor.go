@@ -27,6 +27,8 @@ const (
 	HoistOnly result.Verb = "hoist-only"
 	// ExpandAccessors writes out the one-line functions through which a loop reaches the request's names.
 	ExpandAccessors result.Verb = "expand-accessors"
+	// StructureJumps writes the gotos of a loop's body as an if and an else.
+	StructureJumps result.Verb = "structure-jumps"
 	// CopyLocal has a loop work on a copy of the variable that is the action's argument.
 	CopyLocal result.Verb = "copy-local"
 	// CaptureValues has a lambda hold the values that it reaches through references.
@@ -74,7 +76,7 @@ var (
 		result.HoistLoad: localizeAll, result.Promote: localizeAll, HoistOnly: localizeLoads, ExpandAccessors: expandAccessors, CopyLocal: copyLocal,
 		result.MoveStatement: reorder, result.SplitLoop: distribute, result.LoadEarly: loadEarly, result.ComputeEarly: computeEarly,
 		result.Interchange: interchange, result.Peel: peel, result.SplitRange: splitRange, result.Extreme: extremeInLanes,
-		result.WidenIndex: widenIndex, result.LoopPragma: assumeSafety,
+		result.WidenIndex: widenIndex, result.LoopPragma: assumeSafety, StructureJumps: structureJumps,
 	}
 	siteEdits = map[result.Verb]edit{
 		result.Restrict: restrict, result.FloatPragma: reassociate, result.Reassociate: reassociate, result.Select: selectValue,
@@ -83,11 +85,6 @@ var (
 		result.CaptureRef: captureByReference, CaptureValues: captureValues, result.StaticConst: makeStatic,
 	}
 )
-
-// Makes reports whether there is an edit for a verb.
-func Makes(verb result.Verb) bool {
-	return loopEdits[verb] != nil || siteEdits[verb] != nil || verb == result.AlwaysInline || verb == result.RemoveNoinline
-}
 
 // IsAboutLoop reports whether a verb's edit is made at the request's loop, whatever it is about.
 func IsAboutLoop(verb result.Verb) bool { return loopEdits[verb] != nil }
@@ -196,6 +193,14 @@ func (e *Editor) parse(draft *rewrite.Draft, compile Compile) (*unit, error) {
 		tree, err := parser.Parse(cmp.Or(e.Context, context.Background()), compile.Command, draft.Files())
 		if found = (parsed{key: key, err: err}); err == nil {
 			found.unit = newUnit(tree, compile.Command)
+			parsedFrom := draft.Clone()
+			found.unit.spelling = func(token clangast.Token) string {
+				if token.File == nil {
+					return ""
+				}
+				text, _ := parsedFrom.Text(e.spell(token.File.Path))
+				return text[min(int(token.Offset), len(text)):min(int(token.Offset+token.Length), len(text))]
+			}
 		}
 	}
 	e.recent = slices.Insert(e.recent, 0, found)

@@ -218,7 +218,7 @@ func (w *walker) compute(n *node) value {
 		}
 		return recordAt(place{root: n})
 	case "StmtExpr":
-		if n.Type.Plain == "void" {
+		if n.Type.Plain == "void" || n.Type.Class == clangast.Integer || n.Type.Class == clangast.Float {
 			w.statement(n.Inner[0])
 			return number(erratic())
 		}

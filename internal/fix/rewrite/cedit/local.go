@@ -18,7 +18,7 @@ func referLocal(t *task) (string, error) {
 		if made := bare(v.Init()); source == nil && v.Parent.Parent.Is("CXXForRangeStmt") && made.Is("CXXConstructExpr") && len(made.Inner) == 1 && t.arePairsAlike(made.Type, made.Inner[0].Type) {
 			source, converts = made.Inner[0], true
 		}
-		if source == nil || !source.Has(clangast.LValue) || source.Find("MaterializeTemporaryExpr", "CompoundLiteralExpr") != nil || v.Type.Class != clangast.Named && !converts {
+		if source == nil || !source.Has(clangast.LValue) || hasTemporaries(source) || v.Type.Class != clangast.Named && !converts {
 			return "", fmt.Errorf("`%s` is no plain copy of an object that outlives it", v.Name)
 		}
 		life, err := t.lifeOf(t.unit, v)

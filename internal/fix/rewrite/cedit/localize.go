@@ -247,31 +247,6 @@ func (z *localizer) isAlwaysStored(s *slot) bool {
 	return slices.ContainsFunc(z.all.accesses, func(a access) bool { return a.always && a.write && a.key() == s.place.key() })
 }
 
-// isLengthOfString reports whether an access is strlen's, in a call that the analysis has blamed, of
-// a string into which the loop stores only what toupper's kind of arithmetic leaves other than zero.
-func (z *localizer) isLengthOfString(s *slot, read access) bool {
-	if !s.value.Is("CallExpr") || callOf(s.value).callee.Name != "strlen" || read.at != s.value {
-		return false
-	}
-	return !slices.ContainsFunc(z.all.writes(), func(a access) bool {
-		if !z.all.meets(a.place, read.place) {
-			return false
-		}
-		// The store must be to a character that is known to be there, and leave one.
-		store := outside(a.at).Parent
-		c, err := z.all.counted(z.loop)
-		if a.inCall || err != nil || bare(c.bound) != s.value || c.relation != "<" || !c.least.isConstant() || c.least.constant < 0 || len(store.Inner) != 2 ||
-			!a.at.Is("ArraySubscriptExpr") || variableOf(a.at.Inner[1]) != c.counter || variableOf(a.at.Inner[0]) == nil || variableOf(a.at.Inner[0]) != variableOf(s.value.Last()) {
-			return true
-		}
-		given := z.all.values[store.Inner[1]]
-		if literal := bare(store.Inner[1]); literal.Is("CharacterLiteral", "IntegerLiteral") {
-			given = z.all.values[literal]
-		}
-		return store.Op != "=" && store.Op != "|=" || !given.isConstant() || given.constant%256 == 0
-	})
-}
-
 // admitStores returns an error unless the loop's stores to a slot can wait until its end.
 func (z *localizer) admitStores(s *slot) error {
 	switch {

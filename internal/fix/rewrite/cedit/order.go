@@ -12,6 +12,9 @@ import (
 // A piece is a statement of a loop's body, or of an arm of an if that is one.
 type piece struct {
 	statement *node
+	// more are the statements after it that use a temporary which it sets, and so stay with it.
+	more []*node
+	span rewrite.Span
 	// test is that if's condition, and otherwise is set in its else.
 	test      *node
 	otherwise bool
@@ -25,13 +28,18 @@ const mostPieces = 64
 func (t *task) pieces(n *nest, statements []*node, open bool) (all []piece, _ error) {
 	for i, passage := range t.passages(statements) {
 		s := statements[i]
-		if !open || !s.Is("IfStmt") || s.Has(clangast.HasInit|clangast.Constexpr) || !isPlain(s) || s.Find("DeclStmt") != nil || !n.isSettled(s.Inner[0]) {
-			all = append(all, piece{statement: s, text: t.textOf(passage)})
+		if last := len(all) - 1; last >= 0 && all[last].test == nil && n.needsEarlier(statements[i:]) {
+			all[last].more, all[last].span.End = append(all[last].more, s), passage.End
+			all[last].text = t.textOf(all[last].span)
+			continue
+		}
+		if !open || len(n.temporariesOf(s)) > 0 || !s.Is("IfStmt") || s.Has(clangast.HasInit|clangast.Constexpr) || !isPlain(s) || s.Find("DeclStmt") != nil || !n.isSettled(s.Inner[0]) {
+			all = append(all, piece{statement: s, span: passage, text: t.textOf(passage)})
 			continue
 		}
 		for arm, block := range s.Inner[1:] {
 			for _, inner := range statementsOf(block) {
-				all = append(all, piece{inner, s.Inner[0], arm == 1, t.textOf(t.statementSpan(inner))})
+				all = append(all, piece{statement: inner, test: s.Inner[0], otherwise: arm == 1, text: t.textOf(t.statementSpan(inner))})
 			}
 		}
 	}
@@ -39,16 +47,35 @@ func (t *task) pieces(n *nest, statements []*node, open bool) (all []piece, _ er
 		return nil, errors.New("the loop is too long to rearrange")
 	}
 	// What a statement declares, no other may come to see or cease to see.
-	for _, p := range all {
-		for _, declared := range p.statement.Inner {
-			if p.statement.Is("DeclStmt") && (!declared.Is("VarDecl") || !isAutomatic(declared) || slices.ContainsFunc(statements, func(other *node) bool {
-				return hasOther(other, declared) || t.count(other, declared.Name) > len(namings(other, declared)) && other != p.statement
+	for _, statement := range statements {
+		for _, declared := range statement.Inner {
+			if statement.Is("DeclStmt") && (!declared.Is("VarDecl") || !isAutomatic(declared) || slices.ContainsFunc(statements, func(other *node) bool {
+				return hasOther(other, declared) || t.count(other, declared.Name) > len(namings(other, declared)) && other != statement
 			})) {
 				return nil, errors.New("a declaration in the loop bears on how another statement reads")
 			}
 		}
 	}
 	return all, nil
+}
+
+// temporariesOf returns the variables that a statement names, and that are declared outside the loop
+// but carry nothing into an iteration or out of the loop.
+func (n *nest) temporariesOf(statement *node) (found []*node) {
+	for use := range statement.All() {
+		if v := use.Ref; use.Is("DeclRefExpr") && v.Is("VarDecl") && v.Type.IsScalar() && v.Type.Class != clangast.Pointer && !slices.Contains(found, v) && !n.loop.Holds(v) && n.isSealed(v) &&
+			statement.Parent == n.body && isSetFirst(n.body.Inner, v) && len(namings(n.loop, v)) == len(namings(n.body, v)) && n.isDeadAfter(v, n.loop) {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// needsEarlier reports whether some statements, the last of the body, read a temporary before they set it.
+func (n *nest) needsEarlier(rest []*node) bool {
+	return slices.ContainsFunc(rest, func(statement *node) bool {
+		return slices.ContainsFunc(n.temporariesOf(statement), func(v *node) bool { return !isSetFirst(rest, v) })
+	})
 }
 
 // hasOther reports whether a statement uses the name of a variable for something else.
@@ -82,10 +109,17 @@ func (n *nest) isSettled(test *node) bool {
 // accessesOf returns those of each piece. To name a variable of the loop's body counts as a read of it.
 func (n *nest) accessesOf(pieces []piece) (groups [][]access) {
 	for _, p := range pieces {
-		own := n.within(p.statement)
-		for use := range p.statement.All() {
-			if use.Is("DeclRefExpr") && use.Ref != nil && n.body.Holds(use.Ref) {
-				own = append(own, access{place: place{root: declarer(use.Ref)}, at: use})
+		var own []access
+		for _, statement := range append([]*node{p.statement}, p.more...) {
+			var temporaries []*node
+			if p.span.File != "" { // it has all the statements that share their values
+				temporaries = n.temporariesOf(statement)
+			}
+			own = append(own, slices.DeleteFunc(n.within(statement), func(a access) bool { return slices.Contains(temporaries, a.root) })...)
+			for use := range statement.All() {
+				if use.Is("DeclRefExpr") && use.Ref != nil && n.body.Holds(use.Ref) {
+					own = append(own, access{place: place{root: declarer(use.Ref)}, at: use})
+				}
 			}
 		}
 		groups = append(groups, own)
@@ -166,7 +200,7 @@ func (t *task) reorderBlock(n *nest, block *node, open bool) (string, error) {
 	for place, s := range slices.Backward(order) {
 		if s != place {
 			if moved = place; !open {
-				t.change(passages[place], pieces[s].text)
+				t.change(pieces[place].span, pieces[s].text)
 			}
 		}
 	}

@@ -42,7 +42,37 @@ func (u *unit) isLookup(n *node) bool {
 	if c.isMethodOf(sequences, "data") {
 		return u.isOnlyReadThrough(n)
 	}
+	if c.isMethodOf(containers, "begin", "end", "find", "lower_bound", "upper_bound") {
+		return !vectorOfBool.MatchString(bare(c.object).Type.Plain) && u.isOnlyReadBy(n)
+	}
 	return (c.isMethodOf(sequences, "operator[]", "front", "back") || c.isMethodOf(containers, "at")) && n.Has(clangast.LValue) && u.isOnlyRead(n)
+}
+
+// isOnlyReadBy reports whether an iterator's use means the same if it is a const_iterator.
+func (u *unit) isOnlyReadBy(iterator *node) bool {
+	n := outside(iterator)
+	for n.Parent.Is("MaterializeTemporaryExpr") || n.Parent.Is("ImplicitCastExpr") && isCast(n.Parent, "NoOp", "DerivedToBase", "UncheckedDerivedToBase") || isCopy(n.Parent) {
+		n = outside(n.Parent)
+	}
+	if v := n.Parent; v.Is("VarDecl") {
+		return u.spelling(v.Begin) == "auto" && len(v.Parent.Inner) == 1 && !slices.ContainsFunc(u.named[v], func(use *node) bool { return !u.isOnlyReadBy(use) })
+	}
+	if !n.Parent.Is(callKinds...) || callOf(n.Parent).callee == nil || !callOf(n.Parent).callee.InStd() {
+		return false
+	}
+	switch use, name := n.Parent, callOf(n.Parent).callee.Name; {
+	case name == "operator*":
+		return u.isOnlyRead(use)
+	case name == "operator->":
+		return u.isOnlyReadThrough(use)
+	case name == "operator++" || name == "operator--":
+		return isDiscarded(use)
+	case !slices.Contains(readers, name) || use.Find("LambdaExpr") != nil:
+		return false
+	default: // both ends of a range must change together
+		return (use.Type.IsScalar() || u.isOnlyReadBy(use)) && (use.Is("CXXOperatorCallExpr") || len(use.Inner) < 3 ||
+			use.Inner[1].Find("DeclRefExpr") != nil && use.Inner[2].Find("DeclRefExpr") != nil && use.Inner[1].Find("DeclRefExpr").Ref == use.Inner[2].Find("DeclRefExpr").Ref)
+	}
 }
 
 // isOnlyReadThrough is isOnlyRead for what a pointer leads to.
@@ -130,6 +160,19 @@ func sourceOf(initial *node) *node {
 		return initial.Inner[0]
 	}
 	return nil
+}
+
+// hasTemporaries reports whether an object may lie in a temporary. A key that is looked up is none.
+func hasTemporaries(object *node) bool {
+	for n := range object.All() {
+		if n.Is("MaterializeTemporaryExpr", "CompoundLiteralExpr") {
+			lookup := n.Around("CXXMemberCallExpr", "CXXOperatorCallExpr")
+			if !object.Holds(lookup) || callOf(lookup).callee == nil || !callOf(lookup).isMethodOf(containers, "at", "operator[]") || callOf(lookup).object.Holds(n) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // refer makes a declaration one of a reference to const, or in C of a pointer to const.

@@ -26,7 +26,7 @@ func returnReference(t *task) (string, error) {
 			return "", errNotPlain
 		}
 		source := sourceOf(n.Inner[0])
-		if !source.Has(clangast.LValue) || source.Type.Class != clangast.Named || !t.isInert(source.Type) || source.Find("MaterializeTemporaryExpr", "CompoundLiteralExpr") != nil ||
+		if !source.Has(clangast.LValue) || source.Type.Class != clangast.Named || !t.isInert(source.Type) || hasTemporaries(source) ||
 			slices.ContainsFunc(all.places[source].options(), func(p place) bool { return !outlivesCall(p) }) {
 			return "", errNotPlain
 		}
@@ -125,7 +125,7 @@ func (t *task) receive(u *unit, call *node) error {
 	case holder.Is("VarDecl") && whole == result && holder.Type.Class == clangast.Named:
 		// The variable is a copy, as before, unless it can refer.
 		attempt := *t
-		if life, err := t.lifeOf(u, holder); err == nil && isAutomatic(holder) && !hasTemporaries && isUndisturbed(holder, life...) && attempt.checkCopy(u, holder, u.effectsOf(life...)) == nil {
+		if life, err := t.lifeOf(u, holder); err == nil && isAutomatic(holder) && !isFleeting && isUndisturbed(holder, life...) && attempt.checkCopy(u, holder, u.effectsOf(life...)) == nil {
 			if attempt.referVariable(u, holder); attempt.err == nil {
 				*t = attempt
 				return nil
@@ -138,7 +138,7 @@ func (t *task) receive(u *unit, call *node) error {
 	case holder.Is(variableKinds...) && holder.Type.Class != clangast.Integer && holder.Type.Class != clangast.Float && !(holder.Type.Class == clangast.Named && u.isStandard(holder.Type, containers...)):
 		// A reference has kept the temporary alive, and comes to see the original.
 		life, err := t.lifeOf(u, holder)
-		if err != nil || hasTemporaries || !isAutomatic(holder) || !u.isOnlyRead(result) || !isUndisturbed(holder, life...) {
+		if err != nil || isFleeting || !isAutomatic(holder) || !u.isOnlyRead(result) || !isUndisturbed(holder, life...) {
 			return errUse
 		}
 	case !u.isOnlyRead(result) && !isCopied(result) || !isUndisturbed(nil, whole) && !isCopied(result):

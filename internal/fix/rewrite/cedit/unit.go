@@ -12,12 +12,16 @@ import (
 type unit struct {
 	*clangast.Unit
 	command clangast.Command
+	// spelling returns a token of the user's files as it is written, or "".
+	spelling func(clangast.Token) string
 	// named holds the places that name each declaration, and methods the methods by their names.
 	named    map[*node][]*node
 	methods  map[string][]*node
 	pointers *pointsTo
 	// inert holds the answers of isInert.
 	inert map[string]bool
+	// recurring is set while a function is walked for a call of itself.
+	recurring bool
 }
 
 func newUnit(tree *clangast.Unit, command clangast.Command) *unit {

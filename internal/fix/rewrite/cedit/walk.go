@@ -150,7 +150,7 @@ func (w *walker) assign(to place, v value) {
 // follow returns what the pointer at a place leads to.
 func (w *walker) follow(p place) place {
 	return p.each(func(p place) place {
-		if !p.isDirect() || !w.isPrivate(p.root) {
+		if !p.isDirect() || !w.isPrivate(p.root) || w.ownsAll(p.root.Type) {
 			return p.pointee()
 		}
 		if w.budget -= 20; !w.spend() || !p.root.Type.IsScalar() && len(w.stored[p.root]) == 0 {
@@ -170,6 +170,13 @@ func (w *walker) follow(p place) place {
 			}
 		}
 		return oneOf(targets...)
+	})
+}
+
+// ownsAll reports whether a type is a container from which pointers lead only to memory of its own.
+func (u *unit) ownsAll(typ *clangast.Type) bool {
+	return u.isStandard(typ, containers...) && !strings.ContainsAny(typ.Plain, "*&") && !slices.ContainsFunc(typeWord.FindAllString(typ.Plain, -1), func(word string) bool {
+		return !strings.HasSuffix(word, "::") && u.holdsPointers(&clangast.Type{Plain: word, Class: clangast.Named}, 0)
 	})
 }
 

@@ -97,6 +97,9 @@ size_t copies(const std::map<std::string, std::vector<int>> &index, std::vector<
     /*-const-ref-local original may change*/std::string last = names.back();
     names.pop_back();
     total += last.size();
+    /*-const-ref-local original may change*/std::string first = names[0];
+    std::reverse(names.begin(), names.end());
+    total += first.size();
     std::sort(names.begin(), names.end(), [](std::string /*+const-ref*/a, std::string b) { return a < b; });
     std::vector<int> limits = {1, 2, 3};
     total += std::count_if(names.begin(), names.end(), /*+capture-ref*/[limits](const std::string &name) { return name.size() > size_t(limits[1]); });

@@ -12,6 +12,7 @@ static int /*-const-ref may change the original*/undo(Table t) { all[0].turn = 5
 static int /*-const-ref may be changed*/step(Table t) { return t.turn++; }
 static int /*-const-ref through a pointer*/callback(Table t) { return t.turn; }
 static int /*-const-ref no address*/fresh(Table t) { return t.turn; }
+static int /*-const-ref may change the original*/search(Table t, int depth) { all[1].turn++; return (depth ? search(all[1], depth - 1) : 0) + t.turn; }
 static Table /*+const-ref-result*/at(int i) { return all[i]; }
 static Table /*-const-ref-result outlives*/make(void) { Table t = {{1}, 2}; return t; }
 

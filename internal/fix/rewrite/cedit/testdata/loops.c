@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,7 @@ byte *rows[2], *memory;
 
 static double level(const Image *im) { return im->level; }
 static void poke(int at, byte value) { memory[at] = value; }
+static void fail(void (*hook)(void), int n) { hook(); if (n) __builtin_trap(); }
 static void grow(Image *im) { im->len++; }
 
 void brighten(Image *im) {
@@ -42,13 +44,19 @@ void count(const byte *in, unsigned *odd, int n) {
 
 void upper(char *s) {
   /*+hoist-load*/for (size_t i = 0; i < strlen(s); i++)
-    s[i] |= 32;
+    s[i] = toupper(s[i]);
+}
+
+void lower(char *s) {
+  /*+hoist-load*/for (size_t i = 0; i < strlen(s); i++)
+    if (s[i] >= 'A' && s[i] <= 'Z') s[i] -= 'A' - 'a';
 }
 
 int refusals(Image *im, Image *maybe, struct Job *job, char *s, void (*hook)(void), unsigned *total, int n) {
   /*-hoist-load volatile or atomic*/for (int i = 0; !job->stop && i < n; i++) job->px[i]++;
   /*-hoist-load volatile or atomic*/for (int i = 0; i < n; i++) job->px[i] = job->port;
   /*-hoist-load not in sight*/for (int i = 0; i < im->len; i++) hook();
+  /*-hoist-load not in sight*/for (int i = 0; i < im->len; i++) fail(hook, n);
   /*-hoist-load may not exist*/for (int i = 0; i < n; i++) if (maybe) s[i] = maybe->level;
   /*-hoist-load in another way*/for (int i = 0; i < im->len && i < n; i++) grow(im);
   /*-promote a `return` may leave*/for (int i = 0; i < n; i++) { CHECK(s[i]); *total += s[i]; }
@@ -97,6 +105,13 @@ void order(int n) {
     a[i] = b[i] + 1;
     c[i] = a[i] - a[i + 1];
   }
+  float t;
+  /*+move-statement*/for (int i = 1; i < n; i++) {
+    t = a[i] + b[i];
+    a[i] = t / 4 + c[i - 1];
+    t = c[i] / 2;
+    c[i] = t;
+  }
   float last = 0;
   /*+compute-early*/for (int i = 0; i < n; i++) {
     b[i] += last;
@@ -104,6 +119,17 @@ void order(int n) {
   }
   /*-loop-pragma:vectorize(assume_safety) another writes*/for (int i = 0; i < n; i++) table[keys[i] % N]++;
   /*+loop-pragma:unroll_count(4)*/for (int i = 0; i < n; i++) keys[i] = i * 2654435761u;
+}
+
+void jumps(int n) {
+  /*+structure-jumps*/for (int i = 0; i < n; i++) {
+    if (b[i] < 9) goto other;
+    a[i] = c[i] + 1;
+    goto next;
+  other:
+    c[i + 1] = a[i] + 2;
+  next:;
+  }
 }
 
 void ranges(int n, int k) {
@@ -201,8 +227,8 @@ int main(void) {
   Image im = {pixels[2], N, 3, 0};
   rows[0] = pixels[0], rows[1] = memory = pixels[1];
   for (int i = 0; i < N; i++) a[i] = i % 5, b[i] = i % 17, c[i] = i % 3;
-  brighten(&im), invert(), clear(N), count(pixels[1], &odd, N), count(0, 0, 0), upper(word), add(a, b, N), shift(a + 1, a, 9);
-  order(N), ranges(N, 20), nests(N - one());
+  brighten(&im), invert(), clear(N), count(pixels[1], &odd, N), count(0, 0, 0), lower(word), upper(word), add(a, b, N), shift(a + 1, a, 9);
+  order(N), jumps(N), ranges(N, 20), nests(N - one());
   printf("%u %u %s %g", im.sum, odd, word, reductions(N));
   printf(" %u", scalars(out, N, 7, two()));
   for (int i = 0; i < N; i++) printf(" %g %g %g %g", a[i], b[i], c[i], m[N - 1][i]);

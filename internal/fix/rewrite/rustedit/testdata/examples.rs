@@ -1,0 +1,76 @@
+/// The low byte.
+/*+always-inline*/pub fn low(x: u32) -> u8 {
+    x as u8
+}
+
+#[inline(never)]
+/*+remove-noinline*/fn double(x: u32) -> u32 {
+    x * 2
+}
+
+fn add(out: &mut [u8], more: &[u8]) {
+    /*+reslice*/for i in 0..out.len() {
+        out[i] += more[i];
+    }
+}
+
+fn blend(row: &mut [u8], overlay: &[u8], mask: &[u8]) {
+    /*+reslice*/for i in 0..row.len() {
+        row[i] = if mask[i] != 0 { overlay[i] } else { row[i] + 1 };
+    }
+}
+
+fn hidden(row: &[u8], n: usize) -> u8 {
+    let n = n / 2;
+    let mut last = 0;
+    /*-reslice does not count*/for i in 0..n {
+        last = row[i];
+    }
+    last
+}
+
+fn grey(rgba: &[u8], out: &mut Vec<u8>, n: usize) -> Vec<usize> {
+    /*+reserve*/for i in 0..n {
+        let (r, g) = (rgba[4 * i], rgba[4 * i + 1]);
+        out.push(r / 2 + g / 2);
+    }
+    let mut sizes = Vec::new();
+    /*+reserve*/for i in 0..n {
+        sizes.push(i + sizes.len());
+    }
+    sizes
+}
+
+fn sums(values: &[f32], weights: &[f32]) -> (f32, f32) {
+    let mut plain = 0.0;
+    /*+reassociate*/for &value in values {
+        plain += value * value;
+    }
+    let mut weighted = 0.0;
+    /*+reassociate*/for i in 0..values.len() {
+        weighted += values[i] * weights[i];
+    }
+    (plain, weighted)
+}
+
+fn score(first: u32, last: u32) -> u32 {
+    let mut total = 0u32;
+    /*+for-each*/for n in first..=last {
+        total = total.wrapping_add(n >> 2);
+    }
+    /*-for-each jump or a macro*/for n in first..=last {
+        if n == 9 {
+            return 0;
+        }
+    }
+    total
+}
+
+fn main() {
+    let (mut row, mut out) = ([1, 2, 3], Vec::new());
+    add(&mut row, &[1, 1, 1]);
+    blend(&mut row, &[9], &[1, 0, 0]);
+    let values: Vec<f32> = (0..21).map(|i| i as f32).collect();
+    println!("{:?} {:?} {:?}", row, grey(&[2; 8], &mut out, 2), sums(&values, &values));
+    println!("{out:?} {} {}", score(u32::MAX - 3, u32::MAX), low(double(hidden(&row, 4) as u32)));
+}
