@@ -111,9 +111,7 @@ func (t *task) receive(u *unit, call *node) error {
 	for whole.Parent.Type.Plain != "" && !whole.Parent.Is(variableKinds...) && !whole.Parent.Is(clangast.FunctionKinds...) {
 		whole = whole.Parent
 	}
-	hasTemporaries := slices.ContainsFunc(call.Inner, func(operand *node) bool {
-		return operand.Find("MaterializeTemporaryExpr", "CompoundLiteralExpr") != nil
-	})
+	isFleeting := hasTemporaries(call)
 	isUndisturbed := func(holder *node, code ...*node) bool {
 		all := u.effectsOf(code...)
 		return all.unknown == nil && !slices.ContainsFunc(all.accesses, func(read access) bool {

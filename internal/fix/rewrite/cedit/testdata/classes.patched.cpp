@@ -106,6 +106,9 @@ size_t copies(const std::map<std::string, std::vector<int>> &index, std::vector<
     std::string last = names.back();
     names.pop_back();
     total += last.size();
+    std::string first = names[0];
+    std::reverse(names.begin(), names.end());
+    total += first.size();
     std::sort(names.begin(), names.end(), [](const std::string &a, const std::string &b) { return a < b; });
     std::vector<int> limits = {1, 2, 3};
     total += std::count_if(names.begin(), names.end(), [&limits](const std::string &name) { return name.size() > size_t(limits[1]); });

@@ -12,6 +12,7 @@ static int undo(Table t) { all[0].turn = 5; return t.turn; }
 static int step(Table t) { return t.turn++; }
 static int callback(Table t) { return t.turn; }
 static int fresh(Table t) { return t.turn; }
+static int search(Table t, int depth) { all[1].turn++; return (depth ? search(all[1], depth - 1) : 0) + t.turn; }
 static const Table *at(int i) { return &all[i]; }
 static Table make(void) { Table t = {{1}, 2}; return t; }
 

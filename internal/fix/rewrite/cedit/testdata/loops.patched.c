@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,7 @@ byte *rows[2], *memory;
 
 static double level(const Image *im) { return im->level; }
 static void poke(int at, byte value) { memory[at] = value; }
+static void fail(void (*hook)(void), int n) { hook(); if (n) __builtin_trap(); }
 static void grow(Image *im) { im->len++; }
 
 void brighten(Image *im) {
@@ -60,13 +62,20 @@ void count(const byte *in, unsigned *odd, int n) {
 void upper(char *s) {
   const unsigned long strlen_s = strlen(s);
   for (size_t i = 0; i < strlen_s; i++)
-    s[i] |= 32;
+    s[i] = toupper(s[i]);
+}
+
+void lower(char *s) {
+  const unsigned long strlen_s = strlen(s);
+  for (size_t i = 0; i < strlen_s; i++)
+    if (s[i] >= 'A' && s[i] <= 'Z') s[i] -= 'A' - 'a';
 }
 
 int refusals(Image *im, Image *maybe, struct Job *job, char *s, void (*hook)(void), unsigned *total, int n) {
   for (int i = 0; !job->stop && i < n; i++) job->px[i]++;
   for (int i = 0; i < n; i++) job->px[i] = job->port;
   for (int i = 0; i < im->len; i++) hook();
+  for (int i = 0; i < im->len; i++) fail(hook, n);
   for (int i = 0; i < n; i++) if (maybe) s[i] = maybe->level;
   for (int i = 0; i < im->len && i < n; i++) grow(im);
   for (int i = 0; i < n; i++) { CHECK(s[i]); *total += s[i]; }
@@ -120,6 +129,13 @@ void order(int n) {
     a[i] = b[i] + 1;
     c[i] = a[i] - a_ahead;
   }
+  float t;
+  for (int i = 1; i < n; i++) {
+    t = c[i] / 2;
+    c[i] = t;
+    t = a[i] + b[i];
+    a[i] = t / 4 + c[i - 1];
+  }
   float last = 0;
   for (int i = 0; i < n; i++) {
     const float last_next = c[i] * 3;
@@ -129,6 +145,16 @@ void order(int n) {
   for (int i = 0; i < n; i++) table[keys[i] % N]++;
 #pragma clang loop unroll_count(4)
   for (int i = 0; i < n; i++) keys[i] = i * 2654435761u;
+}
+
+void jumps(int n) {
+  for (int i = 0; i < n; i++) {
+    if (b[i] < 9) {
+      c[i + 1] = a[i] + 2;
+    } else {
+      a[i] = c[i] + 1;
+    }
+  }
 }
 
 void ranges(int n, int k) {
@@ -312,8 +338,8 @@ int main(void) {
   Image im = {pixels[2], N, 3, 0};
   rows[0] = pixels[0], rows[1] = memory = pixels[1];
   for (int i = 0; i < N; i++) a[i] = i % 5, b[i] = i % 17, c[i] = i % 3;
-  brighten(&im), invert(), clear(N), count(pixels[1], &odd, N), count(0, 0, 0), upper(word), add(a, b, N), shift(a + 1, a, 9);
-  order(N), ranges(N, 20), nests(N - one());
+  brighten(&im), invert(), clear(N), count(pixels[1], &odd, N), count(0, 0, 0), lower(word), upper(word), add(a, b, N), shift(a + 1, a, 9);
+  order(N), jumps(N), ranges(N, 20), nests(N - one());
   printf("%u %u %s %g", im.sum, odd, word, reductions(N));
   printf(" %u", scalars(out, N, 7, two()));
   for (int i = 0; i < N; i++) printf(" %g %g %g %g", a[i], b[i], c[i], m[N - 1][i]);
