@@ -19,7 +19,8 @@ type anchoring struct {
 	choices    map[choiceKey]ledger.Choice
 	// hoisted is a record whose subject is the held instruction that leaves its block.
 	hoisted ledger.Ref
-	calls   callIndex
+	// changed is set from a success until the next search of a block.
+	changed bool
 	// packed holds the successes of the SLP vectorizer, whose subjects it has yet to make.
 	packed []lateRecord
 }
@@ -34,7 +35,7 @@ type choiceKey struct {
 func (u *Unit) endPass() {
 	u.settleHoist()
 	u.settlePacked()
-	u.anchoring.choices, u.anchoring.calls = nil, callIndex{}
+	u.anchoring.choices = nil
 	u.merges.last = merge{}
 }
 
@@ -50,8 +51,8 @@ func (u *Unit) Heard(heard *llvm.Remark) {
 	}
 	rule, block := u.ruleOf(r), heard.Block()
 	anchor := rule.Anchor
-	if r.Outcome == remark.Passed {
-		u.anchoring.calls = callIndex{}
+	if r.Outcome == remark.Passed && r.Pass != "licm" {
+		u.anchoring.changed = true
 	}
 	if anchor == catalog.AnchorInlined && !block.IsNil() && u.code == nil {
 		u.anchorInlined(r, block)
@@ -169,7 +170,7 @@ func (u *Unit) candidates(r *remark.Record, anchor catalog.Anchor, block llvm.Bl
 		opcode, callee, _ = strings.Cut(inst.Value, " ") // an intrinsic is "call llvm.name"
 	}
 	found := u.anchoring.candidates[:0]
-	at := u.instructionsAt(r, anchor, block)
+	at := u.instructionsAt(r, block)
 	for k := range at {
 		i := &at[k]
 		switch {
@@ -188,44 +189,13 @@ func (u *Unit) candidates(r *remark.Record, anchor catalog.Anchor, block llvm.Bl
 	return found
 }
 
-// A callIndex spares a search of a long block for each of its calls. It holds for as long as the
-// inliner only refuses.
-type callIndex struct {
-	block    llvm.Block
-	searches int
-	byPlace  map[[2]uint32][]llvm.Value
-}
-
-func (u *Unit) instructionsAt(r *remark.Record, anchor catalog.Anchor, block llvm.Block) []llvm.Instruction {
-	const searchesBeforeIndex = 32
-	index := &u.anchoring.calls
-	if index.block != block {
-		*index = callIndex{block: block}
-	}
-	if anchor == catalog.AnchorCall && strings.HasPrefix(r.Pass, "inline") && r.Outcome != remark.Passed {
-		if index.searches++; index.searches == 1 {
-			u.Session.AwaitPassEnd()
-		}
-	} else {
-		*index = callIndex{}
-	}
-	if index.searches < searchesBeforeIndex {
-		return u.Session.At(block, r.Location.Line, r.Location.Column)
-	}
-	if index.byPlace == nil {
-		index.byPlace = map[[2]uint32][]llvm.Value{}
-		for _, i := range u.Session.InBlock(block) {
-			if at := i.Location().Place(); i.Traits()&llvm.Calls != 0 {
-				key := [2]uint32{at.Line, at.Column}
-				index.byPlace[key] = append(index.byPlace[key], i.Value())
-			}
-		}
-	}
-	var found []llvm.Instruction
-	for _, call := range index.byPlace[[2]uint32{r.Location.Line, r.Location.Column}] {
-		found = append(found, u.Session.Describe(call))
-	}
-	return found
+// instructionsAt returns those of a block at a remark's location. LICM takes instructions out of
+// the loop, and the inliner and the vectorizer change nothing for as long as they refuse.
+func (u *Unit) instructionsAt(r *remark.Record, block llvm.Block) []llvm.Instruction {
+	refuses := r.Outcome != remark.Passed && (strings.HasPrefix(r.Pass, "inline") || u.cloning != nil && u.cloning.vectorizing)
+	addsNothing := (refuses || r.Pass == "licm") && !u.anchoring.changed
+	u.anchoring.changed = false
+	return u.Session.At(block, r.Location.Line, r.Location.Column, addsNothing)
 }
 
 func (u *Unit) choose(ref ledger.Ref, rule *rule, candidates []llvm.Instruction) {
@@ -271,7 +241,7 @@ func (u *Unit) settleHoist() {
 // settlePacked finds the vector instructions that took the place and the location of scalar ones.
 func (u *Unit) settlePacked() {
 	for _, packed := range u.anchoring.packed {
-		found := slices.DeleteFunc(slices.Clone(u.Session.At(packed.block, packed.line, packed.column)), func(i llvm.Instruction) bool {
+		found := slices.DeleteFunc(slices.Clone(u.Session.At(packed.block, packed.line, packed.column, false)), func(i llvm.Instruction) bool {
 			return !i.Value().HasVectors() || packed.anchor == catalog.AnchorStore && i.Opcode() != "store"
 		})
 		for i := range found {

@@ -93,7 +93,7 @@ func (u *Unit) enterAt(r *remark.Record, start llvm.Location, block llvm.Block) 
 	if r.Location == start.Place() || r.Location.IsZero() {
 		return u.enter(r, start.InlinedAt())
 	}
-	return u.enter(r, commonInstance(u.Session.At(block, r.Location.Line, r.Location.Column)))
+	return u.enter(r, commonInstance(u.instructionsAt(r, block)))
 }
 
 // dissolve hands the lineage of a loop that is about to become straight code to its instructions.

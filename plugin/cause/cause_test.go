@@ -1,6 +1,7 @@
 package cause_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,8 +21,8 @@ import (
 //
 //	// want Kind, Kind(Key=value; Key@LINE=value), Kind@19
 //
-// Key@+1 also says that the argument is located one line further down, and Kind@19 that the record is
-// made only with that version of LLVM. A value of "-" says that there is no such argument.
+// Key@+1 also says that the argument is located one line further down, and Kind@19 or Kind@18-20 that the
+// record is made only with those versions of LLVM. A value of "-" says that there is no such argument.
 type want struct {
 	line       uint32
 	kind, args string
@@ -29,7 +30,7 @@ type want struct {
 
 var (
 	wantComment = regexp.MustCompile(`// want (.*)`)
-	wantStart   = regexp.MustCompile(`(?:^|, )([A-Z][a-z]+[A-Za-z]*)(?:@(\d+))?(\(|$|, )`)
+	wantStart   = regexp.MustCompile(`(?:^|, )([A-Z][a-z]+[A-Za-z]*)(?:@([\d-]+))?(\(|$|, )`)
 	flagComment = regexp.MustCompile(`(?m)^// flags: (.*)`)
 )
 
@@ -52,7 +53,7 @@ func parseWants(t *testing.T, source, version string) (wants []want) {
 				}
 				w.args, rest = rest[:end-1], rest[end:]
 			}
-			if head[2] == "" || head[2] == version {
+			if first, last, _ := strings.Cut(head[2], "-"); first == "" || first <= version && version <= cmp.Or(last, first) {
 				wants = append(wants, w)
 			}
 		}

@@ -23,17 +23,27 @@ func (f *function) plainCopies(calls []llvm.Value) (costs []cost) {
 			costs = f.blockCopy(costs, call)
 		}
 	}
+	// An argument's copy is joined only to those that share its first operand.
+	byOperand := map[llvm.Value][]int{}
+	note := func(from int) {
+		for i := from; i < len(costs); i++ {
+			byOperand[costs[i].calls[0].Operand(0)] = append(byOperand[costs[i].calls[0].Operand(0)], i)
+		}
+	}
+	note(0)
 	for _, call := range calls {
 		if hasPrefix(calleeName(call), "llvm.") {
 			continue
 		}
 		for i, argument := range call.Arguments() {
 			if t := call.ByValueType(i); !t.IsNil() && f.module.SizeOf(t) >= leastCopyBytes {
-				costs = f.argumentCopy(costs, call, argument, i)
+				known := len(costs)
+				costs = f.argumentCopy(costs, byOperand[argument], call, i)
+				note(known)
 			}
 		}
 	}
-	return costs
+	return slices.DeleteFunc(costs, func(c cost) bool { return c.calls == nil })
 }
 
 // blockCopy adds a memcpy that stands for an assignment, an initialization or an argument.
@@ -191,12 +201,14 @@ func (f *function) typeOfSize(size uint64, pointers ...llvm.Value) llvm.Type {
 }
 
 // argumentCopy adds the copy that a call itself makes of a byval argument. Where clang has already
-// copied the value to a temporary, the call joins that record.
-func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, position int) []cost {
+// copied the value to a temporary, the call joins that record, which is among the candidates. A cost
+// that gives way is left without calls.
+func (f *function) argumentCopy(costs []cost, candidates []int, call llvm.Value, position int) []cost {
 	at, t := f.sources.of(call), call.ByValueType(position)
 	calls := []llvm.Value{call}
-	for i, c := range costs {
-		if c.calls[0].Operand(0) != argument {
+	for _, i := range candidates {
+		c := costs[i]
+		if c.calls == nil {
 			continue
 		}
 		if _, ok := c.record.Arg("Callee"); ok {
@@ -205,7 +217,7 @@ func (f *function) argumentCopy(costs []cost, call, argument llvm.Value, positio
 		}
 		// A copy that only aligns the value has the call's location, and is better told of as the call's.
 		if at.known() && c.record.Location == at.Place() && hasPrefix(calleeName(c.calls[0]), "llvm.mem") {
-			calls, costs = append(c.calls, call), slices.Delete(costs, i, i+1)
+			calls, costs[i].calls = append(c.calls, call), nil
 			break
 		}
 	}

@@ -27,9 +27,9 @@ carried/%.o: %.cpp
 
 // writeScaleProject writes C++ files over the standard library. Each sorts a type of its own and has
 // filters whose stores may alias, which draws the most remarks for a second of compiling. A run
-// spends its time in ten of the files.
-func writeScaleProject(b *testing.B, dir string, files int) {
-	const filters, taps, hotFiles = 24, 16, 10
+// spends its time in hotFiles of them.
+func writeScaleProject(b *testing.B, dir string, files, hotFiles int) {
+	const filters, taps = 24, 16
 	testenv.WriteFile(b, dir, "common.h", scaleHeader)
 	testenv.WriteFile(b, dir, "Makefile", scaleMakefile)
 	var declarations, calls strings.Builder

@@ -26,7 +26,7 @@ func BenchmarkScale(b *testing.B) {
 func measureScale(b *testing.B, dir string, files int) {
 	whyopt, clang := testenv.Whyopt(b), testenv.Tool(b, "clang++-22")
 	testenv.Run(b, "", whyopt, "plugin-path", clang)
-	writeScaleProject(b, dir, files)
+	writeScaleProject(b, dir, files, 10)
 	name := func(what string) string { return fmt.Sprintf("scale, %d files: %s", files, what) }
 	size := func(file string) int64 {
 		info, err := os.Stat(filepath.Join(dir, file))

@@ -26,7 +26,7 @@ func answerOf[T any](b *testing.B, dir string, args ...string) (answer T) {
 
 func BenchmarkTrialCost(b *testing.B) {
 	dir := b.TempDir()
-	writeScaleProject(b, dir, 30)
+	writeScaleProject(b, dir, 30, 10)
 	testenv.WriteFile(b, dir, "Makefile", "CXX = clang++-22\nCXXFLAGS = -O2\napp: $(patsubst %.cpp,%.o,$(wildcard *.cpp))\n\t$(CXX) $^ -o $@\n")
 	source, err := os.ReadFile(filepath.Join(dir, "part1.cpp"))
 	if err != nil {

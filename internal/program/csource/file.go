@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The reasons for which a look-up fails.
@@ -30,6 +31,20 @@ type File struct {
 	lines  []int // the offset of each line
 	tokens []token
 	macros map[string]bool // the names that the file defines as macros
+	// Each look-up in a function asks for these of every block around it.
+	childrenOf  memo[extent, []extent]
+	parameterOf memo[int, int]
+}
+
+// A memo keeps a function's results. It is safe for concurrent use.
+type memo[K comparable, V any] struct{ values sync.Map }
+
+func (m *memo[K, V]) get(key K, compute func(K) V) V {
+	value, known := m.values.Load(key)
+	if !known {
+		value, _ = m.values.LoadOrStore(key, compute(key))
+	}
+	return value.(V)
 }
 
 // Parse lexes a file. Any bytes will do.

@@ -85,7 +85,7 @@ func (f *File) parameter(item extent) Parameter {
 func (f *File) functionAround(i int) (body, parameters int) {
 	body, parameters = -1, -1
 	for open := f.parent(i); open >= 0; open = f.parent(open) {
-		if list := f.parameterList(open); list >= 0 {
+		if list := f.parameterOf.get(open, f.parameterList); list >= 0 {
 			body, parameters = open, list
 		}
 	}

@@ -107,8 +107,8 @@ func (f *File) statementsAround(i int) []extent {
 	path := []extent{{body, f.partner(body)}}
 	for len(path) < maxNesting {
 		s := path[len(path)-1]
-		children := f.children(s)
-		if n := slices.IndexFunc(children, func(c extent) bool { return c.holds(i) }); n >= 0 {
+		children := f.childrenOf.get(s, f.children)
+		if n, _ := slices.BinarySearchFunc(children, i, func(c extent, i int) int { return c.last - i }); n < len(children) && children[n].holds(i) {
 			path = append(path, children[n])
 			continue
 		}

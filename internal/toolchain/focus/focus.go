@@ -25,18 +25,9 @@ const Variable = "WHYOPT_FOCUS"
 
 // The files of that folder, which have one name a line.
 const (
-	functionsFile = "functions" // absent if whole files are recorded
+	functionsFile = "functions"
 	sourcesFile   = "sources"
 	unplacedFile  = "unplaced" // the functions whose sources are not known
-)
-
-// An Extent says how much is recorded in a file that holds a named function.
-type Extent int
-
-// The extents. WholeFiles is for a build in which the functions may have other symbols.
-const (
-	NamedFunctions Extent = iota
-	WholeFiles
 )
 
 // OfFile is Of for a stored profile.
@@ -45,7 +36,7 @@ func OfFile(path string) (setting string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if setting, err = Of(p, NamedFunctions); err != nil {
+	if setting, err = Of(p); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	return setting, nil
@@ -56,7 +47,7 @@ var ErrNoFunctions = errors.New("the profile names no function of C or C++, or i
 	"take one with whyopt profile, which keeps the names, or build without --profile")
 
 // Of returns the NAME=VALUE pair under which a build records only for a profile's functions.
-func Of(p *profile.Profile, extent Extent) (setting string, err error) {
+func Of(p *profile.Profile) (setting string, err error) {
 	// What the binaries tell comes first, as another tool's profile has no sources.
 	functions := slices.Concat(profilefile.FunctionsInBinaries(p), p.Functions)
 	if len(functions) == 0 {
@@ -64,9 +55,7 @@ func Of(p *profile.Profile, extent Extent) (setting string, err error) {
 	}
 	lists, placed := map[string][]string{sourcesFile: nil, unplacedFile: nil}, map[string]bool{}
 	for _, function := range functions {
-		if extent == NamedFunctions {
-			lists[functionsFile] = append(lists[functionsFile], function.Symbol)
-		}
+		lists[functionsFile] = append(lists[functionsFile], function.Symbol)
 		lists[sourcesFile] = append(lists[sourcesFile], function.Sources...)
 		if placed[function.Symbol] = placed[function.Symbol] || len(function.Sources) > 0; !placed[function.Symbol] {
 			lists[unplacedFile] = append(lists[unplacedFile], function.Symbol)
@@ -103,11 +92,10 @@ func In(env []string) Focus {
 
 // FunctionsFile returns the file for the plugin's FunctionsVariable, or "" if all are recorded.
 func (f Focus) FunctionsFile() string {
-	path := filepath.Join(string(f), functionsFile)
-	if _, err := os.Stat(path); f == "" || err != nil {
+	if f == "" {
 		return ""
 	}
-	return path
+	return filepath.Join(string(f), functionsFile)
 }
 
 // Names reports whether the profile has code from one of the sources. Base names decide, so that

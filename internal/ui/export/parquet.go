@@ -67,11 +67,11 @@ func (p *Partition) Write(r *remark.Record) error {
 	return p.records.add(row)
 }
 
-var partitionName = regexp.MustCompile(`\A\w[\w.+-]{0,199}\z`)
+var partitionName = regexp.MustCompile(`\A\w[\w.+-]*\z`)
 
 // CheckBuildID refuses a name that cannot be part of a partition's path.
 func CheckBuildID(id string) error {
-	if !partitionName.MatchString(id) {
+	if len(id) > 200 || !partitionName.MatchString(id) {
 		return fmt.Errorf("build id %q: use up to 200 letters, digits and the signs _ . + -", id)
 	}
 	return nil

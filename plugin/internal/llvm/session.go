@@ -76,9 +76,10 @@ func (s *Session) SetLineage(instruction Value, lineage Lineage) {
 }
 
 // At returns a block's instructions at a line and column. At line 0 are those without a location.
-func (s *Session) At(block Block, line, column uint32) []Instruction {
+// addsNothing promises that no instruction has come into the block since the running pass last asked.
+func (s *Session) At(block Block, line, column uint32, addsNothing bool) []Instruction {
 	var count C.size_t
-	first := C.whyopt_at(s.ref, block.ref, C.uint32_t(line), C.uint32_t(column), &count)
+	first := C.whyopt_at(s.ref, block.ref, C.uint32_t(line), C.uint32_t(column), C.bool(addsNothing), &count)
 	return viewAs[Instruction](first, count)
 }
 

@@ -147,7 +147,7 @@ void masked(const std::vector<char> &in, std::vector<char> &out) {
 void show(const std::string &);
 void temporaries(const char *text, int n) {
   for (int i = 0; i < n; i++)
-    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete), Switch@19
+    show(text); // want AllocationInLoop(When=for a temporary string), BlockingCall(Callee=show), BlockingCall(Callee=strlen), BlockingCall(Callee=operator delete), Switch@18-19
 }
 
 int initials(const std::vector<std::string> &words, int n) {

@@ -139,7 +139,7 @@ void with_gotos(void) {
 
 void guarded_by_previous(void) {
   for (int i = 0; i < N - 1; i++) {
-    if (u[i] >= 0) // want SplitCounter@19
+    if (u[i] >= 0) // want SplitCounter@18-19
       continue;
     if (v[i] < 0) // want StatementOrder@22(Source=v[i + 1]; Sink=v[i])
       u[i] += w[i] * x[i];

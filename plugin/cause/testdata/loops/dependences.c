@@ -178,7 +178,7 @@ void wavefront(void) {
 void back_substitution(void) {
   for (int j = 0; j < M; j++)
     for (int i = j + 1; i < M; i++)
-      u[i] -= p2[j][i] * u[j];
+      u[i] -= p2[j][i] * u[j]; // want FixedElement@18
 }
 
 void triangular_sum(void) {
@@ -197,7 +197,7 @@ void unrolled_by_hand(void) {
 
 void under_a_condition(void) {
   for (int i = 0; i < N - 1; i++) {
-    if (v[i] < 0) // want SplitCounter@19
+    if (v[i] < 0) // want SplitCounter@18-19
       w[i + 1] = u[i] + x[i];
     else
       u[i] = w[i] + x[i] * y[i]; // want StatementOrder@22(Source=w[i + 1]; Sink=w[i])
@@ -225,10 +225,10 @@ void knapsack(int weight, int value) {
 }
 
 void reverse_in_place(int *a, int n) {
-  for (int i = 0, j = n - 1; i < j; i++, j--) {
+  for (int i = 0, j = n - 1; i < j; i++, j--) { // want UnknownTripCount@18
     int t = a[i];
     a[i] = a[j];
-    a[j] = t; // want CrossingAccesses(Store=a[j]; Other=a[i])
+    a[j] = t; // want CrossingAccesses@19-22(Store=a[j]; Other=a[i])
   }
 }
 

@@ -267,7 +267,7 @@ void index_from_the_end(const int *at) {
 
 void step_from_the_end(int start, int step) {
   int back = 0;
-  for (int i = start; i < N; i += step) {
+  for (int i = start; i < N; i += step) { // want UnknownTripCount@18
     back += 1;
     u[i] -= v[N - back];
   }

@@ -64,7 +64,7 @@ float positive_sum(void) {
   float s = 0;
   for (int i = 0; i < N; i++)
     if (u[i] > 0)
-      s += u[i]; // want ConditionalReduction(Update=s += u[i]; Condition=u[i] > 0)
+      s += u[i]; // want ConditionalReduction@19-22(Update=s += u[i]; Condition=u[i] > 0), Reduction@18
   return s;
 }
 
@@ -144,7 +144,7 @@ float largest_magnitude(void) {
 float by_fmax(void) {
   float m = 0;
   for (int i = 0; i < N; i++)
-    m = fmaxf(m, u[i]); // want FloatExtreme@19
+    m = fmaxf(m, u[i]); // want FloatExtreme@18-19
   return m;
 }
 
@@ -185,7 +185,7 @@ float where_largest_in_matrix(void) {
 int last_negative(void) {
   int at = -1;
   for (int i = 0; i < N; i++)
-    if (u[i] < 0) // want LastValue@19
+    if (u[i] < 0) // want LastValue@18-19
       at = i;
   return at;
 }

@@ -93,8 +93,10 @@ class Pipeline {
 
   static void endPass() {
     Hotness::forget();
-    if (WhySession *S = std::exchange(AwaitingPassEnd, nullptr))
+    if (WhySession *S = std::exchange(AwaitingPassEnd, nullptr)) {
+      S->ByPlace.forget();
       S->reached(WhyPassEnd);
+    }
   }
 
   static bool isWanted(Function &F) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "loops.h"
+#include "places.h"
 #include "llvm/IR/PassManager.h"
 #include <atomic>
 #include <mutex>
@@ -39,6 +40,7 @@ struct WhySession final : llvm::CallbackVH {
   whyopt::LineageDigits Digits;
   whyopt::Tracker Instructions;
   whyopt::LoopLineages Loops;
+  whyopt::Places ByPlace;
   whyopt::Emitter *Emitter = nullptr;
   std::vector<llvm::WeakVH> Held;
   const llvm::BasicBlock *HeldIn = nullptr;

@@ -48,14 +48,13 @@ void whyopt_set_lineage(WhySession *S, LLVMValueRef I, WhyLineage Lineage) {
 }
 
 const WhyInstruction *whyopt_at(WhySession *S, LLVMBasicBlockRef Block, uint32_t Line,
-                                uint32_t Column, size_t *Count) {
+                                uint32_t Column, bool AddsNothing, size_t *Count) {
   S->Described.clear();
-  for (Instruction &I : *unwrap(Block)) {
-    const DILocation *L = I.getDebugLoc().get();
-    if ((L ? L->getLine() == Line && L->getColumn() == Column : Line == 0 && Column == 0) &&
-        !isa<DbgInfoIntrinsic>(I))
-      S->Described.push_back(describe(I, S->Instructions.lineage(I)));
-  }
+  S->ByPlace.visit(*unwrap(Block), {Line, Column}, AddsNothing, [&](Instruction &I) {
+    S->Described.push_back(describe(I, S->Instructions.lineage(I)));
+  });
+  if (AddsNothing)
+    AwaitingPassEnd = S;
   return handOut(S->Described, Count);
 }
 

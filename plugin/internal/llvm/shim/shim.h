@@ -156,7 +156,7 @@ WhyLocation whyopt_location(LLVMMetadataRef node);
 WhyInstruction whyopt_describe(WhySession *, LLVMValueRef instruction);
 void whyopt_set_lineage(WhySession *, LLVMValueRef instruction, WhyLineage);
 const WhyInstruction *whyopt_at(WhySession *, LLVMBasicBlockRef, uint32_t line, uint32_t column,
-                                size_t *count);
+                                bool adds_nothing, size_t *count);
 const WhyInstruction *whyopt_in_block(WhySession *, LLVMBasicBlockRef, size_t *count);
 void whyopt_be_selective(void);
 void whyopt_await_pass_end(WhySession *);
