@@ -19,6 +19,7 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/profile/profilefile"
+	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
@@ -191,5 +192,9 @@ func (w *workshop) open(p *runner.Program, sampled *profile.Profile) (*report.Se
 		}
 	}
 	w.mu.Unlock()
-	return report.Open(inputs)
+	session, err := report.Open(inputs)
+	if errors.Is(err, code.ErrStripped) {
+		err = fmt.Errorf("the build strips %s, so its time cannot be explained: leave that step out, as with make STRIP=true", filepath.Base(binary))
+	}
+	return session, err
 }

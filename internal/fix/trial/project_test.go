@@ -30,11 +30,11 @@ func countingCompiler(t *testing.T) (compiled func() []string) {
 }
 
 func TestATrialCompilesOnlyWhatItChanges(t *testing.T) {
-	for name, build := range map[string]string{"a Makefile that knows no headers": "make", "one call": "gcc -O2 main.c a.c cold.c -o app"} {
+	for name, build := range map[string]string{"a Makefile that knows no headers": "make", "one call": "gcc -O2 main.c a.c cold.c -Wl,-O1,--strip-all -o app"} {
 		t.Run(name, func(t *testing.T) {
 			eachIsolation(t, func(t *testing.T, isolation string) {
 				dir, compiled := t.TempDir(), countingCompiler(t)
-				testenv.WriteFile(t, dir, "Makefile", "CC = gcc\nCFLAGS = -O2\napp: main.o a.o cold.o\n\tgcc $^ -o $@\n")
+				testenv.WriteFile(t, dir, "Makefile", "CC = gcc\nCFLAGS = -O2\napp: main.o a.o cold.o\n\tgcc -s $^ -o $@\n")
 				testenv.WriteFile(t, dir, "step.h", "#define STEP(x) (x * 3 + 1)\n")
 				testenv.WriteFile(t, dir, "a.c", "#include \"step.h\"\nunsigned work(unsigned x) { for (int i = 0; i < 9000000; i++) x = STEP(x) ^ i; return x; }\n")
 				testenv.WriteFile(t, dir, "cold.c", "int cold(void) { return 1; }\n")

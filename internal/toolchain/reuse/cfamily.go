@@ -69,13 +69,30 @@ func (c invocation) quiet() []string {
 }
 
 func (c invocation) link(ctx context.Context, args []string) (int, error) {
-	flags := c.flagsFor(c.family, "")
+	flags, args := c.flagsFor(c.family, ""), unstripped(args)
 	if len(flags) == 0 && slices.Equal(args, c.args) {
 		call := c.call // as it was: its response files may be there for their length
 		call.Setting, call.Plain = call.With(variable+"="), c.Plain
 		return call.Run(ctx)
 	}
 	return c.run(ctx, with(args, slices.Concat(flags, c.quiet())...))
+}
+
+// unstripped returns a link's arguments without those that drop symbols and remarks, which leave the code as it is.
+func unstripped(args []string) (kept []string) {
+	strips := func(option string) bool { return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, option) }
+	for i, arg := range args {
+		if list, ok := strings.CutPrefix(arg, "-Wl,"); ok {
+			if options := slices.DeleteFunc(strings.Split(list, ","), strips); len(options) > 0 {
+				kept = append(kept, "-Wl,"+strings.Join(options, ","))
+			}
+		} else if i > 0 && args[i-1] == "-Xlinker" && strips(arg) {
+			kept = kept[:len(kept)-1]
+		} else if arg != "-s" {
+			kept = append(kept, arg)
+		}
+	}
+	return kept
 }
 
 // runWhole runs a call that cannot be taken apart.
@@ -88,7 +105,7 @@ func (c invocation) runWhole(ctx context.Context, sources []string) (int, error)
 		}
 	}
 	start := time.Now()
-	status, err := c.run(ctx, with(c.args, slices.Concat(flags, c.quiet())...))
+	status, err := c.run(ctx, with(unstripped(c.args), slices.Concat(flags, c.quiet())...))
 	for _, source := range sources {
 		if status == 0 && err == nil {
 			err = c.note(Unit{Source: c.realPath(source), Family: c.family, Command: c.call.Command, Dir: c.dir, Took: time.Since(start) / time.Duration(len(sources))})
