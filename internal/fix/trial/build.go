@@ -88,12 +88,8 @@ func (w *workshop) rebuild(p *runner.Program, o *order, plan reuse.Plan) error {
 	for _, u := range w.tuner.Units {
 		var err error
 		switch recompiles := o.recompiles(u); {
-		case u.Library != "" && recompiles && len(o.buildEnv) == 0 && p.View.Isolation() == mirror.Overlay:
-			err = p.View.Write(u.Library, nil) // cargo does not look at the times of a downloaded crate
 		case u.Library != "" && recompiles:
-			if name := p.View.Top() + u.Library; p.View.Top() != "" && mirror.Holds(p.Home, mirror.Resolve(name)) {
-				err = os.RemoveAll(name)
-			}
+			err = p.View.Write(u.Library, nil) // cargo does not look at the times of a downloaded crate
 		case recompiles || reachesAll && u.Family != compiler.Rustc:
 			err = p.View.Touch(u.Source)
 		}

@@ -47,6 +47,8 @@ func burdenOf(changes []*remedy.Change) (sum int) {
 func (c *candidate) group() string { return c.changes[0].Group }
 func (c *candidate) isIdea() bool  { return len(c.changes) == 1 && c.changes[0].IsIdea }
 
+func (c *candidate) isLever() bool { return c.changes[0].Because != "" }
+
 func (c *candidate) rounds() bool {
 	return slices.ContainsFunc(c.changes, func(change *remedy.Change) bool { return change.Rounds })
 }
@@ -257,25 +259,38 @@ func (s *search) cost(changes []*remedy.Change, pairs int) time.Duration {
 	return s.building(changes) + s.running + s.racing(1, pairs)
 }
 
-// nextBatch returns the waiting candidates that are worth most, as far as there is room.
-func (s *search) nextBatch(room time.Duration) (batch []*candidate) {
-	// A cheap long shot must not crowd out a costly change that is likely to pay.
+// ranked returns the waiting candidates by their promise for their cost.
+func (s *search) ranked(room time.Duration) []*candidate {
 	waiting, worth := s.waiting(), map[*candidate]float64{}
+	var likeliest *candidate
 	for _, c := range waiting {
-		worth[c] = c.promise / math.Sqrt(s.cost(c.changes, firstPairs).Seconds())
+		cost := s.cost(c.changes, firstPairs)
+		worth[c] = c.promise / cost.Seconds()
 		// Another allocator, or kind of LTO, does much as the first did.
-		if c.parent == nil && c.changes[0].Because != "" && slices.ContainsFunc(s.all, func(other *candidate) bool { return other.group() == c.group() && other.speed.IsTimed() }) {
+		if c.parent == nil && c.isLever() && slices.ContainsFunc(s.all, func(other *candidate) bool { return other.group() == c.group() && other.speed.IsTimed() }) {
 			worth[c] /= 4
+		} else if cost <= room && (likeliest == nil || c.promise > likeliest.promise) {
+			likeliest = c
 		}
 	}
+	// Cheap long shots must not crowd out a costly change that is likely to pay.
+	if likeliest != nil && room < s.cost(likeliest.changes, firstPairs)*3/2 {
+		worth[likeliest] = math.Inf(1)
+	}
 	slices.SortStableFunc(waiting, func(a, b *candidate) int { return cmp.Compare(worth[b], worth[a]) })
+	return waiting
+}
+
+// nextBatch returns the waiting candidates that are worth most, as far as there is room.
+func (s *search) nextBatch(room time.Duration) (batch []*candidate) {
+	waiting := s.ranked(room)
 	var sum time.Duration
 	for _, c := range waiting {
 		cost := s.cost(c.changes, timing.LeastPairs)
-		if len(batch) == s.width || len(batch) > 0 && sum+cost > min(room, s.whole/3) {
+		if len(batch) == s.width || len(batch) > 0 && sum+cost > min(room/3, s.whole/6) {
 			break
 		}
-		if cost <= room && !slices.ContainsFunc(batch, func(other *candidate) bool { return other.group() == c.group() && c.changes[0].Because != "" }) {
+		if cost <= room && !slices.ContainsFunc(batch, func(other *candidate) bool { return other.group() == c.group() && c.isLever() }) {
 			batch, sum = append(batch, c), sum+cost
 		}
 	}

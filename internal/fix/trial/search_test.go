@@ -212,6 +212,14 @@ func TestNothingIsLeftWhileThereIsRoomForIt(t *testing.T) {
 	}
 }
 
+func TestCheapTrialsComeFirstButLeaveRoomForTheLikeliest(t *testing.T) {
+	m := model{speedups: map[string]float64{"a": 1.3}, noise: 0.005, budget: 50 * time.Second, costly: "a"}
+	s, winner := m.search(1, changesNamed("a b c d e f g h i j k l m n o p q r s t u v w x y z")...)
+	if tried := s.those(func(c *candidate) bool { return c.examined }); winner != s.all[0] || len(tried) < 6 {
+		t.Errorf("the winner of %d trials is %+v", len(tried), winner)
+	}
+}
+
 func TestFlagsForTheHotFilesAreWidenedIfThereIsTime(t *testing.T) {
 	for budget, want := range map[time.Duration]string{20 * time.Second: "hot", 2 * time.Minute: "all"} {
 		change := named("hot")
