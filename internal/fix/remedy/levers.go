@@ -10,10 +10,12 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // Signs are the parts of all the time that speak for each lever.
@@ -83,8 +85,39 @@ func (t *Tuner) readSigns(hotspots []result.Hotspot) (s signs) {
 		weigh(&s.crossing, f.share, crossing[f.Function])
 		weigh(&s.linking, f.share, linking[f.Function])
 	}
-	s.allocating = max(s.allocating, allocating)
+	s.allocating = max(s.allocating, allocating, t.inAllocator())
 	return s
+}
+
+// inAllocator returns the part of the samples whose stacks go through a library's allocator. The
+// program may reach that through a pointer, so that none of its calls tells.
+func (t *Tuner) inAllocator() float64 {
+	p, count := t.planner.session.Profile(), int64(0)
+	at := slices.IndexFunc(p.Modules, func(m profile.Module) bool { return strings.HasPrefix(m.Name(), "libc.so") })
+	if at < 0 {
+		return 0
+	}
+	layout, err := profile.Identify(p.Modules[at].Path)
+	if err != nil {
+		return 0
+	}
+	library, err := code.Open(p.Modules[at].Path, code.Options{AllowStripped: true})
+	if err != nil {
+		return 0
+	}
+	defer library.Close()
+	allocates := func(frame profile.Frame) bool {
+		address, ok := frame.Address(layout.Address)
+		function := library.FunctionAt(remark.Address(address))
+		return ok && frame.Module == at && function != nil &&
+			slices.ContainsFunc(append([]string{function.Symbol}, function.Aliases...), func(name string) bool { return routine.JobOf(name).UsesHeap() })
+	}
+	for _, sample := range p.Samples {
+		if slices.ContainsFunc(sample.Stack, allocates) {
+			count += sample.Count
+		}
+	}
+	return float64(count) / float64(max(p.Total(), 1))
 }
 
 // decides reports whether a loop calls, or has more branches than its own and a guard.
