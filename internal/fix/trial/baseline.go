@@ -35,17 +35,6 @@ func (w *workshop) setUp(ctx context.Context) (err error) {
 	words := slices.Concat(o.Args, o.Train, []string{o.Build})
 	if o.Recipe != nil {
 		words = slices.Concat(words, o.Recipe.Args, []string{o.Recipe.Folder})
-		// The plugin is built once for good, so not on the budget. A build will say if there is none.
-		ready := make(chan struct{})
-		go func() {
-			defer close(ready)
-			_, _ = toolchain.PluginPath(o.Recipe.Compiler[len(o.Recipe.Compiler)-1], o.Progress)
-		}()
-		select {
-		case <-ready:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
 	} else if w.root = mirror.RootOf(w.Dir); o.Root != "" {
 		if w.root, err = filepath.EvalSymlinks(compiler.Absolute(o.Root, "")); err != nil {
 			return fmt.Errorf("--root: %w", err)
@@ -77,7 +66,7 @@ func (l *buildLog) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// buildBaseline may outlast the budget, since without it there is nothing to say.
+// buildBaseline starts the budget. It may outlast that, since without it there is nothing to say.
 func (w *workshop) buildBaseline(ctx context.Context) ([]reuse.Unit, error) {
 	w.options.Progress("building the baseline")
 	held := &buildLog{shown: w.Stderr}
@@ -85,7 +74,16 @@ func (w *workshop) buildBaseline(ctx context.Context) ([]reuse.Unit, error) {
 	if w.ShowOutput {
 		log = w.Stderr
 	}
-	units, err := w.compile(ctx, w.base, w.planFor(w.base, nil), &order{}, log)
+	plan, start := w.planFor(w.base, nil), time.Now()
+	plan.First = true
+	units, err := w.compile(ctx, w.base, plan, &order{}, log)
+	// The plugin is built once for good, so not on the budget.
+	w.start = start
+	for _, u := range units {
+		if after := start.Add(u.Waited); after.After(w.start) {
+			w.start = after
+		}
+	}
 	if err != nil && ctx.Err() == nil {
 		w.Stderr.Write(w.Anonymous(append(held.kept, held.partial...)))
 	}
@@ -108,12 +106,8 @@ func (w *workshop) buildBaseline(ctx context.Context) ([]reuse.Unit, error) {
 	return units, err
 }
 
-// studyBaseline builds the program as it is, runs it twice and reports on it.
-func (w *workshop) studyBaseline(ctx context.Context) (_ *report.Session, r *result.Report, err error) {
-	units, err := w.buildBaseline(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
+// studyBaseline runs the program as it is twice, and reports on it.
+func (w *workshop) studyBaseline(units []reuse.Unit) (_ *report.Session, r *result.Report, err error) {
 	w.baseline = &candidate{}
 	w.programs[w.baseline] = w.base
 	w.options.Progress("running the baseline")

@@ -125,11 +125,14 @@ func Run(ctx context.Context, options Options) (_ *Result, err error) {
 	if err := errors.Join(w.readIdeas(), w.setUp(ctx)); err != nil {
 		return nil, err
 	}
-	w.start = time.Now()
-	budgeted, cancel := context.WithTimeout(ctx, options.Budget)
+	units, err := w.buildBaseline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	budgeted, cancel := context.WithDeadline(ctx, w.start.Add(options.Budget))
 	defer cancel()
 	w.ctx = budgeted
-	session, r, err := w.studyBaseline(ctx)
+	session, r, err := w.studyBaseline(units)
 	if err != nil {
 		return nil, err
 	}

@@ -104,11 +104,12 @@ func (c invocation) runWhole(ctx context.Context, sources []string) (int, error)
 			flags = append(flags, a.Flags...)
 		}
 	}
-	start := time.Now()
+	waited, start := c.awaitPlugin(), time.Now()
 	status, err := c.run(ctx, with(unstripped(c.args), slices.Concat(flags, c.quiet())...))
 	for _, source := range sources {
 		if status == 0 && err == nil {
-			err = c.note(Unit{Source: c.realPath(source), Family: c.family, Command: c.call.Command, Dir: c.dir, Took: time.Since(start) / time.Duration(len(sources))})
+			took := time.Since(start) / time.Duration(len(sources))
+			err = c.note(Unit{Source: c.realPath(source), Family: c.family, Command: c.call.Command, Dir: c.dir, Took: took, Waited: waited})
 		}
 	}
 	return status, err
@@ -152,7 +153,7 @@ var searchVariables = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", 
 func (c invocation) compile(ctx context.Context, args []string) (status int, err error) {
 	call := compiler.ParseC(args, c.dir)
 	source := call.Inputs[0].Path
-	unit := Unit{Source: c.realPath(source), Family: c.family, Command: slices.Concat(c.program, args), Dir: c.dir}
+	unit := Unit{Source: c.realPath(source), Family: c.family, Command: slices.Concat(c.program, args), Dir: c.dir, Waited: c.awaitPlugin()}
 	for _, name := range searchVariables {
 		if value, ok := os.LookupEnv(name); ok {
 			unit.Env = append(unit.Env, name+"="+value)

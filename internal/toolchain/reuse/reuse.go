@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
@@ -28,6 +29,8 @@ type Plan struct {
 	Additions   []Addition
 	// Plain is set if the build need carry no remarks.
 	Plain bool
+	// First is set for the build that may have to wait for a plugin.
+	First bool
 }
 
 // An Addition is flags for the calls of some compilers. With Sources, which are real paths, it is
@@ -55,6 +58,8 @@ type Unit struct {
 	Profile string
 	// Took is the time of the compile, when that was last really done.
 	Took time.Duration
+	// Waited is the time before that in which the plugin was built.
+	Waited time.Duration
 }
 
 // Install stores the plan, and returns the entry for the build's environment that puts it in force.
@@ -150,6 +155,17 @@ func (c invocation) run(ctx context.Context, args []string) (int, error) {
 	return call.Run(ctx)
 }
 
+// awaitPlugin has the compiler's plugin built, once for good, and returns how long that took.
+func (c invocation) awaitPlugin() time.Duration {
+	start := time.Now()
+	if path, err := compiler.Find(c.program[len(c.program)-1], c.dir); err == nil && c.First {
+		if identity, err := compiler.Identify(path, c.dir); err == nil && identity.LLVM > 0 {
+			_, _ = plugins.For(identity, false, c.call.Observer.Notice) // the compile says if there is none
+		}
+	}
+	return time.Since(start)
+}
+
 func (c invocation) realPath(name string) string {
 	path := compiler.Absolute(name, c.dir)
 	if real, err := filepath.EvalSymlinks(path); err == nil {
@@ -170,7 +186,7 @@ func (c invocation) runRust(ctx context.Context) (int, error) {
 	if !call.MakesCode() || call.Source == "-" {
 		return c.call.Run(ctx)
 	}
-	unit := Unit{Source: c.realPath(call.Source), Family: compiler.Rustc, Command: c.call.Command, Dir: c.dir}
+	unit := Unit{Source: c.realPath(call.Source), Family: compiler.Rustc, Command: c.call.Command, Dir: c.dir, Waited: c.awaitPlugin()}
 	start := time.Now()
 	status, err := c.run(ctx, slices.Concat(c.args, c.flagsFor(compiler.Rustc, unit.Source)))
 	if status != 0 || err != nil {
