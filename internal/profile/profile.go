@@ -97,6 +97,11 @@ func BucketOf(name string) string {
 	return ""
 }
 
+// IsSystem reports whether the module is a library that the system's packages installed.
+func (m Module) IsSystem() bool {
+	return strings.HasPrefix(m.Path, "/usr/lib") || strings.HasPrefix(m.Path, "/lib")
+}
+
 // Name returns the file's name without its folder, or the bucket's.
 func (m Module) Name() string { return filepath.Base(m.Path) }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -242,7 +241,7 @@ func (s *Session) addLibraries(p *profile.Profile) {
 	}
 	for _, share := range p.Shares() {
 		module := share.Module
-		if share.Count == 0 || module.IsBucket() || !carriesRemarks(module.Path) ||
+		if share.Count == 0 || module.IsBucket() || !carriesRemarks(module) ||
 			slices.ContainsFunc(s.programs, func(known *join.Program) bool { return holds(known.Binary.Path, module) }) {
 			continue
 		}
@@ -260,9 +259,8 @@ func (s *Session) addLibraries(p *profile.Profile) {
 }
 
 // carriesRemarks also looks in a library's debug file, though it does not download the system's.
-func carriesRemarks(path string) bool {
-	ofSystem := strings.HasPrefix(path, "/usr/lib") || strings.HasPrefix(path, "/lib")
-	binary, err := code.Open(path, code.Options{AllowStripped: true, Fetch: !ofSystem})
+func carriesRemarks(module profile.Module) bool {
+	binary, err := code.Open(module.Path, code.Options{AllowStripped: true, Fetch: !module.IsSystem()})
 	if err != nil {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // FunctionsInBinaries returns the functions of C and C++ on a profile's stacks and those that are
-// inlined into them, by symbol. It passes over files that are stripped, gone or rebuilt.
+// inlined into them, by symbol. It passes over files that are the system's, stripped, gone or rebuilt.
 func FunctionsInBinaries(p *profile.Profile) []profile.Function {
 	frames := make([]map[profile.Frame]bool, len(p.Modules))
 	for _, sample := range p.Samples {
@@ -27,7 +27,7 @@ func FunctionsInBinaries(p *profile.Profile) []profile.Function {
 	}
 	found := sourcesBySymbol{}
 	for module, sampled := range frames {
-		if sampled != nil && !p.Modules[module].IsBucket() {
+		if sampled != nil && !p.Modules[module].IsBucket() && !p.Modules[module].IsSystem() {
 			found.addModule(p, module, sampled)
 		}
 	}
@@ -48,11 +48,14 @@ func (found sourcesBySymbol) addModule(p *profile.Profile, module int, frames ma
 	if same, _ := p.ModulesOf(identity); !slices.Contains(same, module) {
 		return
 	}
-	binary, err := code.Open(identity.Path, code.Options{})
+	binary, err := code.Open(identity.Path, code.Options{AllowStripped: true})
 	if err != nil {
 		return
 	}
 	defer binary.Close()
+	if !binary.HasSection(".symtab") {
+		return
+	}
 	seen := map[*code.Function]bool{}
 	for frame := range frames {
 		address, _ := frame.Address(identity.Address)

@@ -51,7 +51,7 @@ type Options struct {
 
 // The default frequencies keep the overhead low, and are prime so as not to beat with a program's timers.
 const (
-	perfFrequency   = 997
+	perfFrequency   = 809
 	ptraceFrequency = 499
 	maxFrequency    = 20000
 )

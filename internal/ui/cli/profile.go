@@ -143,6 +143,6 @@ func runSheltered(ctx context.Context) error {
 // Options.Deep is the default of its flag.
 func addSamplingFlags(cmd *cobra.Command, options *sampler.Options) {
 	cmd.Flags().BoolVar(&options.Deep, "deep", options.Deep, "also record what the hot instructions do: branches, addresses, divisors; adds up to 2 s")
-	cmd.Flags().IntVar(&options.Frequency, "frequency", 0, "take `N` samples for each second of CPU time (default about 1000, or 500 with ptrace)")
+	cmd.Flags().IntVar(&options.Frequency, "frequency", 0, "take `N` samples for each second of CPU time (default about 800, or 500 with ptrace)")
 	cmd.Flags().StringVar((*string)(&options.Method), "method", string(sampler.Auto), "sample by `METHOD`: auto, perf or ptrace")
 }
