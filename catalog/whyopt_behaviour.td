@@ -61,6 +61,10 @@ def MemoryStream : MemoryWait<"Stream", "streams through about %{Footprint}, and
 def MemoryCounted : MemoryWait<"Counted", "misses the cache, as the counters show", [],
   "The profile's counters of cache misses point here. `whyopt profile --deep` adds the pattern and the footprint.", [Shrink]>;
 
+def MemoryUnseen : MemoryWait<"Unseen", "holds the processor up as only a cache miss does", [],
+  "Bursts saw this access too seldom to tell its footprint, but hits would not take nearly so long. A longer run shows more.",
+  [Shrink, Remedy<"ask for the address earlier, or lay the data out in the order of its use", "that order is known">]>;
+
 def SlowLoad : OptRemark<"WaitsForMemory/Load", Missed,
     Share # " is spent waiting for one load%[, `%{Access}`%]: it misses the cache, or reads what was only just stored", [Percent, Access]> {
   let Tags = ["memory", "cache"];
@@ -75,7 +79,7 @@ defvar Rate = RemarkArg<"Rate", "u8", "the part of its runs in which no history 
 
 class Misprediction<string name, string what, string more, list<RemarkArg> args, string explanation, list<Remedy> remedies>
     : OptRemark<"Mispredicted/" # name, Missed,
-        what # " is mispredicted%[ about %{Rate}%% of the times that it runs%]" # more # " (" # Share # ")", [Condition, Rate, Percent] # args> {
+        what # " is mispredicted%[ about %{Rate}%% of the times that it runs%]" # more # " (costing as much as " # Share # ")", [Condition, Rate, Percent] # args> {
   let Tags = ["branch"];
   let Explanation = explanation;
   let Remedies = remedies;
@@ -208,17 +212,41 @@ def OneTarget : OptRemark<"OneTarget", Missed,
     InGo<Remedy<"assert the concrete type once, before the loop, and call that; or let the method take the whole slice", "the type is the same on your other inputs too">>];
 }
 
-def Busy : OptRemark<"Throughput", Analysis,
-    "limited by the number of its instructions, about %{Count} a pass (%{Mix}); no single one is slow",
-    [RemarkArg<"Count", "u32">, RemarkArg<"Mix", "string", "the commonest sorts">]> {
+class Busy<string name, string what, list<RemarkArg> args, string explanation, list<Remedy> remedies>
+    : OptRemark<"Throughput/" # name, Analysis, "limited by the number of its instructions, about %{Count} a pass" # what,
+        [RemarkArg<"Count", "u32">] # args> {
   let Tags = ["throughput"];
-  let Explanation = [{
-  The processor is busy: it waits for no cache miss, misprediction or long chain. The time falls only if
-  the code runs less often, or does its work in fewer instructions.}];
-  let Remedies = [
-    Remedy<"do more in each step, such as a word or a vector in place of an element, or run it less often: keep results, or stop earlier">,
-    Given<"older-target", NativeTarget>, Given<"older-target", RustNativeTarget>];
+  let Explanation = "The processor waits for no cache miss, misprediction or long chain, so only fewer instructions would help. " # explanation;
+  let Remedies = remedies;
 }
+
+defvar Part = RemarkArg<"Part", "u32", "how many of them are of the sort">;
+defvar Profiled = Remedy<"build with profile-guided optimization, which makes the usual path straight and short; `whyopt try` tests that",
+  "your other inputs take the same paths">;
+
+def BusyMixed : Busy<"Mixed", " (%{Mix}); no single one is slow", [RemarkArg<"Mix", "string", "the commonest sorts">],
+  "No one sort of work stands out.",
+  [Remedy<"do more in each step, such as a word or a vector in place of an element, or run it less often: keep results, or stop earlier">,
+   Given<"older-target", NativeTarget>, Given<"older-target", RustNativeTarget>]>;
+
+def BusyTests : Busy<"Tests", ", of which %{Part} make tests that came out the same way in all %{Passes} passes that were watched",
+  [Part, RemarkArg<"Passes", "u32">], "A test that is always foreseen is cheap, but not free.",
+  [Remedy<"make those tests once, outside the hot path, or give the usual case a short path of its own", "they depend on what seldom changes">, Profiled]>;
+
+def BusyState : Busy<"State", ", of which %{Part} load or store the same few addresses each time", [Part],
+  "Fields and globals go through memory wherever a call or a store might reach them.",
+  [Remedy<"keep that state in local variables over many passes, and write it back at the end or before a call", "nothing else uses it meanwhile">]>;
+
+def BusyFloat : Busy<"Float", ", of which %{Part} are floating-point operations on one number at a time", [Part],
+  "A vector instruction does four or eight of those in the same time.",
+  [Remedy<"work on four or eight independent items at once, with each coordinate in an array of its own", "there are so many, and the layout is yours to change">,
+   Remedy<"compute once what is the same in every pass, and reject early with a cheaper test">,
+   Given<"older-target", NativeTarget>, Given<"older-target", RustNativeTarget>]>;
+
+def BusyHandler : Busy<"Handler", ", and runs once for each operation of its kind%[; in %{Percent}%% of those, one other handler comes next%]",
+  [RemarkArg<"Percent", "u8">], "An interpreter's time goes with the number of operations that it dispatches.",
+  [Remedy<"dispatch fewer operations: merge this one with the one that usually follows, or specialize it for its usual operands",
+          "the instruction set is yours to change">, Profiled]>;
 
 def ShortLoop : OptRemark<"ShortLoop", Analysis, "the loop runs about %{Trips} times each time that it starts", [RemarkArg<"Trips", "f32">]> {
   let Scope = Region;

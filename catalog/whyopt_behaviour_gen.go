@@ -112,6 +112,22 @@ var kindsOfWhyoptBehaviour = []Kind{
 		},
 	},
 	{
+		Name: "whyopt/WaitsForMemory/Unseen", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/WaitsForMemory/Unseen",
+		Template: "waits for memory: %(`%{Access}`%|this access%) holds the processor up as only a cache miss does (%{Percent}%% of this hotspot's time)",
+		Args: []Arg{
+			{Key: "Access", Type: "value", Doc: "the load or store, as source text"},
+			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"memory", "cache"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "Bursts saw this access too seldom to tell its footprint, but hits would not take nearly so long. A longer run shows more.",
+		Remedies: []Remedy{
+			{Message: "make the data smaller, so that more of it stays in the cache: narrower fields, indices for pointers, rarely used fields kept apart", Assumes: "the layout is yours to change"},
+			{Message: "ask for the address earlier, or lay the data out in the order of its use", Assumes: "that order is known"},
+		},
+	},
+	{
 		Name: "whyopt/WaitsForMemory/Load", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/WaitsForMemory/Load",
 		Template: "%{Percent}%% of this hotspot's time is spent waiting for one load%[, `%{Access}`%]: it misses the cache, or reads what was only just stored",
 		Args: []Arg{
@@ -128,7 +144,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 	},
 	{
 		Name: "whyopt/Mispredicted/Select", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Mispredicted/Select",
-		Template: "%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%]: the source has a select, of which the compiler made a branch (%{Percent}%% of this hotspot's time)",
+		Template: "%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%]: the source has a select, of which the compiler made a branch (costing as much as %{Percent}%% of this hotspot's time)",
 		Args: []Arg{
 			{Key: "Condition", Type: "value", Doc: "the test, as source text"},
 			{Key: "Rate", Type: "u8", Doc: "the part of its runs in which no history foretold the outcome"},
@@ -146,7 +162,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 	},
 	{
 		Name: "whyopt/Mispredicted/Choice", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Mispredicted/Choice",
-		Template: "%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%], and guards only a few instructions (%{Percent}%% of this hotspot's time)",
+		Template: "%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%], and guards only a few instructions (costing as much as %{Percent}%% of this hotspot's time)",
 		Args: []Arg{
 			{Key: "Condition", Type: "value", Doc: "the test, as source text"},
 			{Key: "Rate", Type: "u8", Doc: "the part of its runs in which no history foretold the outcome"},
@@ -165,7 +181,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 	},
 	{
 		Name: "whyopt/Mispredicted/Exit", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Mispredicted/Exit",
-		Template: "the end of %(the loop with `%{Condition}`%|this loop%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[: its length varies, around %{Trips} iterations%] (%{Percent}%% of this hotspot's time)",
+		Template: "the end of %(the loop with `%{Condition}`%|this loop%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[: its length varies, around %{Trips} iterations%] (costing as much as %{Percent}%% of this hotspot's time)",
 		Args: []Arg{
 			{Key: "Condition", Type: "value", Doc: "the test, as source text"},
 			{Key: "Rate", Type: "u8", Doc: "the part of its runs in which no history foretold the outcome"},
@@ -183,7 +199,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 	},
 	{
 		Name: "whyopt/Mispredicted/Target", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Mispredicted/Target",
-		Template: "the target of %(`%{Condition}`%|this jump or call%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[, among %{Targets} targets%] (%{Percent}%% of this hotspot's time)",
+		Template: "the target of %(`%{Condition}`%|this jump or call%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[, among %{Targets} targets%] (costing as much as %{Percent}%% of this hotspot's time)",
 		Args: []Arg{
 			{Key: "Condition", Type: "value", Doc: "the test, as source text"},
 			{Key: "Rate", Type: "u8", Doc: "the part of its runs in which no history foretold the outcome"},
@@ -201,7 +217,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 	},
 	{
 		Name: "whyopt/Mispredicted/Branch", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Mispredicted/Branch",
-		Template: "%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%] (%{Percent}%% of this hotspot's time)",
+		Template: "%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%] (costing as much as %{Percent}%% of this hotspot's time)",
 		Args: []Arg{
 			{Key: "Condition", Type: "value", Doc: "the test, as source text"},
 			{Key: "Rate", Type: "u8", Doc: "the part of its runs in which no history foretold the outcome"},
@@ -386,7 +402,7 @@ var kindsOfWhyoptBehaviour = []Kind{
 		},
 	},
 	{
-		Name: "whyopt/Throughput", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Throughput",
+		Name: "whyopt/Throughput/Mixed", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Throughput/Mixed",
 		Template: "limited by the number of its instructions, about %{Count} a pass (%{Mix}); no single one is slow",
 		Args: []Arg{
 			{Key: "Count", Type: "u32"},
@@ -395,11 +411,77 @@ var kindsOfWhyoptBehaviour = []Kind{
 		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"throughput"},
 		Rule:        Rule{Anchor: "instruction", Decides: false},
-		Explanation: "The processor is busy: it waits for no cache miss, misprediction or long chain. The time falls only if the code runs less often, or does its work in fewer instructions.",
+		Explanation: "The processor waits for no cache miss, misprediction or long chain, so only fewer instructions would help. No one sort of work stands out.",
 		Remedies: []Remedy{
 			{Message: "do more in each step, such as a word or a vector in place of an element, or run it less often: keep results, or stop earlier"},
 			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Premises: []string{"older-target"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
 			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Premises: []string{"older-target"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
+		},
+	},
+	{
+		Name: "whyopt/Throughput/Tests", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Throughput/Tests",
+		Template: "limited by the number of its instructions, about %{Count} a pass, of which %{Part} make tests that came out the same way in all %{Passes} passes that were watched",
+		Args: []Arg{
+			{Key: "Count", Type: "u32"},
+			{Key: "Part", Type: "u32", Doc: "how many of them are of the sort"},
+			{Key: "Passes", Type: "u32"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"throughput"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "The processor waits for no cache miss, misprediction or long chain, so only fewer instructions would help. A test that is always foreseen is cheap, but not free.",
+		Remedies: []Remedy{
+			{Message: "make those tests once, outside the hot path, or give the usual case a short path of its own", Assumes: "they depend on what seldom changes"},
+			{Message: "build with profile-guided optimization, which makes the usual path straight and short; `whyopt try` tests that", Assumes: "your other inputs take the same paths"},
+		},
+	},
+	{
+		Name: "whyopt/Throughput/State", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Throughput/State",
+		Template: "limited by the number of its instructions, about %{Count} a pass, of which %{Part} load or store the same few addresses each time",
+		Args: []Arg{
+			{Key: "Count", Type: "u32"},
+			{Key: "Part", Type: "u32", Doc: "how many of them are of the sort"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"throughput"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "The processor waits for no cache miss, misprediction or long chain, so only fewer instructions would help. Fields and globals go through memory wherever a call or a store might reach them.",
+		Remedies: []Remedy{
+			{Message: "keep that state in local variables over many passes, and write it back at the end or before a call", Assumes: "nothing else uses it meanwhile"},
+		},
+	},
+	{
+		Name: "whyopt/Throughput/Float", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Throughput/Float",
+		Template: "limited by the number of its instructions, about %{Count} a pass, of which %{Part} are floating-point operations on one number at a time",
+		Args: []Arg{
+			{Key: "Count", Type: "u32"},
+			{Key: "Part", Type: "u32", Doc: "how many of them are of the sort"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"throughput"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "The processor waits for no cache miss, misprediction or long chain, so only fewer instructions would help. A vector instruction does four or eight of those in the same time.",
+		Remedies: []Remedy{
+			{Message: "work on four or eight independent items at once, with each coordinate in an array of its own", Assumes: "there are so many, and the layout is yours to change"},
+			{Message: "compute once what is the same in every pass, and reject early with a cheaper test"},
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Premises: []string{"older-target"}, Message: "compile for the processor's own vector instructions, with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-Ctarget-cpu=native"}, Languages: []string{"rust"}, Premises: []string{"older-target"}, Message: "compile for the processor's own vector instructions, with -Ctarget-cpu=native", Assumes: "the program runs only on processors like this one"},
+		},
+	},
+	{
+		Name: "whyopt/Throughput/Handler", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Throughput/Handler",
+		Template: "limited by the number of its instructions, about %{Count} a pass, and runs once for each operation of its kind%[; in %{Percent}%% of those, one other handler comes next%]",
+		Args: []Arg{
+			{Key: "Count", Type: "u32"},
+			{Key: "Percent", Type: "u8"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"throughput"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "The processor waits for no cache miss, misprediction or long chain, so only fewer instructions would help. An interpreter's time goes with the number of operations that it dispatches.",
+		Remedies: []Remedy{
+			{Message: "dispatch fewer operations: merge this one with the one that usually follows, or specialize it for its usual operands", Assumes: "the instruction set is yours to change"},
+			{Message: "build with profile-guided optimization, which makes the usual path straight and short; `whyopt try` tests that", Assumes: "your other inputs take the same paths"},
 		},
 	},
 	{

@@ -49,3 +49,7 @@ def WiderVectors : Phrase<"WiderVectors", "its vectors have 16 bytes, and most x
 
 def HeavyLine : Phrase<"HeavyLine", "%{Percent}%% of those instructions come from this line", [RemarkArg<"Percent", "u8">],
   "The lines that make most of a busy hotspot's instructions, with what they inline.">;
+
+def InlinedHere : Phrase<"InlinedHere", "that code is inlined here", [], "The line of the hotspot's own function that leads to the finding's.">;
+
+def NextHandler : Phrase<"NextHandler", "the handler that usually comes next", [], "Bursts of single steps show the order of an interpreter's operations.">;

@@ -179,4 +179,20 @@ var kindsOfWhyoptPhrase = []Kind{
 		Rule:        Rule{Anchor: "none", Decides: false},
 		Explanation: "The lines that make most of a busy hotspot's instructions, with what they inline.",
 	},
+	{
+		Name: "whyopt/Phrase/InlinedHere", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/InlinedHere",
+		Template: "that code is inlined here",
+		Passes:   []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "The line of the hotspot's own function that leads to the finding's.",
+	},
+	{
+		Name: "whyopt/Phrase/NextHandler", Outcome: "analysis", Producer: "llvm", RemarkName: "whyopt/Phrase/NextHandler",
+		Template: "the handler that usually comes next",
+		Passes:   []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "module", Layer: "ir", Weight: "info", Tags: []string{"phrase"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "Bursts of single steps show the order of an interpreter's operations.",
+	},
 }

@@ -24,6 +24,8 @@ const (
 type Wait struct {
 	Share    float64
 	Evidence result.Evidence
+	// Beyond is further time that the culprits cost the code around the hotspot, by the same measure.
+	Beyond float64
 	// Culprits have the costliest first. A mispredicted branch may be outside the hotspot.
 	Culprits []Culprit
 }
@@ -46,7 +48,7 @@ func newWait(share float64, evidence result.Evidence, culprits []Culprit) Wait {
 	slices.SortFunc(culprits, func(a, b Culprit) int {
 		return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.In.Address, b.In.Address))
 	})
-	return Wait{share, evidence, culprits}
+	return Wait{Share: share, Evidence: evidence, Culprits: culprits}
 }
 
 func totalOf(culprits []Culprit) (share float64) {
@@ -79,6 +81,8 @@ type Waits struct {
 	// Instructions are those of one pass through the hotspot. With every branch foreseen the model takes
 	// Cycles for them, and Ideal if none waited for another.
 	Instructions, Cycles, Ideal float64
+	// Passes counts those that Behaviour has.
+	Passes int
 	// Calling is the part of the instructions that only enter and leave functions.
 	Calling float64
 	// Flow is nil in straight-line code. Unrolled is how many copies of its body the main loop has.
@@ -113,6 +117,8 @@ func Of(h *join.Hotspot) *Waits {
 		q.Memory = q.take(q.memory())
 		q.Branch = q.take(q.branches())
 		q.Forwarding = q.take(q.forwarding())
+	} else if q.Stepped {
+		q.Branch = q.take(q.modelledBranches())
 	}
 	if q.Behaviour != nil {
 		q.Latency = q.take(q.latency())
@@ -162,6 +168,7 @@ func (q *inquiry) observe() {
 		passes, runs = max(passes, habit.Runs), runs+habit.Runs
 		calling += habit.Runs * CallingCost(in)
 	}
+	q.Passes = passes
 	q.Instructions, q.Calling = float64(runs)/float64(passes), min(float64(calling)/float64(runs), 1)
 	q.Cycles, q.Ideal = q.cycles(replay.Forwarding)/float64(passes), q.cycles(replay.Independent)/float64(passes)
 }

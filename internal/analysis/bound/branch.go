@@ -57,7 +57,7 @@ func (q *inquiry) branches() Wait {
 		}
 	}
 	with, without := atLandings.stepped/all.stepped, atLandings.foreseen/all.foreseen
-	if with <= without || own.lost() <= 0 || all.lost() <= 0 {
+	if with <= without || all.lost() <= 0 {
 		return Wait{}
 	}
 	// The model may have more mispredictions than the processor, or fewer. Either way, it knows how much
@@ -65,8 +65,23 @@ func (q *inquiry) branches() Wait {
 	excess := (measured - without*left) / (1 - without)
 	perLanded := min(max(all.lost()/all.stepped*(1-without)/(with-without), 1), mostPerLanded)
 	// The loads and tests that a flush lays bare are lost time too, and may be all that is in the hotspot.
-	share := excess * perLanded * min(own.lost()/all.lost(), 1)
-	return newWait(min(share, mostSaved*q.left), result.Stepped, culpritsOf(blame))
+	inside := min(max(own.lost()/all.lost(), leastRate), 1)
+	wait := newWait(min(excess*perLanded*inside, mostSaved*q.left), result.Stepped, culpritsOf(blame))
+	if len(q.hotspot.Loops) > 0 && wait.Share > 0 { // the end of a short loop is paid for after it
+		wait.Beyond = excess * perLanded * (1 - inside)
+	}
+	return wait
+}
+
+// modelledBranches takes the model's word, for a hotspot with too few samples to check it.
+func (q *inquiry) modelledBranches() Wait {
+	blame := map[*code.Instruction]float64{}
+	for _, in := range q.all {
+		for branch, count := range q.suspects(in, false) {
+			blame[branch] += float64(count)
+		}
+	}
+	return newWait(mostSaved*q.left*q.spared(replay.Foreseeing), result.Stepped, culpritsOf(blame))
 }
 
 // modelledCycles are those of some instructions as they were stepped, and with every branch foreseen.

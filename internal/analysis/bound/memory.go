@@ -1,6 +1,9 @@
 package bound
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
@@ -29,11 +32,23 @@ func (q *inquiry) memory() Wait {
 	if !q.Stepped {
 		return q.lonelyLoad()
 	}
-	scattered, streams := q.misses(), q.streams()
-	if streams.Share > scattered.Share {
-		return streams
+	return slices.MaxFunc([]Wait{q.misses(), q.streams(), q.unseenMiss()}, func(a, b Wait) int { return cmp.Compare(a.Share, b.Share) })
+}
+
+// unseenMiss accuses a load that has far more time than the model gives it, if bursts saw it too seldom to
+// know its footprint: they may have caught a small structure, and missed the large one.
+func (q *inquiry) unseenMiss() Wait {
+	const fewBursts, unexplained = 4, 0.4
+	for _, in := range q.all {
+		habit := q.Behaviour.Of(in)
+		if habit.Access == nil || habit.Access.Pattern < replay.Strided || habit.Bursts > fewBursts || len(habit.Stalls) > 0 || !accesses(in) || q.taken[in] {
+			continue
+		}
+		if held := q.held(in); held >= lonelyLoad && held-habit.Cycles[replay.AsStepped]/q.cycles(replay.AsStepped) >= unexplained && !q.MayMiss(habit.Access) {
+			return newWait(held, result.Sampled, []Culprit{{in, 1}})
+		}
 	}
-	return scattered
+	return Wait{}
 }
 
 // Stride returns the step of a strided access from one iteration of the source's loop to the next.
@@ -49,24 +64,24 @@ func (w *Waits) CompetesForSets(a *replay.Access) bool {
 	return a.Pattern == replay.Strided && w.Stride(a)%(8*w.Behaviour.Caches.Line) == 0
 }
 
-// misses weighs the accesses that no prefetcher follows by the time behind them, less what hits would take.
+// MayMiss reports whether no prefetcher follows an access, and the nearer caches cannot hold what it touches.
+func (w *Waits) MayMiss(a *replay.Access) bool {
+	caches := w.Behaviour.Caches
+	reach := beyondFirst * caches.First
+	if a.Pattern < replay.Strided { // only the first line of a run can be late
+		reach = caches.Second
+	}
+	isLarge := a.Footprint >= uint64(reach) && float64(a.Fresh) >= leastFresh*float64(min(a.Count, 2*a.Leaps+1))
+	// A line that was evicted is not new to the burst, so there freshness says nothing.
+	return !a.IsForeseeable() && (isLarge || w.CompetesForSets(a) && int64(a.Footprint)*int64(w.Unrolled) >= caches.First/4)
+}
+
+// misses weighs the accesses that may miss by the time behind them, less what hits would take.
 func (q *inquiry) misses() Wait {
-	caches := q.Behaviour.Caches
 	var culprits []Culprit
 	var hits float64
 	for _, in := range q.all {
-		habit := q.Behaviour.Of(in)
-		a := habit.Access
-		if a == nil || !accesses(in) || q.taken[in] || a.IsForeseeable() {
-			continue
-		}
-		reach := beyondFirst * caches.First
-		if a.Pattern < replay.Strided { // only the first line of a run can be late
-			reach = caches.Second
-		}
-		isLarge := a.Footprint >= uint64(reach) && float64(a.Fresh) >= leastFresh*float64(min(a.Count, 2*a.Leaps+1))
-		// A line that was evicted is not new to the burst, so here freshness says nothing.
-		if isLarge || q.CompetesForSets(a) && int64(a.Footprint)*int64(q.Unrolled) >= caches.First/4 {
+		if habit := q.Behaviour.Of(in); habit.Access != nil && accesses(in) && !q.taken[in] && q.MayMiss(habit.Access) {
 			culprits = append(culprits, Culprit{in, q.held(in)})
 			hits += habit.Cycles[replay.AsStepped] / q.cycles(replay.AsStepped)
 		}

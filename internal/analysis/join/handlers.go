@@ -82,7 +82,7 @@ func (d *partition) claimHandlers() {
 			if d.owners[i] != nil {
 				return
 			}
-			frame, ok := d.frames[i].within(home)
+			frame, ok := d.frames[i].Within(home)
 			if !ok {
 				frame = d.frames[i]
 			}

@@ -61,8 +61,8 @@ func (f Frame) Nearest(owner language.Owner) (Frame, bool) {
 	return Frame{}, false
 }
 
-// within returns the frame of an instance that is f or is around it.
-func (f Frame) within(instance *code.Instance) (Frame, bool) {
+// Within returns the frame of an instance that is f or is around it.
+func (f Frame) Within(instance *code.Instance) (Frame, bool) {
 	for f.Instance != nil && f.Instance != instance {
 		f = f.Outer()
 	}

@@ -217,7 +217,7 @@ func (d *partition) claimSetup(h *Hotspot) {
 		return
 	}
 	locate := func(i int) (remark.Location, bool) {
-		frame, ok := d.frames[i].within(h.Origin.Instance)
+		frame, ok := d.frames[i].Within(h.Origin.Instance)
 		return frame.Location, ok && frame.Location.File == start.File && !before(frame.Location, start)
 	}
 	for _, loop := range h.Loops {

@@ -140,7 +140,7 @@ func (d *partition) claimFrames() {
 		for in.Parent != nil && (loads[in].instructions < frameInstructions || float64(loads[in].samples) < frameShare*float64(total)) {
 			in = in.Parent
 		}
-		frame, ok := d.frames[i].within(in)
+		frame, ok := d.frames[i].Within(in)
 		if !ok {
 			frame = Frame{Instance: in}
 		}

@@ -34,7 +34,8 @@ type Step struct {
 // A Habit is what one instruction did in all bursts.
 type Habit struct {
 	Effects code.Effects
-	Runs    int
+	// Runs counts its executions, and Bursts those in which it ran.
+	Runs, Bursts int
 	// Next counts where a branch, or a jump or call through a pointer, went; nil stands for unknown
 	// code. Turns counts how often that was elsewhere than the time before.
 	Next  Tally
@@ -142,6 +143,9 @@ func (b *Behaviour) count() {
 			h := b.habits[step.In]
 			step.habit = h
 			isAgain := h.burst == n+1
+			if !isAgain {
+				h.Bursts++
+			}
 			if isAgain && step.Value != h.Divisor {
 				h.NewDivisors++
 			}
@@ -173,4 +177,22 @@ func (b *Behaviour) Trips(loop *code.Loop) (trips float64, ended bool) {
 		}
 	}
 	return float64(b.Of(&loop.Header.Instructions[0]).Runs) / float64(max(exits, 1)), exits > 0
+}
+
+// Following counts, for each run of the selected code, the first of some marked instructions to run next.
+func (b *Behaviour) Following(selected, marked func(*code.Instruction) bool) (tally Tally) {
+	for _, burst := range b.bursts {
+		pending := false
+		for _, step := range burst.Steps {
+			if step.In == nil {
+				continue
+			}
+			if pending && marked(step.In) {
+				tally.add(step.In)
+				pending = false
+			}
+			pending = pending || selected(step.In)
+		}
+	}
+	return tally
 }

@@ -28,6 +28,9 @@ var branchRule = rule{name: "mispredictions", needs: ofSamples, run: func(s *stu
 		switch {
 		case in.Flow != code.Branch:
 			target := builder.MispredictedTarget{Condition: b.Condition, Rate: b.Rate, Percent: b.Percent}
+			if s.hotspot.Dispatch != nil || at != s.hotspot.FrameOf(in).Location { // a dispatch is part of a macro, or has no line
+				target.Condition = nil
+			}
 			if len(habit.Next) > 1 {
 				target.Targets = new(uint32(len(habit.Next)))
 			}

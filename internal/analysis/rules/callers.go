@@ -70,6 +70,9 @@ func (s *study) tellCallers(d *draft) {
 	for in := range h.Instructions(h.Body.Function.Ranges()) {
 		own += h.Program.Heat.Own[in.Address]
 	}
+	if 2*h.Samples < own {
+		return
+	}
 	var calls []bound.Culprit
 	callers := h.Program.Heat.Callers[h.Body.Function]
 	for _, address := range slices.Sorted(maps.Keys(callers)) {

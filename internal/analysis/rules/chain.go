@@ -46,6 +46,7 @@ var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *s
 		loadLink: builder.LoadChain(b), storeLink: builder.StoreChain(b)}
 	d := s.observe(kinds[link], at, saves, modelled)
 	d.evidence, d.measures = wait.Evidence, wait
+	s.tellInlining(d, slowest)
 	// A loop that is vectorized, or split by hand, has had the usual remedy.
 	if slices.ContainsFunc(s.items, func(it *item) bool { return it.is(partialSums) }) || 2*s.hotspot.Part(remark.RoleVector).Samples > s.hotspot.Samples && slowest.Class.Has(code.Vector) {
 		d.weight = remote

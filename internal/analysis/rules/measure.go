@@ -26,10 +26,11 @@ func (s *study) measure(wait *bound.Wait, text func(remark.Location) string, kin
 	for _, line := range lines {
 		d.saves += line.Share
 	}
-	if d.saves < leastWait {
+	if d.saves = min(d.saves+wait.Beyond, 1); d.saves < leastWait || len(lines) == 0 {
 		return nil
 	}
 	d.lead = s.observed(kind(lines[0].In, d), s.lineOf(lines[0].In))
+	s.tellInlining(d, lines[0].In)
 	for _, line := range lines[1:min(len(lines), 1+furtherLines)] {
 		if line.Share >= leastWait {
 			also := builder.AlsoHere{Percent: percent(line.Share)}
@@ -66,4 +67,12 @@ func quoted(text string) *catalog.IRValue {
 		return nil
 	}
 	return &catalog.IRValue{Name: text}
+}
+
+// tellInlining points at the hotspot's own line, where an instruction is from a function inlined there.
+func (s *study) tellInlining(d *draft, in *code.Instruction) {
+	frame, ok := s.hotspot.FrameOf(in).Within(s.hotspot.Frame.Instance)
+	if at := frame.Location; ok && !at.IsZero() && (at.File != d.lead.Location.File || at.Line != d.lead.Location.Line) {
+		d.tell(s.observed(builder.InlinedHere{}, at), asNote)
+	}
 }

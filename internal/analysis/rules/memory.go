@@ -22,7 +22,10 @@ var memoryRule = rule{name: "waiting for memory", needs: ofSamples, run: func(s 
 		switch {
 		case a == nil && d.evidence == result.Counted:
 			return builder.MemoryCounted{Access: access, Percent: share}
-		case a == nil:
+		case a == nil, d.evidence == result.Sampled:
+			if a != nil {
+				return builder.MemoryUnseen{Access: access, Percent: share}
+			}
 			return builder.SlowLoad{Access: access, Percent: share}
 		case s.waits.CompetesForSets(a) && a.Footprint <= uint64(s.waits.Behaviour.Caches.Last):
 			return builder.MemorySets{Access: access, Percent: share, Stride: s.waits.Stride(a)}

@@ -28,11 +28,11 @@ var (
 	// The samples point here, but nothing says why they should.
 	suspected = weight{credence: 0.3}
 	// That the processor is busy is true of much code, and leads only where nothing better is known.
-	lastResort = weight{credence: 0.15}
+	lastResort = weight{credence: 0.19}
 	// What is true, but what no one could act on here.
 	remote = weight{credence: 0.06}
 	// A success says all of a loop that is busy, and nothing of one that waits.
-	aSuccess = weight{credence: 0.16, minor: true}
+	aSuccess = weight{credence: 0.2, minor: true}
 	aSymptom = weight{credence: 0.03, minor: true}
 )
 
@@ -64,5 +64,8 @@ func rank(drafts []*draft) []*draft {
 		cause.asides = slices.Insert(cause.asides, 0, aside{d.lead, asMeasure})
 	}
 	slices.SortStableFunc(kept, byScore)
-	return slices.DeleteFunc(slices.Clone(kept), func(d *draft) bool { return d.weight == lastResort && d != kept[0] })
+	// That the processor is busy adds nothing to a strong finding, or to a success.
+	return slices.DeleteFunc(slices.Clone(kept), func(d *draft) bool {
+		return d.weight == lastResort && (kept[0].score() > 2*d.score() || kept[0].weight == aSuccess)
+	})
 }

@@ -168,6 +168,29 @@ func (b MemoryCounted) Record() remark.Record {
 	}
 }
 
+// MemoryUnseen builds the remark whyopt/WaitsForMemory/Unseen:
+//
+//	"waits for memory: %(`%{Access}`%|this access%) holds the processor up as only a cache miss does (%{Percent}%% of this hotspot's time)"
+type MemoryUnseen struct {
+	// the load or store, as source text
+	Access *catalog.IRValue
+	// the part of the hotspot's time
+	Percent uint8
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b MemoryUnseen) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	if b.Access != nil {
+		values = append(values, catalog.ValueArg("Access", *b.Access))
+	}
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/WaitsForMemory/Unseen", Outcome: "missed",
+		Args: catalog.Expand("waits for memory: %(`%{Access}`%|this access%) holds the processor up as only a cache miss does (%{Percent}%% of this hotspot's time)", values...),
+	}
+}
+
 // SlowLoad builds the remark whyopt/WaitsForMemory/Load:
 //
 //	"%{Percent}%% of this hotspot's time is spent waiting for one load%[, `%{Access}`%]: it misses the cache, or reads what was only just stored"
@@ -193,7 +216,7 @@ func (b SlowLoad) Record() remark.Record {
 
 // LostSelect builds the remark whyopt/Mispredicted/Select:
 //
-//	"%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%]: the source has a select, of which the compiler made a branch (%{Percent}%% of this hotspot's time)"
+//	"%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%]: the source has a select, of which the compiler made a branch (costing as much as %{Percent}%% of this hotspot's time)"
 type LostSelect struct {
 	// the test, as source text
 	Condition *catalog.IRValue
@@ -215,13 +238,13 @@ func (b LostSelect) Record() remark.Record {
 	values = append(values, catalog.ScalarArg("Percent", b.Percent))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Mispredicted/Select", Outcome: "missed",
-		Args: catalog.Expand("%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%]: the source has a select, of which the compiler made a branch (%{Percent}%% of this hotspot's time)", values...),
+		Args: catalog.Expand("%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%]: the source has a select, of which the compiler made a branch (costing as much as %{Percent}%% of this hotspot's time)", values...),
 	}
 }
 
 // MispredictedChoice builds the remark whyopt/Mispredicted/Choice:
 //
-//	"%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%], and guards only a few instructions (%{Percent}%% of this hotspot's time)"
+//	"%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%], and guards only a few instructions (costing as much as %{Percent}%% of this hotspot's time)"
 type MispredictedChoice struct {
 	// the test, as source text
 	Condition *catalog.IRValue
@@ -243,13 +266,13 @@ func (b MispredictedChoice) Record() remark.Record {
 	values = append(values, catalog.ScalarArg("Percent", b.Percent))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Mispredicted/Choice", Outcome: "missed",
-		Args: catalog.Expand("%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%], and guards only a few instructions (%{Percent}%% of this hotspot's time)", values...),
+		Args: catalog.Expand("%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%], and guards only a few instructions (costing as much as %{Percent}%% of this hotspot's time)", values...),
 	}
 }
 
 // MispredictedExit builds the remark whyopt/Mispredicted/Exit:
 //
-//	"the end of %(the loop with `%{Condition}`%|this loop%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[: its length varies, around %{Trips} iterations%] (%{Percent}%% of this hotspot's time)"
+//	"the end of %(the loop with `%{Condition}`%|this loop%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[: its length varies, around %{Trips} iterations%] (costing as much as %{Percent}%% of this hotspot's time)"
 type MispredictedExit struct {
 	// the test, as source text
 	Condition *catalog.IRValue
@@ -275,13 +298,13 @@ func (b MispredictedExit) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Mispredicted/Exit", Outcome: "missed",
-		Args: catalog.Expand("the end of %(the loop with `%{Condition}`%|this loop%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[: its length varies, around %{Trips} iterations%] (%{Percent}%% of this hotspot's time)", values...),
+		Args: catalog.Expand("the end of %(the loop with `%{Condition}`%|this loop%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[: its length varies, around %{Trips} iterations%] (costing as much as %{Percent}%% of this hotspot's time)", values...),
 	}
 }
 
 // MispredictedTarget builds the remark whyopt/Mispredicted/Target:
 //
-//	"the target of %(`%{Condition}`%|this jump or call%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[, among %{Targets} targets%] (%{Percent}%% of this hotspot's time)"
+//	"the target of %(`%{Condition}`%|this jump or call%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[, among %{Targets} targets%] (costing as much as %{Percent}%% of this hotspot's time)"
 type MispredictedTarget struct {
 	// the test, as source text
 	Condition *catalog.IRValue
@@ -307,13 +330,13 @@ func (b MispredictedTarget) Record() remark.Record {
 	}
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Mispredicted/Target", Outcome: "missed",
-		Args: catalog.Expand("the target of %(`%{Condition}`%|this jump or call%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[, among %{Targets} targets%] (%{Percent}%% of this hotspot's time)", values...),
+		Args: catalog.Expand("the target of %(`%{Condition}`%|this jump or call%) is mispredicted%[ about %{Rate}%% of the times that it runs%]%[, among %{Targets} targets%] (costing as much as %{Percent}%% of this hotspot's time)", values...),
 	}
 }
 
 // MispredictedBranch builds the remark whyopt/Mispredicted/Branch:
 //
-//	"%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%] (%{Percent}%% of this hotspot's time)"
+//	"%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%] (costing as much as %{Percent}%% of this hotspot's time)"
 type MispredictedBranch struct {
 	// the test, as source text
 	Condition *catalog.IRValue
@@ -335,7 +358,7 @@ func (b MispredictedBranch) Record() remark.Record {
 	values = append(values, catalog.ScalarArg("Percent", b.Percent))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Mispredicted/Branch", Outcome: "missed",
-		Args: catalog.Expand("%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%] (%{Percent}%% of this hotspot's time)", values...),
+		Args: catalog.Expand("%(the branch on `%{Condition}`%|this branch%) is mispredicted%[ about %{Rate}%% of the times that it runs%] (costing as much as %{Percent}%% of this hotspot's time)", values...),
 	}
 }
 
@@ -575,23 +598,106 @@ func (b OneTarget) Record() remark.Record {
 	}
 }
 
-// Busy builds the remark whyopt/Throughput:
+// BusyMixed builds the remark whyopt/Throughput/Mixed:
 //
 //	"limited by the number of its instructions, about %{Count} a pass (%{Mix}); no single one is slow"
-type Busy struct {
+type BusyMixed struct {
 	Count uint32
 	// the commonest sorts
 	Mix string
 }
 
 // Record returns the remark, for the caller to give a function and a location.
-func (b Busy) Record() remark.Record {
+func (b BusyMixed) Record() remark.Record {
 	values := make([]remark.Arg, 0, 2)
 	values = append(values, catalog.ScalarArg("Count", b.Count))
 	values = append(values, catalog.ScalarArg("Mix", b.Mix))
 	return remark.Record{
-		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Throughput", Outcome: "analysis",
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Throughput/Mixed", Outcome: "analysis",
 		Args: catalog.Expand("limited by the number of its instructions, about %{Count} a pass (%{Mix}); no single one is slow", values...),
+	}
+}
+
+// BusyTests builds the remark whyopt/Throughput/Tests:
+//
+//	"limited by the number of its instructions, about %{Count} a pass, of which %{Part} make tests that came out the same way in all %{Passes} passes that were watched"
+type BusyTests struct {
+	Count uint32
+	// how many of them are of the sort
+	Part   uint32
+	Passes uint32
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b BusyTests) Record() remark.Record {
+	values := make([]remark.Arg, 0, 3)
+	values = append(values, catalog.ScalarArg("Count", b.Count))
+	values = append(values, catalog.ScalarArg("Part", b.Part))
+	values = append(values, catalog.ScalarArg("Passes", b.Passes))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Throughput/Tests", Outcome: "analysis",
+		Args: catalog.Expand("limited by the number of its instructions, about %{Count} a pass, of which %{Part} make tests that came out the same way in all %{Passes} passes that were watched", values...),
+	}
+}
+
+// BusyState builds the remark whyopt/Throughput/State:
+//
+//	"limited by the number of its instructions, about %{Count} a pass, of which %{Part} load or store the same few addresses each time"
+type BusyState struct {
+	Count uint32
+	// how many of them are of the sort
+	Part uint32
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b BusyState) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ScalarArg("Count", b.Count))
+	values = append(values, catalog.ScalarArg("Part", b.Part))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Throughput/State", Outcome: "analysis",
+		Args: catalog.Expand("limited by the number of its instructions, about %{Count} a pass, of which %{Part} load or store the same few addresses each time", values...),
+	}
+}
+
+// BusyFloat builds the remark whyopt/Throughput/Float:
+//
+//	"limited by the number of its instructions, about %{Count} a pass, of which %{Part} are floating-point operations on one number at a time"
+type BusyFloat struct {
+	Count uint32
+	// how many of them are of the sort
+	Part uint32
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b BusyFloat) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ScalarArg("Count", b.Count))
+	values = append(values, catalog.ScalarArg("Part", b.Part))
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Throughput/Float", Outcome: "analysis",
+		Args: catalog.Expand("limited by the number of its instructions, about %{Count} a pass, of which %{Part} are floating-point operations on one number at a time", values...),
+	}
+}
+
+// BusyHandler builds the remark whyopt/Throughput/Handler:
+//
+//	"limited by the number of its instructions, about %{Count} a pass, and runs once for each operation of its kind%[; in %{Percent}%% of those, one other handler comes next%]"
+type BusyHandler struct {
+	Count   uint32
+	Percent *uint8
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b BusyHandler) Record() remark.Record {
+	values := make([]remark.Arg, 0, 2)
+	values = append(values, catalog.ScalarArg("Count", b.Count))
+	if b.Percent != nil {
+		values = append(values, catalog.ScalarArg("Percent", *b.Percent))
+	}
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Throughput/Handler", Outcome: "analysis",
+		Args: catalog.Expand("limited by the number of its instructions, about %{Count} a pass, and runs once for each operation of its kind%[; in %{Percent}%% of those, one other handler comes next%]", values...),
 	}
 }
 

@@ -292,3 +292,33 @@ func (b HeavyLine) Record() remark.Record {
 		Args: catalog.Expand("%{Percent}%% of those instructions come from this line", values...),
 	}
 }
+
+// InlinedHere builds the remark whyopt/Phrase/InlinedHere:
+//
+//	"that code is inlined here"
+type InlinedHere struct {
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b InlinedHere) Record() remark.Record {
+	values := make([]remark.Arg, 0, 0)
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/InlinedHere", Outcome: "analysis",
+		Args: catalog.Expand("that code is inlined here", values...),
+	}
+}
+
+// NextHandler builds the remark whyopt/Phrase/NextHandler:
+//
+//	"the handler that usually comes next"
+type NextHandler struct {
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b NextHandler) Record() remark.Record {
+	values := make([]remark.Arg, 0, 0)
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Phrase/NextHandler", Outcome: "analysis",
+		Args: catalog.Expand("the handler that usually comes next", values...),
+	}
+}
