@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/whyopt/whyopt/internal/testenv"
 )
@@ -74,4 +75,6 @@ func measureScale(b *testing.B, dir string, files int) {
 	atMost(name("report, seconds"), reported.wall.Seconds(), 2)
 	figure(name("report, CPU seconds"), reported.cpu.Seconds())
 	atMost(name("report, peak MB"), float64(reported.peakBytes)/1e6, 500)
+	inEditor := []time.Duration{firstDiagnostics(b, dir), firstDiagnostics(b, dir), firstDiagnostics(b, dir)}
+	atMost(name("the editor's first diagnostics, seconds"), median(inEditor).Seconds(), 1)
 }

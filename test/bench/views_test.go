@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -110,4 +111,36 @@ func firstPage(b *testing.B, dir string, inputs []string) (_ time.Duration, reco
 		}
 	}
 	return time.Since(start), overview.Records
+}
+
+// firstDiagnostics returns the time from starting whyopt lsp in a folder until it has sent a diagnostic.
+func firstDiagnostics(b *testing.B, dir string) time.Duration {
+	cmd := exec.Command(testenv.Whyopt(b), "lsp")
+	cmd.Dir = dir
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	start := time.Now()
+	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
+		b.Fatal(err)
+	}
+	defer cmd.Wait()
+	defer stdin.Close()
+	defer time.AfterFunc(time.Minute, func() { cmd.Process.Kill() }).Stop()
+	for _, message := range []string{
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}`,
+		`{"jsonrpc":"2.0","method":"initialized","params":{}}`,
+	} {
+		fmt.Fprintf(stdin, "Content-Length: %d\r\n\r\n%s", len(message), message)
+	}
+	for replies := bufio.NewReader(stdout); ; {
+		text, err := replies.ReadString('}')
+		if err != nil {
+			b.Fatalf("no diagnostic came: %v", err)
+		}
+		if strings.Contains(text, `"diagnostics":[{`) {
+			took := time.Since(start)
+			go io.Copy(io.Discard, replies)
+			return took
+		}
+	}
 }

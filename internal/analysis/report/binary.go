@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -107,10 +109,22 @@ func (b Binary) StandingAt(address remark.Address) (standing []*remark.Record, _
 	return standing, err
 }
 
-// StartOf returns the start of the function with a symbol, if there is just one.
-func (b Binary) StartOf(symbol string) (remark.Address, bool) {
-	if functions := b.program.Binary.Lookup(symbol); len(functions) == 1 {
-		return functions[0].Whole().Range.Start(), true
+// StartsOf returns the start of each function with a symbol: several, if it is static in several files.
+func (b Binary) StartsOf(symbol string) (starts []remark.Address) {
+	for _, function := range b.program.Binary.Lookup(symbol) {
+		starts = append(starts, function.Whole().Range.Start())
 	}
-	return 0, false
+	return starts
+}
+
+// UnitAt returns the main source of the compilation that an address comes from, and its dialect.
+func (b Binary) UnitAt(address remark.Address) (path string, dialect language.Dialect, ok bool) {
+	unit := b.program.Binary.UnitAt(address)
+	if unit == nil {
+		return "", dialect, false
+	}
+	if path = unit.Name; !filepath.IsAbs(path) {
+		path = filepath.Join(unit.Directory, path)
+	}
+	return b.session.sources.Resolve(path), language.OfUnit(unit.Producer, unit.Name), true
 }

@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/whyopt/whyopt/catalog"
@@ -176,4 +177,30 @@ func (a *Annotation) InlinedAt(frame int) (sites []remark.Location) {
 		sites = append(sites, a.Frames[frame-1].CallSite)
 	}
 	return sites
+}
+
+// Chain yields an instruction's frame and location, and then those of the calls that lead to it. It
+// leaves out the outermost calls, as many as outer, and locations that are not known.
+func (a *Annotation) Chain(in *AnnotatedInstruction, outer int) iter.Seq2[int, remark.Location] {
+	return func(yield func(int, remark.Location) bool) {
+		frame, location := in.Frame, remark.Location{}
+		if in.Line != 0 {
+			location = a.Lines[in.Line-1].Location
+			location.Column = in.Column
+		}
+		for calls := len(a.InlinedAt(frame)) - outer; ; calls-- {
+			if !location.IsZero() && !yield(frame, location) || calls <= 0 {
+				return
+			}
+			frame, location = a.Frames[frame-1].Parent, a.Frames[frame-1].CallSite
+		}
+	}
+}
+
+// RemarksAt returns the IDs of the remarks about an instruction, and about the loop that it heads.
+func (a *Annotation) RemarksAt(in *AnnotatedInstruction) []int {
+	if in.Loop != 0 && a.Loops[in.Loop-1].Header == in.Address {
+		return slices.Concat(a.Loops[in.Loop-1].Remarks, in.Remarks)
+	}
+	return in.Remarks
 }

@@ -55,7 +55,7 @@ func Root() *cobra.Command {
 	root.AddCommand(
 		runCommand(), buildCommand(), profileCommand(), reportCommand(), tryCommand(), compareCommand(),
 		annotateCommand(), listCommand(), explainCommand(), convertCommand(), catalogCommand(),
-		serveCommand(), mcpCommand(), diffCommand(), checkCommand(),
+		serveCommand(), lspCommand(), mcpCommand(), diffCommand(), checkCommand(),
 		flagsCommand(), historyCommand(), reduceCommand(), graphCommand(),
 		pluginPathCommand(), doctorCommand(),
 	)

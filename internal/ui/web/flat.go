@@ -61,8 +61,11 @@ func (d *flatDetail) addCode(a *result.Annotation) {
 	for _, r := range d.Hotspot.Ranges {
 		for i, in := range a.InstructionsIn(r) {
 			added := flatInstruction{
-				Address: in.Address, Text: in.Text, Samples: in.Samples, Lines: d.linesOf(a, &in),
+				Address: in.Address, Text: in.Text, Samples: in.Samples,
 				Target: in.Target, Role: in.Role, AfterGap: i == 0 && len(d.Instructions) > 0,
+			}
+			for _, location := range a.Chain(&in, len(d.Hotspot.InlinedAt)) {
+				added.Lines = append(added.Lines, location)
 			}
 			for _, id := range d.remarksAt(a, &in) {
 				if index := d.add(&a.Remarks[id-1], numbers); !slices.Contains(added.Remarks, index) {
@@ -76,9 +79,6 @@ func (d *flatDetail) addCode(a *result.Annotation) {
 
 // remarksAt returns the IDs of the remarks about an instruction, or about what starts with it.
 func (d *flatDetail) remarksAt(a *result.Annotation, in *result.AnnotatedInstruction) (ids []int) {
-	if in.Loop != 0 && a.Loops[in.Loop-1].Header == in.Address {
-		ids = slices.Clone(a.Loops[in.Loop-1].Remarks)
-	}
 	if len(d.Instructions) == 0 && !d.Hotspot.Loop && len(d.Hotspot.InlinedAt) == 0 {
 		for _, r := range a.Remarks {
 			if r.Subject == result.SubjectFunction {
@@ -86,19 +86,7 @@ func (d *flatDetail) remarksAt(a *result.Annotation, in *result.AnnotatedInstruc
 			}
 		}
 	}
-	return append(ids, in.Remarks...)
-}
-
-func (d *flatDetail) linesOf(a *result.Annotation, in *result.AnnotatedInstruction) (lines []remark.Location) {
-	if in.Line != 0 {
-		lines = append(lines, a.Lines[in.Line-1].Location)
-		lines[0].Column = in.Column
-	}
-	sites := a.InlinedAt(in.Frame)
-	if inner := len(sites) - len(d.Hotspot.InlinedAt); inner >= 0 && slices.Equal(sites[inner:], d.Hotspot.InlinedAt) {
-		sites = sites[:inner]
-	}
-	return slices.DeleteFunc(append(lines, sites...), remark.Location.IsZero)
+	return append(ids, a.RemarksAt(in)...)
 }
 
 // add lists a record once, with what holds for all of its copies here, and returns its index.

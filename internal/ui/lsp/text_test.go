@@ -1,0 +1,63 @@
+package lsp
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEachLineIsFoundAfterEdits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		var built, typed []string
+		var want []int
+		for i := range 1 + random.IntN(30) {
+			built = append(built, fmt.Sprintf("  step(%d);", i))
+			if random.IntN(6) == 0 {
+				typed = append(typed, fmt.Sprintf("added(%d);", i))
+			}
+			want = append(want, len(typed))
+			switch random.IntN(8) {
+			case 0:
+				want[i] = -1
+			case 1:
+				want[i], typed = -1, append(typed, built[i]+" changed();")
+			case 2:
+				typed = append(typed, "\t\t"+built[i])
+			default:
+				typed = append(typed, built[i])
+			}
+		}
+		if got := newLineMap(built, newDocument("", strings.Join(typed, "\r\n"))).now; !slices.Equal(got, want) {
+			t.Fatalf("%q became %q\n got %v\nwant %v", built, typed, got, want)
+		}
+	}
+}
+
+func TestAColumnIsCountedInUTF16FromTheNewIndentation(t *testing.T) {
+	const line = `put("🙂é", x);`
+	span, ok := newLineMap([]string{"  " + line}, newDocument("", "\n\t"+line+" ")).span(1, uint32(3+strings.Index(line, "x")))
+	if got := fmt.Sprint(span, ok); got != "{{1 12} {1 15}} true" {
+		t.Error(got)
+	}
+}
+
+func TestALatin1LineIsNotTakenForAnEditedOne(t *testing.T) {
+	if m := newLineMap([]string{"f(); // caf\ufffd"}, newDocument("", "f(); // café")); !m.keeps(1, 1) {
+		t.Error(m.now)
+	}
+}
+
+func TestMessagesStayText(t *testing.T) {
+	for message, want := range map[string]string{
+		"`a[i] * <b>` is __not__ my_name": "`a[i] * <b>` is \\_\\_not\\_\\_ my_name",
+		"![x](http://x) <img> *p & `open": "!\\[x](http://x) \\<img> \\*p \\& \\`open",
+		"``a` [x](y)\n# b":                "\\`\\`a\\` \\[x](y) \\# b",
+	} {
+		if got := markdown(message); got != want {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
