@@ -56,6 +56,7 @@ const (
 	StringBuilder Verb = "string-builder" // at a concatenation in a loop
 	OutlineCold   Verb = "outline-cold"   // at a function: move its failing path into another
 	ForEach       Verb = "for-each"       // at a loop over an inclusive range, in Rust
+	LintFix       Verb = "lint-fix"       // at a line of Rust: what clippy is certain of there
 )
 
 // ParseAction reads an action as the catalog spells it.
@@ -133,6 +134,8 @@ func (a Action) Assumes() string {
 		return "nothing depends on the container's spare capacity, and there is memory for an element from every iteration"
 	case Reslice:
 		return "an index out of range may panic before the loop, in place of during it, and nothing needs what the loop did until then"
+	case LintFix:
+		return "to clone or drop a value has no effect but on memory"
 	case OutlineCold:
 		return "nothing depends on the depth of the call stack there"
 	}

@@ -48,7 +48,7 @@ func (s Spot) Hunches() []Hunch {
 		// Each of these declines unless the code has its form.
 		verbs := map[compiler.Family][]result.Verb{
 			compiler.Go:    {result.RangeIndex, result.StringBuilder, result.Preallocate, result.Reslice},
-			compiler.Rustc: {result.ForEach, result.Reslice, result.Reserve, result.Reassociate},
+			compiler.Rustc: {result.ForEach, result.Reslice, result.Reserve, result.Reassociate, result.LintFix},
 		}
 		for _, at := range s.places() {
 			for _, verb := range verbs[s.family] {

@@ -55,10 +55,13 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 		return os.ReadFile(path)
 	}}
 	c := &cedit.Editor{Context: ctx}
-	preferred := ""
+	rust, preferred := &rustedit.Editor{Context: ctx}, ""
 	for _, u := range built.Units {
 		if u.Family == compiler.Clang || u.Family == compiler.GCC {
 			c.Compiles = append(c.Compiles, built.compileOf(u))
+		}
+		if u.Family == compiler.Rustc {
+			rust.Crates = append(rust.Crates, built.crateOf(u))
 		}
 		if u.Family == compiler.Clang {
 			preferred = filepath.Base(u.Command[len(u.Command)-len(argsOf(u))-1])
@@ -66,7 +69,7 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 	}
 	c.Parser.Clang = findClang(preferred)
 	return &Planner{session, project, map[compiler.Family]rewrite.Editor{
-		compiler.Clang: c, compiler.GCC: c, compiler.Go: &goedit.Editor{Context: ctx}, compiler.Rustc: rustedit.Editor{},
+		compiler.Clang: c, compiler.GCC: c, compiler.Go: &goedit.Editor{Context: ctx}, compiler.Rustc: rust,
 	}}
 }
 
@@ -92,6 +95,23 @@ func (built Compiled) compileOf(u reuse.Unit) cedit.Compile {
 			if made, err := os.ReadFile(stored); err == nil && !bytes.Equal(own, made) {
 				c.Generated[path] = stored
 			}
+		}
+	}
+	return c
+}
+
+func (built Compiled) crateOf(u reuse.Unit) rustedit.Crate {
+	c, args := rustedit.Crate{Root: u.Source}, argsOf(u)
+	for i, arg := range args {
+		option, value, isJoined := strings.Cut(arg, "=")
+		if !isJoined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		switch name, path, hasPath := strings.Cut(value, "="); {
+		case (option == "--extern" || option == "-L") && hasPath: // what the build made is in its view
+			c.Arguments = append(c.Arguments, option, name+"="+built.Stored(compiler.Absolute(path, u.Dir)))
+		case slices.Contains([]string{"--edition", "--crate-name", "--crate-type", "--cfg", "--target"}, option) && !strings.HasPrefix(value, "@"):
+			c.Arguments = append(c.Arguments, option+"="+value)
 		}
 	}
 	return c

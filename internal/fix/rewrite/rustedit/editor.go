@@ -7,6 +7,7 @@ package rustedit
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,8 +17,12 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 )
 
-// An Editor implements rewrite.Editor.
-type Editor struct{}
+// An Editor is safe for concurrent use once its fields are set.
+type Editor struct {
+	Context context.Context
+	Crates  []Crate
+	checked rewrite.Memo[int, []diagnostic]
+}
 
 // A task is the planning of one edit, at a token of a function.
 type task struct {
@@ -34,9 +39,11 @@ var edits = map[result.Verb]func(*task) (string, error){
 }
 
 // Plan implements rewrite.Editor.
-func (Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (plan rewrite.Plan, err error) {
+func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (plan rewrite.Plan, err error) {
 	change, at := edits[r.Verb], cmp.Or(r.At, r.Loop)
-	if change == nil {
+	if r.Verb == result.LintFix {
+		return e.lintFix(draft, at)
+	} else if change == nil {
 		return plan, fmt.Errorf("there is no edit %q for Rust", r.Verb)
 	}
 	offset, err := draft.Offset(at)

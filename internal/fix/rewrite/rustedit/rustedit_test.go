@@ -11,8 +11,11 @@ import (
 )
 
 var language = edittest.Language{
-	File:   "main.rs",
-	Editor: func(*testing.T, string) rewrite.Editor { return Editor{} },
+	File: "main.rs",
+	Editor: func(t *testing.T, path string) rewrite.Editor {
+		testenv.Tool(t, "clippy-driver")
+		return &Editor{Crates: []Crate{{path, []string{"--edition=2021"}}}}
+	},
 	Run: func(t *testing.T, path string) testenv.Result {
 		if built := testenv.Try(t, filepath.Dir(path), testenv.Tool(t, "rustc"), "--edition=2021", "-Awarnings", path); built.Status != 0 {
 			return built

@@ -94,7 +94,13 @@ fn score(first: u32, last: u32) -> u32 {
     total
 }
 
+fn longest(words: &[String]) -> usize {
+    let total = words.iter().count();
+    total + 1
+}
+
 fn main() {
+    println!("{}", longest(&["a".to_string()]));
     let (mut row, mut out) = ([1, 2, 3], Vec::new());
     add(&mut row, &[1, 1, 1]);
     blend(&mut row, &[9], &[1, 0, 0]);

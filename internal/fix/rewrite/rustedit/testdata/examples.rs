@@ -66,7 +66,13 @@ fn score(first: u32, last: u32) -> u32 {
     total
 }
 
+fn longest(words: &[String]) -> usize {
+    let total = /*+lint-fix*/words.iter().cloned().count();
+    /*-lint-fix no certain fix*/total + 1
+}
+
 fn main() {
+    println!("{}", longest(&["a".to_string()]));
     let (mut row, mut out) = ([1, 2, 3], Vec::new());
     add(&mut row, &[1, 1, 1]);
     blend(&mut row, &[9], &[1, 0, 0]);

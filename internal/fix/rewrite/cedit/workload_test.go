@@ -1,0 +1,77 @@
+package cedit
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/testenv"
+	"github.com/whyopt/whyopt/remark"
+)
+
+// The compiler and the program's own output judge the edits, on code that was not written for them.
+func TestARealProgramSurvivesAnEditInEveryFunction(t *testing.T) {
+	if os.Getenv("WHYOPT_TEST_SWEEP") == "" {
+		t.Skip("make sweep runs it")
+	}
+	dir, gcc := t.TempDir(), testenv.Tool(t, "gcc")
+	copyIn := func(from, name string) string {
+		text, err := os.ReadFile(from)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return testenv.WriteFile(t, dir, name, string(text))
+	}
+	program := copyIn(testenv.Path(t, "testdata", "workloads", "image.c"), "image.c")
+	editor, project := editorOf(t, false, []string{"-I."}, program), &rewrite.Project{Read: os.ReadFile}
+	loopVerbs := []result.Verb{result.MoveStatement, result.SplitLoop, result.LoadEarly, result.Interchange, result.SplitRange, result.Peel, result.Prefetch, result.HoistLoad, result.WidenIndex}
+	verbs := map[string][]result.Verb{"for": loopVerbs, "while": loopVerbs, "%": {result.InvariantDivisor}, "?": {result.Select}}
+	var edits []rewrite.Edit
+	var taken []rewrite.Span
+	made := map[result.Verb]int{}
+	for _, name := range []string{"stb_image.h", "stb_image_write.h", "stb_image_resize.h"} {
+		path := copyIn("/usr/include/stb/"+name, "stb/"+name)
+		text, _ := project.Draft().Text(path)
+		s := newSource(path, text)
+		for _, token := range s.tokens {
+			for _, verb := range verbs[token.Text] {
+				at := remark.Location{File: path, Line: s.Pos(token.Start).Line, Column: s.Pos(token.Start).Column}
+				plan, err := editor.Plan(project.Draft(), rewrite.Request{Action: result.Action{Verb: verb}, At: at, Loop: at})
+				if errors.Is(err, ErrNoClang) || err != nil && strings.Contains(err.Error(), "cannot parse") {
+					t.Fatal(err)
+				}
+				// Each plan is of the original, so a function takes one, and a file one set of helpers.
+				key := plan.Scope
+				if verb == result.InvariantDivisor {
+					key = append(key, rewrite.Span{})
+				}
+				if err == nil && !slices.ContainsFunc(key, func(span rewrite.Span) bool { return slices.Contains(taken, span) }) {
+					edits, taken = append(edits, plan.Edits...), append(taken, key...)
+					made[verb]++
+				}
+			}
+		}
+	}
+	if t.Log(made); made[result.HoistLoad] < 20 {
+		t.Errorf("only %d loops were changed", made[result.HoistLoad])
+	}
+	output := func() string {
+		testenv.Run(t, dir, gcc, "-Og", "-Werror=incompatible-pointer-types", "-Werror=discarded-qualifiers", "-I.", program, "-lm")
+		return testenv.Run(t, dir, "./a.out")
+	}
+	before, draft := output(), project.Draft()
+	if err := draft.Apply(edits); err != nil {
+		t.Fatal(err)
+	}
+	for path, text := range draft.Files() {
+		testenv.WriteFile(t, filepath.Dir(path), filepath.Base(path), text)
+	}
+	if after := output(); before != after {
+		t.Errorf("it prints %s, not %s", after, before)
+	}
+}
