@@ -54,11 +54,13 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 		}
 		return os.ReadFile(path)
 	}}
-	c := &cedit.Editor{Context: ctx}
+	c, optimized := &cedit.Editor{Context: ctx}, optimizedFiles(session)
 	rust, preferred := &rustedit.Editor{Context: ctx}, ""
 	for _, u := range built.Units {
 		if u.Family == compiler.Clang || u.Family == compiler.GCC {
-			c.Compiles = append(c.Compiles, built.compileOf(u))
+			compile := built.compileOf(u)
+			compile.Optimized = optimized[u.Source]
+			c.Compiles = append(c.Compiles, compile)
 		}
 		if u.Family == compiler.Rustc {
 			rust.Crates = append(rust.Crates, built.crateOf(u))
@@ -71,6 +73,26 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 	return &Planner{session, project, map[compiler.Family]rewrite.Editor{
 		compiler.Clang: c, compiler.GCC: c, compiler.Go: &goedit.Editor{Context: ctx}, compiler.Rustc: rust,
 	}}
+}
+
+// optimizedFiles returns, for each main source, the files that its remarks are about.
+func optimizedFiles(session *report.Session) map[string][]string {
+	files := map[string][]string{}
+	for _, program := range session.Programs() {
+		carried := session.Section(program)
+		if carried == nil {
+			continue
+		}
+		for _, module := range carried.Modules() {
+			resolve := func(path string) string { return session.Sources().Resolve(compiler.Absolute(path, module.Directory)) }
+			for _, file := range module.Files {
+				if module.OptLevel != "0" && language.OwnerOf(file.Path) == language.User {
+					files[resolve(module.Source)] = append(files[resolve(module.Source)], resolve(file.Path))
+				}
+			}
+		}
+	}
+	return files
 }
 
 func (built Compiled) compileOf(u reuse.Unit) cedit.Compile {

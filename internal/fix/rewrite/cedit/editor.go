@@ -42,8 +42,8 @@ var ErrNoClang = errors.New("patches other than pragmas and attributes need a cl
 type Compile struct {
 	clangast.Command
 	GCC bool
-	// Files are those that it reads, if that is known.
-	Files []string
+	// Files are those that it reads, and Optimized those that its remarks are about. Each is empty if not known.
+	Files, Optimized []string
 }
 
 // An Editor is safe for concurrent use once its fields are set.
@@ -135,16 +135,19 @@ const mostUnits = 8
 
 // planEverywhere plans an edit for each instantiation of its function, and takes it if they all agree.
 func (e *Editor) planEverywhere(base task, change edit, compiles []Compile) (plan rewrite.Plan, _ error) {
-	planned := false
+	planned, errMany := false, fmt.Errorf("the function may be instantiated in more than %d units", mostUnits)
 	for i, compile := range compiles {
 		if i == mostUnits {
-			return plan, fmt.Errorf("the function may be instantiated in more than %d units", mostUnits)
+			return plan, errMany
 		}
 		u, err := e.parse(base.draft, compile)
 		if err != nil {
 			return plan, err
 		}
 		functions := base.functionsIn(u)
+		if len(compiles) > mostUnits && slices.ContainsFunc(functions, isInstantiation) {
+			return plan, errMany
+		}
 		for _, function := range functions {
 			t := base
 			t.unit, t.function = u, function

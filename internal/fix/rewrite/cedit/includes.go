@@ -66,6 +66,10 @@ func (e *Editor) compilesOf(draft *rewrite.Draft, path string) []Compile {
 		func(c Compile) bool { return len(e.Compiles) == 1 || slices.Contains(e.closure(draft, c), path) },
 	} {
 		if found := slices.DeleteFunc(slices.Clone(e.Compiles), func(c Compile) bool { return !holds(c) }); len(found) > 0 {
+			// Many units include a header, and few make code of it.
+			if busy := slices.DeleteFunc(slices.Clone(found), func(c Compile) bool { return len(c.Optimized) > 0 && !slices.ContainsFunc(c.Optimized, isIt) }); len(found) > mostUnits && len(busy) > 0 {
+				return busy
+			}
 			return found
 		}
 	}
