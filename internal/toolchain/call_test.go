@@ -30,7 +30,7 @@ int main(int argc, char **) {
 	"data.S", ".data\n.globl answer\nanswer: .long 42\n.section .note.GNU-stack,\"\",@progbits\n",
 	"all.h", "static inline int twice(int x) { return 2 * x; }\n",
 	`odd $name's.c`, "const char *text = TEXT;\n",
-	"flags.rsp", "-O2 \"-DTEXT=\\\"a b\\\"\"\r\n-c lib.c @more.rsp",
+	"flags.rsp", "-O3 \"-DTEXT=\\\"a b\\\"\"\r\n-c lib.c @more.rsp",
 	"more.rsp", "-o 'from rsp.o'",
 }
 
@@ -40,16 +40,16 @@ func TestBuildIsUntouched(t *testing.T) {
 		plain, wrapped := newProject(t, oddSources...), newProject(t, oddSources...)
 		pch := map[bool][]string{true: {"-include-pch", "all.h.gch"}, false: {"-include", "all.h", "-Winvalid-pch"}}[c.carries()]
 		for _, call := range [][]string{
-			{c.cc, "-O2", "-Werror", "main.c", "lib.c", "-o", "app"},
+			{c.cc, "-O3", "-Werror", "main.c", "lib.c", "-o", "app"},
 			{c.cxx, "-O2", "-Werror", "shapes.cpp", "-o", "shapes"},
 			{c.cc, "-O3", "-g", "-Werror", "-MD", "-c", "main.c", "lib.c", "data.S"},
 			{c.cc, "-Werror", "main.o", "lib.o", "data.o", "-o", "linked"},
 			{c.cc, "-Werror", "-c", "data.S", "-o", "alone.o"},
 			{c.cc, "-Werror", "-E", "lib.c"},
 			{c.cc, "-Werror", "-MM", "lib.c"},
-			{c.cc, "-Werror", "-O2", "-x", "c-header", "all.h", "-o", "all.h.gch"},
-			append([]string{c.cc, "-Werror", "-O2", "-c", "lib.c", "-o", "pch.o"}, pch...),
-			{c.cc, "-O2", "-fstack-usage", "-c", "lib.c", "-o", "stack.o"},
+			{c.cc, "-Werror", "-O3", "-x", "c-header", "all.h", "-o", "all.h.gch"},
+			append([]string{c.cc, "-Werror", "-O3", "-c", "lib.c", "-o", "pch.o"}, pch...),
+			{c.cc, "-O3", "-fstack-usage", "-c", "lib.c", "-o", "stack.o"},
 			{c.cc, "-O2", "-Wall", "-c", "warn.c"},
 			{c.cc, "-O2", "-Wall", "-Werror", "-c", "warn.c", "-o", "never.o"},
 			{c.cc, "-O2", "-Werror", "-c", "forced.c"},

@@ -200,7 +200,7 @@ void under_a_condition(void) {
     if (v[i] < 0) // want SplitCounter@18-19
       w[i + 1] = u[i] + x[i];
     else
-      u[i] = w[i] + x[i] * y[i]; // want StatementOrder@22(Source=w[i + 1]; Sink=w[i])
+      u[i] = w[i] + x[i] * y[i]; // want StatementOrder@20-22(Source=w[i + 1]; Sink=w[i])
   }
 }
 

@@ -144,7 +144,7 @@ float largest_magnitude(void) {
 float by_fmax(void) {
   float m = 0;
   for (int i = 0; i < N; i++)
-    m = fmaxf(m, u[i]); // want FloatExtreme@18-19
+    m = fmaxf(m, u[i]); // want FloatExtreme@18-20
   return m;
 }
 
