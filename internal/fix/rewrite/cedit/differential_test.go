@@ -2,6 +2,7 @@ package cedit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +112,17 @@ func withoutLabel(generate edittest.Generator) edittest.Generator {
 			text = strings.Replace(text, "out:\n", "", 1)
 		}
 		return text
+	}
+}
+
+// having keeps the cases that have a word.
+func having(word string, generate edittest.Generator) edittest.Generator {
+	return func(d dice) string {
+		for {
+			if text := generate(d); strings.Contains(text, word) {
+				return text
+			}
+		}
 	}
 }
 
@@ -390,7 +402,10 @@ func TestNoEditChangesWhatCComputes(t *testing.T) {
 	language := dialect("a.c", false)
 	language.Prelude = prelude
 	loop := withoutLabel(randomLoop)
-	language.Differential(t, 200, loop, loop, loop, loop, randomCrossing, randomNest, randomNest, randomReduction, randomScalar, randomCopyInC)
+	all := slices.Concat(
+		slices.Repeat([]edittest.Generator{loop, loop, loop, loop, randomCrossing, randomNest, randomNest, randomReduction, randomScalar, randomCopyInC}, 20),
+		slices.Repeat([]edittest.Generator{having("invariant-divisor", randomScalar)}, 16))
+	language.Differential(t, len(all), all...)
 }
 
 func TestNoEditForGCCChangesWhatCComputes(t *testing.T) {

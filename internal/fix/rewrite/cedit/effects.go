@@ -46,7 +46,20 @@ type effects struct {
 }
 
 // effectsOf analyses some statements or expressions of one function, which run in that order.
-func (u *unit) effectsOf(code ...*node) *effects { return u.walk(&walker{code: code}) }
+// The result may be shared.
+func (u *unit) effectsOf(code ...*node) *effects {
+	if len(code) > 1 || u.recurring {
+		return u.walk(&walker{code: code})
+	}
+	const mostKept = 64
+	if u.walked[code[0]] == nil {
+		if len(u.walked) == mostKept {
+			clear(u.walked)
+		}
+		u.walked[code[0]] = u.walk(&walker{code: code})
+	}
+	return u.walked[code[0]]
+}
 
 func (u *unit) walk(w *walker) *effects {
 	code := w.code

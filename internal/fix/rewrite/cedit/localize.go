@@ -191,7 +191,8 @@ func (z *localizer) admit(s *slot) error {
 	if s.container {
 		reading = s.value.Around("CXXOperatorCallExpr")
 	}
-	if s.own = z.effectsOf(reading); !s.own.isPure() {
+	own := *z.effectsOf(reading)
+	if own.accesses, s.own = slices.Clone(own.accesses), &own; !own.isPure() {
 		return fmt.Errorf("`%s` does more than read", s.text)
 	}
 	if s.container { // less its index

@@ -2,6 +2,7 @@ package cedit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/program/clangast"
@@ -56,7 +57,7 @@ func oneOf(places ...place) place {
 	var all []place
 	for _, p := range places {
 		for _, option := range p.options() {
-			if key := option.key(); !slices.ContainsFunc(all, func(known place) bool { return known.key() == key }) {
+			if len(all) <= most && !slices.ContainsFunc(all, option.isSame) {
 				all = append(all, option)
 			}
 		}
@@ -171,6 +172,13 @@ func (p place) key() string {
 		}
 	}
 	return key
+}
+
+// isSame is whether the keys are equal.
+func (p place) isSame(q place) bool {
+	return p.root == q.root && slices.EqualFunc(p.steps, q.steps, func(a, b step) bool {
+		return a.kind == b.kind && a.field == b.field && a.index.constant == b.index.constant && maps.EqualFunc(a.index.terms, b.index.terms, func(a, b term) bool { return a.factor == b.factor })
+	})
 }
 
 // isExact reports whether the place is known, given the values that lead to it.

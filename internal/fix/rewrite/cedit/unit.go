@@ -20,12 +20,14 @@ type unit struct {
 	pointers *pointsTo
 	// inert holds the answers of isInert.
 	inert map[string]bool
+	// walked holds the effects of some pieces of code.
+	walked map[*node]*effects
 	// recurring is set while a function is walked for a call of itself.
 	recurring bool
 }
 
 func newUnit(tree *clangast.Unit, command clangast.Command) *unit {
-	u := &unit{Unit: tree, command: command, named: map[*node][]*node{}, methods: map[string][]*node{}, inert: map[string]bool{}}
+	u := &unit{Unit: tree, command: command, named: map[*node][]*node{}, methods: map[string][]*node{}, inert: map[string]bool{}, walked: map[*node]*effects{}}
 	for n := range tree.Root.All() {
 		if n.Is("DeclRefExpr", "MemberExpr") && n.Ref != nil {
 			u.named[n.Ref.First()] = append(u.named[n.Ref.First()], n)

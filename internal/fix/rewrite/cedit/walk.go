@@ -81,7 +81,7 @@ func (w *walker) spend() bool {
 	if w.budget--; w.budget < 0 {
 		w.refuse("the code, with all that it calls, is too long to analyse")
 	}
-	return w.budget >= 0
+	return w.budget >= 0 && (w.unknown == nil || w.survey != nil)
 }
 
 func (w *walker) isInCode(n *node) bool {
@@ -129,7 +129,7 @@ func (w *walker) assign(to place, v value) {
 		case !v.isPlace:
 		case option.isDirect() && w.isPrivate(option.root):
 			if known := w.stored[option.root]; !slices.ContainsFunc(known, func(a assignment) bool {
-				return a.target.root != nil && a.target.key() == v.target.key() && (place{steps: a.steps}).key() == (place{steps: option.steps}).key()
+				return a.target.isSame(v.target) && slices.EqualFunc(a.target.among, v.target.among, place.isSame) && (place{steps: a.steps}).isSame(place{steps: option.steps})
 			}) {
 				w.stored[option.root] = append(known, assignment{option.steps, v})
 			}

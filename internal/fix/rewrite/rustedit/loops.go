@@ -17,6 +17,8 @@ const number = `(?:[ui](?:8|16|32|64|128|size)|f32|f64|bool)`
 var (
 	sliceType       = regexp.MustCompile(`^& (?:'\w+ )?(?:(?:mut )?\[ [^;]+ \]|Vec < .+ >)$`)
 	numbersType     = regexp.MustCompile(`^& (?:'\w+ )?(?:\[ ` + number + ` \]|Vec < ` + number + ` >)$`)
+	changingType    = regexp.MustCompile(`^& (?:'\w+ )?mut \[ ` + number + ` \]$`)
+	valueMethod     = regexp.MustCompile(`^(?:(?:wrapping|saturating)_\w+|min|max|abs)$`)
 	vectorType      = regexp.MustCompile(`^& (?:'\w+ )?mut Vec < .+ >$`)
 	floatDeclared   = regexp.MustCompile(`^let mut \w+ (?:: f(?:32|64) = .+|= -? ?\d+\.\d+(?:_?f(?:32|64))?|= 0_?f(?:32|64)) ;$`)
 	scaledSubscript = regexp.MustCompile(`^(?:(\d+) \* (\w+)|(\w+) \* (\d+)|(\w+))(?: \+ (\d+))?$`)
@@ -100,6 +102,9 @@ func checkOnce(t *task) (string, error) {
 			early = append(early, run{i, subscript.end + 1})
 		}
 	}
+	if len(early) > 0 {
+		early = slices.SortedFunc(slices.Values(append(early, t.oldValues(c)...)), func(a, b run) int { return a.first - b.first })
+	}
 	line := t.newline(c.keyword)
 	if len(tests) == 0 || strings.Contains(t.quote(run{t.body.first, c.keyword + 1}), tests[0]) {
 		return "", errors.New("the loop indexes no slice parameter by its counter whose length is not yet checked")
@@ -127,6 +132,24 @@ func checkOnce(t *task) (string, error) {
 	inner := line + t.step()
 	t.replace(c.whole(), "if "+strings.Join(tests, " && ")+" {"+inner+t.deeper(c.whole(), fast)+line+"} else {"+inner+t.deeper(c.whole(), t.quote(c.whole()))+line+"}")
 	return message + ", and keep the checked loop for when one is short", nil
+}
+
+// oldValues returns the reads of row[i] in a body that is only row[i] = value, if row's length is the bound.
+func (t *task) oldValues(c count) (reads []run) {
+	name := t.token(c.body.first).text
+	element := name + " [ " + c.counter + " ]"
+	if len(t.statements(c.body)) != 1 || c.bound != name+".len()" || !strings.HasPrefix(t.compact(c.body), element+" = ") || !changingType.MatchString(t.declaredType(t.function, name)) {
+		return nil
+	}
+	for _, i := range t.uses(c.body, name)[1:] {
+		read := run{i, i + 4}
+		isValue := t.is(read.end, "}", ")", ";", "+", "-", "*", "/", "^", "as") || t.is(read.end, ".") && valueMethod.MatchString(t.token(read.end+1).text)
+		if t.compact(read) != element || !isValue || t.is(i-1, "&", "mut", "(", "match", "=") {
+			return nil
+		}
+		reads = append(reads, read)
+	}
+	return reads
 }
 
 // previous returns the last statement before a loop to name a variable.

@@ -178,6 +178,10 @@ func (l loop) whole() run { return run{l.keyword, l.body.end + 1} }
 
 // loopAt returns the innermost for loop around a token, if it is a plain statement.
 func (s *source) loopAt(f function, at int) (found loop, _ error) {
+	// An earlier edit has put the loop under a test.
+	if brace := s.skipTo(at, "{"); s.is(at, "if") && s.is(brace+1, "for") {
+		at = brace + 1
+	}
 	for _, i := range s.uses(f.body, "for") {
 		in := s.skipTo(i, "in", "{")
 		if brace := s.skipTo(in, "{"); s.is(in, "in") && s.is(brace, "{") && i <= at && at <= s.token(brace).partner {

@@ -19,7 +19,8 @@ fn blend(row: &mut [u8], overlay: &[u8], mask: &[u8]) {
     if row.len() <= mask.len() && row.len() <= overlay.len() {
         for i in 0..row.len() {
             let overlay_i = overlay[i];
-            row[i] = if mask[i] != 0 { overlay_i } else { row[i] + 1 };
+            let row_i = row[i];
+            row[i] = if mask[i] != 0 { overlay_i } else { row_i + 1 };
         }
     } else {
         for i in 0..row.len() {
