@@ -121,7 +121,7 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, er
 	}
 	switch {
 	case change == nil:
-		return rewrite.Plan{}, fmt.Errorf("C and C++ have no edit %q", r.Verb)
+		return rewrite.Plan{}, fmt.Errorf("there is no edit %q for C or C++", r.Verb)
 	case e.Parser.Clang == "":
 		return rewrite.Plan{}, ErrNoClang
 	case len(compiles) == 0:
