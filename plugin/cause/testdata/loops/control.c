@@ -141,7 +141,7 @@ void guarded_by_previous(void) {
   for (int i = 0; i < N - 1; i++) {
     if (u[i] >= 0) // want SplitCounter@18-19
       continue;
-    if (v[i] < 0) // want StatementOrder@22(Source=v[i + 1]; Sink=v[i]), Dependence@20
+    if (v[i] < 0) // want StatementOrder@22(Source=v[i + 1]; Sink=v[i]), Dependence@20-21
       u[i] += w[i] * x[i];
     v[i + 1] = w[i] + x[i] * y[i];
   }

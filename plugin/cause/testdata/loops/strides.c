@@ -18,12 +18,12 @@ void odd_from_even(void) {
 
 void spread(void) {
   for (int i = 0; i < N / 2; i++)
-    u[2 * i] = v[i] * w[i] + x[i] * v[i]; // want StridedAccess@18-20(Access=u[2 * i])
+    u[2 * i] = v[i] * w[i] + x[i] * v[i]; // want StridedAccess@18-21(Access=u[2 * i])
 }
 
 void every_tenth(void) {
   for (int i = 0; i < N / 10; i++)
-    u[i] = v[10 * i]; // want StridedAccess@18-20(Access=v[10 * i])
+    u[i] = v[10 * i]; // want StridedAccess@18-21(Access=v[10 * i])
 }
 
 void step_unknown(int step) {
