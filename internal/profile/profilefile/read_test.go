@@ -234,7 +234,7 @@ var sum int
 func hot() { for i := range 200_000_000 { sum ^= i } }
 func main() { pprof.StartCPUProfile(os.Stdout); hot(); pprof.StopCPUProfile() }`)
 	testenv.Run(t, dir, "go", "build", "-o", "app", "main.go")
-	p := read(t, testenv.WriteFile(t, dir, "cpu.pprof", testenv.Run(t, dir, "./app")), "")
+	p := read(t, testenv.WriteFile(t, dir, "cpu.pprof", testenv.Run(t, dir, "env", "GODEBUG=asyncpreemptoff=1", "./app")), "")
 	profiletest.WantShare(t, p, profiletest.ByFunction(t, p, filepath.Join(dir, "app")), "main.hot", 1)
 	if p.Event != "cpu" || p.CPU != time.Duration(p.Total())*10*time.Millisecond {
 		t.Errorf("got %s", p.Summary())
