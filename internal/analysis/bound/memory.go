@@ -110,16 +110,25 @@ func (q *inquiry) streams() Wait {
 // lonelyLoad accuses a load that has most of the time behind it. One that moves in even steps is seldom
 // slow, and in a short loop may only be where the samples gather.
 func (q *inquiry) lonelyLoad() Wait {
+	copies := map[join.Frame][]Culprit{} // unrolling makes several of one load
 	for _, in := range q.all {
-		share := q.held(in)
-		if !accesses(in) || !in.Class.Has(code.Load) || in.Class&(code.Atomic|code.IntegerDivide|code.FloatDivide) != 0 || share < lonelyLoad {
+		if !accesses(in) || !in.Class.Has(code.Load) || in.Class&(code.Atomic|code.IntegerDivide|code.FloatDivide) != 0 {
 			continue
 		}
-		wait := newWait(share, result.Sampled, []Culprit{{in, 1}})
-		if q.Flow == nil || q.Flow.Address[in] == Irregular {
-			return wait
+		frame := q.hotspot.FrameOf(in)
+		if frame.Location.Column == 0 {
+			frame.Location.Line = uint32(in.Address)
 		}
-		q.Doubtful = wait
+		copies[frame] = append(copies[frame], Culprit{in, q.held(in)})
+	}
+	for _, culprits := range copies {
+		// No two can have more than half.
+		if wait := newWait(totalOf(culprits), result.Sampled, culprits); wait.Share > lonelyLoad {
+			if q.Flow == nil || q.Flow.Address[wait.Culprits[0].In] == Irregular {
+				return wait
+			}
+			q.Doubtful = wait
+		}
 	}
 	return Wait{}
 }

@@ -186,7 +186,7 @@ func (t *trail) summarize(line int64) *Access {
 // blocks, until most visits are to a block that is visited again: then few blocks can be unseen, and
 // Chao's estimator counts those.
 func footprint(addresses []uint64, line uint64) uint64 {
-	const mostSingles, largestBlock = 0.3, 1 << 30
+	const mostSingles, largestBlock = 0.15, 1 << 30
 	for block := line; ; block *= 2 {
 		visits := map[uint64]int{}
 		total := 0

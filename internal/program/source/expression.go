@@ -32,7 +32,9 @@ func (f *Finder) Operand(at remark.Location) string {
 		rest := strings.TrimLeft(line.Text(csource.Span{Start: operator, End: whole.End}), "+-*/%&|^<>=!")
 		left, right := csource.Span{Start: whole.Start, End: operator}, csource.Span{Start: whole.End - len(rest), End: whole.End}
 		switch isPlain := func(s csource.Span) bool { return !strings.ContainsAny(line.Text(s), "[(*>.") }; {
-		case isPlain(left) == isPlain(right):
+		case isPlain(left) && isPlain(right): // the load was moved here from elsewhere
+			return csource.Span{}, nil
+		case !isPlain(left) && !isPlain(right):
 			return whole, nil
 		case isPlain(left):
 			return right, nil
@@ -58,7 +60,7 @@ func (f *Finder) excerptOf(at remark.Location, rustNoun string, find func(*csour
 	case language.HasCTokens(at.File):
 		// The line alone is lexed, less a brace that it leaves open, since its file may be huge.
 		file := csource.Parse([]byte(functionStart + strings.TrimRight(line, "{ \t") + "\n;}"))
-		if span, err := find(file, csource.Pos{Line: 2, Column: at.Column}); err == nil && strings.Contains(line, file.Text(span)) {
+		if span, err := find(file, csource.Pos{Line: 2, Column: at.Column}); err == nil && span.End > span.Start && strings.Contains(line, file.Text(span)) {
 			text = file.Line(span)
 		}
 	}
