@@ -26,8 +26,10 @@ import (
 //	heat N on PATTERN       N samples are held up by this line's instructions that match
 //	heat N beneath PATTERN  N samples are in a library, under this line's calls that match
 //	heat ... in TEXT        the same, anywhere in the functions whose symbols have the text
+//	misses KIND N on PATTERN  a counter saw N million misses there
 //	step                    the profile has the bursts of a real run, but none of its samples
 //	bound NAME, handler     the hottest code has this bound, or is one handler of a dispatch
+//	evidence NAME           its first finding has this evidence
 //	want KIND               the first finding of the hottest code is of this kind, and at this line
 //	says TEXT               it says so, in its message, a note or a suggestion
 //	never TEXT              and nowhere says this
@@ -104,6 +106,15 @@ func givenProfile(t *testing.T, app, path string, directives []directive) *profi
 		return profile.Frame{Module: own, Position: profile.Address(address)}
 	}
 	for _, d := range directives {
+		if d.verb == "misses" {
+			words := strings.SplitN(d.rest, " ", 4)
+			millions, _ := strconv.ParseInt(words[1], 10, 64)
+			misses := profile.Misses{Kind: profile.MissKind(words[0]), Event: map[string]string{"branch": "branch-misses", "last-level": "cache-misses"}[words[0]], Period: 1e6}
+			for _, in := range instructionsAt(binary, path, d.line, words[3]) {
+				misses.Samples = append(misses.Samples, profile.Sample{Stack: []profile.Frame{at(in.Address)}, Count: millions})
+			}
+			p.Misses = append(p.Misses, misses)
+		}
 		if d.verb != "heat" {
 			continue
 		}
@@ -190,6 +201,7 @@ func check(t *testing.T, h result.Hotspot, directives []directive) {
 		switch {
 		case d.verb == "want" && (f.Kind != d.rest || f.Location.Line != d.line),
 			d.verb == "bound" && string(h.Bound) != d.rest, d.verb == "handler" && h.Dispatch.IsZero(),
+			d.verb == "evidence" && string(f.Evidence) != d.rest,
 			d.verb == "says" && !strings.Contains(said, d.rest),
 			d.verb == "never" && strings.Contains(said, d.rest):
 			t.Errorf("line %d: %s %s\ngot %s at line %d, bound by %s: %s", d.line, d.verb, d.rest, f.Kind, f.Location.Line, h.Bound, said)
