@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/whyopt/whyopt/internal/fix/mirror"
 	"github.com/whyopt/whyopt/internal/profile/profilefile"
 	"github.com/whyopt/whyopt/internal/profile/sampler"
@@ -127,6 +129,9 @@ func (j job) work(ctx context.Context) (a answer, err error) {
 			return a, fmt.Errorf("setting %s: %w", pair, err)
 		}
 	}
+	// A program that prints much should seldom wait for its reader. The usual size serves if this is refused.
+	const pipeBytes = 1 << 20
+	_, _ = unix.FcntlInt(uintptr(syscall.Stdout), unix.F_SETPIPE_SZ, pipeBytes)
 	start := time.Now()
 	switch {
 	case j.Builds:

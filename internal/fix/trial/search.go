@@ -119,7 +119,9 @@ func (s *search) run() (winner *candidate) {
 	isGain := func(c *candidate) bool { return s.status(c) == result.Measured }
 	for first := true; ; first = false {
 		if !s.explore(first) && !first && !s.decide(winner) {
-			return s.confirm(winner)
+			winner = s.confirm(winner)
+			s.screen()
+			return winner
 		}
 		if gains := s.those(isGain); first || !slices.Equal(gains, weighed) {
 			winner = s.choose(winner)
@@ -200,6 +202,16 @@ func (s *search) explore(first bool) (tried bool) {
 			}
 			s.settled(c)
 			s.follow(c)
+		}
+	}
+}
+
+// screen spends time that is too short for timing on whether candidates build, take effect and do the same.
+func (s *search) screen() {
+	for _, c := range s.ranked(s.left()) {
+		if s.building(c.changes)+s.running < s.left() {
+			s.examine([]*candidate{c})
+			s.settled(c)
 		}
 	}
 }
@@ -293,10 +305,6 @@ func (s *search) nextBatch(room time.Duration) (batch []*candidate) {
 		if cost <= room && !slices.ContainsFunc(batch, func(other *candidate) bool { return other.group() == c.group() && c.isLever() }) {
 			batch, sum = append(batch, c), sum+cost
 		}
-	}
-	// An untimed answer, on whether it builds and does the same, is better than none.
-	if len(batch) == 0 && len(waiting) > 0 && len(s.those(func(c *candidate) bool { return c.examined })) == 0 && s.building(waiting[0].changes) < room {
-		return waiting[:1]
 	}
 	return batch
 }

@@ -220,6 +220,13 @@ func TestCheapTrialsComeFirstButLeaveRoomForTheLikeliest(t *testing.T) {
 	}
 }
 
+func TestTimeThatIsTooShortForTimingStillRefutes(t *testing.T) {
+	s, _ := model{wrong: []string{"a"}, budget: modelBuild + 2*modelRun}.search(1, changesNamed("a b")...)
+	if s.status(s.all[0]) != result.Refuted || s.status(s.all[1]) != result.Untried {
+		t.Errorf("got %+v and %+v", s.all[0], s.all[1])
+	}
+}
+
 func TestFlagsForTheHotFilesAreWidenedIfThereIsTime(t *testing.T) {
 	for budget, want := range map[time.Duration]string{20 * time.Second: "hot", 2 * time.Minute: "all"} {
 		change := named("hot")
