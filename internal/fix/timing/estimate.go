@@ -93,9 +93,9 @@ func (e Estimate) widened(factor float64) Estimate {
 }
 
 // Outcome judges the estimate as it stands. One interval in twenty misses the truth, which is too
-// many for a claim: so a difference must also hold in an interval that is half as wide again.
+// many for a claim: so a difference must also hold in an interval that is 1.75 times as wide.
 func (e Estimate) Outcome() Outcome {
-	switch wider := e.widened(1.5); {
+	switch wider := e.widened(1.75); {
 	case !e.IsTimed():
 	case e.Low > leastSure && wider.Low > 1 && e.Speedup >= LeastGain:
 		return Faster
@@ -116,7 +116,7 @@ func (e Estimate) CannotGain() bool { return e.IsTimed() && e.High < mostSame &&
 // IsDecided reports whether timing may stop before its time is up. Whoever looks after each pair
 // sees a chance difference sooner or later, so a difference must hold in a far wider interval.
 func (e Estimate) IsDecided() bool {
-	const caution = 1.6
+	const caution = 1.4
 	outcome := e.Outcome()
 	return outcome == Same || outcome != Inconclusive && e.widened(caution).Outcome() == outcome
 }

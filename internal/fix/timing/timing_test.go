@@ -52,8 +52,8 @@ func TestRunsThatAgreeByLuckGiveNoPointInterval(t *testing.T) {
 
 func TestOutcome(t *testing.T) {
 	for want, estimates := range map[Outcome][]Estimate{
-		Faster:       {{1.06, 1.025, 1.096, 9}, {3, 2, 4.5, 3}},
-		Slower:       {{0.95, 0.92, 0.98, 9}},
+		Faster:       {{1.06, 1.03, 1.091, 9}, {3, 2, 4.5, 3}},
+		Slower:       {{0.95, 0.93, 0.97, 9}},
 		Same:         {{1, 0.98, 1.02, 9}, {1.015, 1.012, 1.018, 90}},
 		Inconclusive: {{}, {1.16, 0.9, 1.5, 3}, {0.98, 0.9, 1.07, 5}, {1.03, 1.005, 1.056, 20}, {1.1, 1.02, 1.186, 5}},
 	} {
