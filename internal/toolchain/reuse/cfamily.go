@@ -80,7 +80,9 @@ func (c invocation) link(ctx context.Context, args []string) (int, error) {
 
 // unstripped returns a link's arguments without those that drop symbols and remarks, which leave the code as it is.
 func unstripped(args []string) (kept []string) {
-	strips := func(option string) bool { return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, option) }
+	strips := func(option string) bool {
+		return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, option)
+	}
 	for i, arg := range args {
 		if list, ok := strings.CutPrefix(arg, "-Wl,"); ok {
 			if options := slices.DeleteFunc(strings.Split(list, ","), strips); len(options) > 0 {
