@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/pattern"
+	"github.com/whyopt/whyopt/internal/analysis/wording"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -123,7 +123,7 @@ func (c *Counter) appendValues(values []string, property string) []string {
 		values = appendOfCopies(values, r, func(c *remark.Copy) string { return string(c.Role) })
 	case "arg":
 		for _, arg := range r.Args {
-			if arg.Key != remark.TextKey && (c.sum == "" || pattern.Fits(c.sum, arg.Key)) {
+			if arg.Key != remark.TextKey && (c.sum == "" || wording.Fits(c.sum, arg.Key)) {
 				values = append(values, arg.Key)
 			}
 		}
@@ -166,7 +166,7 @@ func (c *Counter) amount() (sum float64) {
 	}
 	found := false
 	add := func(key, text string) {
-		if pattern.Fits(wanted, key) {
+		if wording.Fits(wanted, key) {
 			found = true
 			if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) && math.Abs(n) < math.MaxUint64 {
 				sum += n

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/catalog"
-	"github.com/whyopt/whyopt/internal/analysis/pattern"
+	"github.com/whyopt/whyopt/internal/analysis/wording"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -68,8 +68,8 @@ func (f Filter) Selector(kinds *catalog.Catalog) *Selector {
 func (s *Selector) Selects(r *remark.Record) bool {
 	f := &s.filter
 	if len(f.Outcomes) > 0 && !slices.Contains(f.Outcomes, r.Outcome) ||
-		len(f.Passes) > 0 && !slices.ContainsFunc(f.Passes, func(pass string) bool { return pattern.Fits(pass, r.Pass) }) ||
-		f.At.File != "" && !pattern.IsAt(f.At, r.Location) ||
+		len(f.Passes) > 0 && !slices.ContainsFunc(f.Passes, func(pass string) bool { return wording.Fits(pass, r.Pass) }) ||
+		f.At.File != "" && !wording.IsAt(f.At, r.Location) ||
 		f.InlinedAt.File != "" && !isInlinedAt(f.InlinedAt, r) ||
 		f.Function != "" && !s.isFunction(r.Function) {
 		return false
@@ -79,12 +79,12 @@ func (s *Selector) Selects(r *remark.Record) bool {
 	}
 	kind := s.kinds.KindOf(r)
 	name := kindName(kind, r)
-	if len(f.Kinds) > 0 && !slices.ContainsFunc(f.Kinds, func(want string) bool { return pattern.IsKind(want, name) || want == r.Name }) ||
+	if len(f.Kinds) > 0 && !slices.ContainsFunc(f.Kinds, func(want string) bool { return wording.IsKind(want, name) || want == r.Name }) ||
 		len(f.Tags) > 0 && (kind == nil || !slices.ContainsFunc(f.Tags, func(tag string) bool { return slices.Contains(kind.Tags, tag) })) {
 		return false
 	}
 	for _, want := range f.Args {
-		if value, ok := argument(s.kinds, r, want.Key); !ok || !pattern.Fits(want.Value, value) {
+		if value, ok := argument(s.kinds, r, want.Key); !ok || !wording.Fits(want.Value, value) {
 			return false
 		}
 	}
@@ -99,7 +99,7 @@ func (s *Selector) isFunction(symbol string) bool {
 			clear(s.functions)
 		}
 		want := s.filter.Function
-		is = s.query.Match(symbol) != symname.NoMatch || pattern.Fits(want, symbol) || pattern.Fits(want, symname.Short(symbol)) || pattern.Fits(want, symname.Qualified(symbol))
+		is = s.query.Match(symbol) != symname.NoMatch || wording.Fits(want, symbol) || wording.Fits(want, symname.Short(symbol)) || wording.Fits(want, symname.Qualified(symbol))
 		s.functions[symbol] = is
 	}
 	return is
@@ -122,7 +122,7 @@ func argument(kinds *catalog.Catalog, r *remark.Record, key string) (string, boo
 }
 
 func isInlinedAt(want remark.Location, r *remark.Record) bool {
-	isSite := func(site remark.Location) bool { return pattern.IsAt(want, site) }
+	isSite := func(site remark.Location) bool { return wording.IsAt(want, site) }
 	return slices.ContainsFunc(r.InlinedAt, isSite) ||
 		slices.ContainsFunc(r.Copies, func(c remark.Copy) bool { return slices.ContainsFunc(c.InlinedAt, isSite) })
 }

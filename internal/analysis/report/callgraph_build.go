@@ -8,6 +8,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/analysis/locate"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/symname"
@@ -152,7 +153,7 @@ func (g *callGrapher) includeCallers(callee *code.Function) error {
 	records, err := g.program.Records.AboutCallee(symname.Origin(callee.Symbol))
 	for _, record := range records {
 		for _, c := range record.Copies {
-			if len(c.Ranges) > 0 && record.Outcome != remark.Passed && c.SupersededBy.IsZero() {
+			if len(c.Ranges) > 0 && record.Outcome != remark.Passed && locate.IsFinal(record, &c) {
 				g.include(binary.FunctionAt(c.Ranges[0].Start()))
 			}
 		}
@@ -265,11 +266,11 @@ func (g *callGrapher) decisionsIn(body *code.Body) (decisions []inlinerCopy, _ e
 	records, err := g.program.Records.InFunction(body)
 	for _, record := range records {
 		kind := g.program.Catalog.KindOf(record)
-		if kind == nil || kind.Family != "inline" || !record.SupersededBy.IsZero() {
+		if kind == nil || kind.Family != "inline" {
 			continue
 		}
 		for _, c := range record.Copies {
-			if c.SupersededBy.IsZero() {
+			if locate.IsFinal(record, &c) {
 				decisions = append(decisions, inlinerCopy{record, c.Ranges, kind.Anchor == catalog.AnchorInlined})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/pattern"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/analysis/wording"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -35,7 +36,7 @@ func (q *Query) filtersFindings() bool {
 }
 
 func (q *Query) selects(h *result.Hotspot, f *result.Finding) bool {
-	isKind := len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(want string) bool { return pattern.IsKind(want, f.Kind) })
+	isKind := len(q.Kinds) == 0 || slices.ContainsFunc(q.Kinds, func(want string) bool { return wording.IsKind(want, f.Kind) })
 	return isKind && anyOf(q.Tags, f.Tags...) && anyOf(q.Passes, f.Passes...) &&
 		anyOf(q.Outcomes, f.Outcome) &&
 		(q.Text == "" || pattern.NewWords(q.Text).In(f.Message, f.Kind, f.Location.String(), h.Location.String(), h.Display, h.Frame))
@@ -46,4 +47,4 @@ func anyOf[T comparable](wanted []T, values ...T) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(values, func(v T) bool { return slices.Contains(wanted, v) })
 }
 
-func (q *Query) isAt(location remark.Location) bool { return pattern.IsAt(q.At, location) }
+func (q *Query) isAt(location remark.Location) bool { return wording.IsAt(q.At, location) }

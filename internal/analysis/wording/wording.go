@@ -1,4 +1,5 @@
-// Package wording puts many records into words for people, and demangles each symbol once.
+// Package wording puts records into words for people, and matches the names and places that people type
+// against those of records.
 package wording
 
 import (

@@ -1,5 +1,4 @@
-// Package pattern matches the names and places that users type against those of records.
-package pattern
+package wording
 
 import (
 	"path"
