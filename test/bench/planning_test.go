@@ -10,8 +10,8 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/testenv"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
 
@@ -42,7 +42,7 @@ func BenchmarkPlanning(b *testing.B) {
 		return processTime(b) + time.Duration(children.Utime.Nano()+children.Stime.Nano())
 	}
 	start, patches := spent(), 0
-	planner := remedy.NewPlanner(b.Context(), session, remedy.Compiled{Units: []reuse.Unit{{Source: source, Family: compiler.Clang, Command: command, Dir: dir}}})
+	planner := remedy.NewPlanner(b.Context(), session, remedy.Compiled{Units: []reuse.Unit{{Source: source, Family: language.Clang, Command: command, Dir: dir}}})
 	for _, h := range r.Hotspots {
 		spot := planner.Spot(&h)
 		for _, f := range h.Findings {

@@ -10,7 +10,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -137,7 +137,7 @@ func (s Spot) edit(r rewrite.Request) (*Change, error) {
 	}
 	if r.Verb == result.LoopPragma || r.Verb == result.InvariantDivisor || r.Verb == result.Reassociate {
 		plan, _ := s.make(s.planner.project.Draft(), r)
-		change.Rounds = plan.Rounds || r.Argument == "vectorize(assume_safety)" && s.family == compiler.Clang
+		change.Rounds = plan.Rounds || r.Argument == "vectorize(assume_safety)" && s.family == language.Clang
 	}
 	// These leave the compiler's verdict as it is.
 	change.Blind = slices.Contains([]result.Verb{result.Select, result.InvariantDivisor, result.Prefetch, result.Reserve, result.Preallocate, result.Extreme}, r.Verb) || !s.isC()

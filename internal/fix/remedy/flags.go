@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/program/language"
 )
 
 func flags(words ...string) *Change {
@@ -28,10 +28,10 @@ func (s Spot) flagChange(summary rewrite.Summary, words []string) (*Change, erro
 		return s.featureLevel()
 	case hasPrefix(words, "-fprofile-use", "-fprofile-instr-use", "-Cprofile-use", "-pgo"):
 		return s.profileGuided(), nil
-	case s.family == compiler.Go:
+	case s.family == language.GoCompiler:
 	case len(words) == 1 && hasPrefix(words, "-flto", "-Clto"):
 		return s.linkTimes()[0], nil
-	case s.family == compiler.Rustc && !strings.HasPrefix(words[0], "-C"):
+	case s.family == language.Rustc && !strings.HasPrefix(words[0], "-C"):
 		return nil, errors.New("rustc has no such flag")
 	}
 	change := flags(words...)
@@ -59,10 +59,10 @@ func (s Spot) featureLevel() (*Change, error) {
 	if runtime.GOARCH == "arm64" {
 		level, option, processors = "native", "-mcpu=", "processors like this one"
 	}
-	if s.family == compiler.Rustc {
+	if s.family == language.Rustc {
 		option = "-Ctarget-cpu="
 	}
-	if level == "" || s.family == compiler.Go {
+	if level == "" || s.family == language.GoCompiler {
 		return nil, errors.New("there is no higher feature level to compile for")
 	}
 	change := flags(option + level)
@@ -89,12 +89,12 @@ func (s Spot) linkTimes() (changes []*Change) {
 	}
 	const both = "compile and link with "
 	switch s.family {
-	case compiler.Rustc:
+	case language.Rustc:
 		add("compile with ", "-Clto=fat", "-Ccodegen-units=1")
 		add("compile with ", "-Clto=thin")
-	case compiler.GCC:
+	case language.GCC:
 		add(both, "-flto=auto")
-	case compiler.Clang:
+	case language.Clang:
 		for _, kind := range []string{"-flto=thin", "-flto"} {
 			// The system's linker may lack LLVM's plugin, and its ar may not index bitcode.
 			lld := flags(kind, "-fuse-ld=lld")
@@ -108,8 +108,8 @@ func (s Spot) linkTimes() (changes []*Change) {
 // profileGuided returns the change that optimizes by what a first build counts. Its flag names the
 // profile as the user would.
 func (s Spot) profileGuided() *Change {
-	change := flags(map[compiler.Family]string{
-		compiler.Clang: "-fprofile-use=default.profdata", compiler.GCC: "-fprofile-use", compiler.Rustc: "-Cprofile-use=default.profdata", compiler.Go: "-pgo=default.pgo",
+	change := flags(map[language.Compiler]string{
+		language.Clang: "-fprofile-use=default.profdata", language.GCC: "-fprofile-use", language.Rustc: "-Cprofile-use=default.profdata", language.GoCompiler: "-pgo=default.pgo",
 	}[s.family])
 	change.Message, change.Assumes = "optimize by a profile (PGO)", "real input is like the one that it was trained on"
 	change.Blind, change.Trains = true, true

@@ -9,8 +9,8 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/symname"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -46,16 +46,16 @@ func (s Spot) Hunches() []Hunch {
 	}
 	if !s.isC() {
 		// Each of these declines unless the code has its form.
-		verbs := map[compiler.Family][]result.Verb{
-			compiler.Go:    {result.RangeIndex, result.StringBuilder, result.Preallocate, result.Reslice},
-			compiler.Rustc: {result.ForEach, result.Reslice, result.Reserve, result.Reassociate, result.LintFix},
+		verbs := map[language.Compiler][]result.Verb{
+			language.GoCompiler: {result.RangeIndex, result.StringBuilder, result.Preallocate, result.Reslice},
+			language.Rustc:      {result.ForEach, result.Reslice, result.Reserve, result.Reassociate, result.LintFix},
 		}
 		for _, at := range s.places() {
 			for _, verb := range verbs[s.family] {
 				guess(0.3, true, verb, "", at)
 			}
 		}
-		if s.family == compiler.Rustc && !s.Loop {
+		if s.family == language.Rustc && !s.Loop {
 			guess(0.3, true, result.AlwaysInline, "", s.Location)
 		}
 		return all
@@ -69,7 +69,7 @@ func (s Spot) Hunches() []Hunch {
 			guess(0.3, true, verb, "", s.Location)
 		}
 		guess(0.2, true, result.SplitLoop, "", s.Location)
-		if s.family == compiler.GCC {
+		if s.family == language.GCC {
 			guess(0.2, true, result.Reassociate, "", s.Location)
 		}
 		guess(0.1, true, result.Restrict, "", s.Location)
@@ -114,7 +114,7 @@ func (s Spot) inlineLimit(f *result.Finding) *Change {
 		}
 	}
 	change := flags(fmt.Sprint("-mllvm=-inline-threshold=", limit))
-	if s.family == compiler.GCC {
+	if s.family == language.GCC {
 		change = flags(fmt.Sprint("-finline-limit=", limit))
 	}
 	change.Group, change.Assumes = "inline limit", "larger code is acceptable"
@@ -124,7 +124,7 @@ func (s Spot) inlineLimit(f *result.Finding) *Change {
 // WithoutPatch returns flags that do what a suggestion's edit would, for source that cannot be
 // patched, or nil.
 func (s Spot) WithoutPatch(suggestion *result.Suggestion) *Change {
-	if s.family != compiler.Clang || len(suggestion.Subjects) == 0 {
+	if s.family != language.Clang || len(suggestion.Subjects) == 0 {
 		return nil
 	}
 	var change *Change

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
@@ -81,13 +80,13 @@ func (t *Tuner) Keep(changes []*Change, dir string) (steps []string) {
 	return steps
 }
 
-var trainingSteps = map[compiler.Family]string{
-	compiler.Clang: "compile and link with -fprofile-generate, run the program on typical input, run llvm-profdata merge -o default.profdata *.profraw, " +
+var trainingSteps = map[language.Compiler]string{
+	language.Clang: "compile and link with -fprofile-generate, run the program on typical input, run llvm-profdata merge -o default.profdata *.profraw, " +
 		"and build again with -fprofile-use= and that file's full path",
-	compiler.GCC: "compile and link with -fprofile-generate, run the program on typical input, and build again in the same folder with -fprofile-use -fprofile-correction",
-	compiler.Rustc: "build with -Cprofile-generate (in RUSTFLAGS, for cargo), run the program on typical input, run llvm-profdata merge -o default.profdata *.profraw, " +
+	language.GCC: "compile and link with -fprofile-generate, run the program on typical input, and build again in the same folder with -fprofile-use -fprofile-correction",
+	language.Rustc: "build with -Cprofile-generate (in RUSTFLAGS, for cargo), run the program on typical input, run llvm-profdata merge -o default.profdata *.profraw, " +
 		"and build again with -Cprofile-use= and that file's full path",
-	compiler.Go: "put a CPU profile of typical input, as from go test -cpuprofile or runtime/pprof, in the main package's folder as default.pgo",
+	language.GoCompiler: "put a CPU profile of typical input, as from go test -cpuprofile or runtime/pprof, in the main package's folder as default.pgo",
 }
 
 func quoted(words []string, quote, separator string) string {
@@ -124,9 +123,9 @@ func (t *Tuner) keepForAll(flags []string) string {
 	}
 	line := func(flags []string) string { return process.ShellLine(flags...) }
 	switch {
-	case t.family == compiler.Rustc && len(t.profiles()) > 0:
+	case t.family == language.Rustc && len(t.profiles()) > 0:
 		return "in .cargo/config.toml, under [build]: rustflags = [" + quoted(flags, `"`, ", ") + "]"
-	case t.family == compiler.Rustc || t.family == compiler.Go:
+	case t.family == language.Rustc || t.family == language.GoCompiler:
 	case t.System == CMake:
 		return both("in CMakeLists.txt, before the targets: ", "add_compile_options(%s)", "add_link_options(%s)", line)
 	case t.System == Meson:

@@ -12,8 +12,8 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/language/routine"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -159,7 +159,7 @@ func (t *Tuner) Levers(hotspots []result.Hotspot) []Hunch {
 		}
 	}
 	add(0.3, s.deciding, "in code that branches or calls", spot.profileGuided())
-	if t.family == compiler.Go {
+	if t.family == language.GoCompiler {
 		return all
 	}
 	all.at(0.03+0.25*s.looping, false)(spot.featureLevel())
@@ -170,7 +170,7 @@ func (t *Tuner) Levers(hotspots []result.Hotspot) []Hunch {
 		add(0.6/float64(1+i), s.allocating, "spent allocating and freeing", change)
 	}
 	add(0.4, s.paging, "spent waiting for memory that spans many pages", hugePages())
-	if t.family == compiler.Rustc {
+	if t.family == language.Rustc {
 		all.at(0.15, false)(flags("-Copt-level=3"), nil)
 		if len(t.profiles()) > 0 || s.crossing > 0 {
 			all.at(0.05, false)(flags("-Ccodegen-units=1"), nil)
@@ -218,7 +218,7 @@ func (t *Tuner) allocators() (changes []*Change) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(path), "lib"), ".")
 		change := flags("-Wl,--push-state,--no-as-needed," + path + ",--pop-state")
 		change.Message = "link with " + name + " as the allocator"
-		if t.family == compiler.Rustc { // it names the C library before any flag of ours
+		if t.family == language.Rustc { // it names the C library before any flag of ours
 			change = environment("LD_PRELOAD", path, "run with "+name+" as the allocator")
 		}
 		change.Group, change.Assumes = "allocator", name+" is installed where the program runs"

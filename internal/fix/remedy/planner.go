@@ -25,7 +25,7 @@ import (
 type Planner struct {
 	session *report.Session
 	project *rewrite.Project
-	editors map[compiler.Family]rewrite.Editor
+	editors map[language.Compiler]rewrite.Editor
 }
 
 // Compiled says how a build that whyopt ran compiled the program. No command is ever taken from the binary.
@@ -57,21 +57,21 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 	c, optimized := &cedit.Editor{Context: ctx}, optimizedFiles(session)
 	rust, preferred := &rustedit.Editor{Context: ctx}, ""
 	for _, u := range built.Units {
-		if u.Family == compiler.Clang || u.Family == compiler.GCC {
+		if u.Family == language.Clang || u.Family == language.GCC {
 			compile := built.compileOf(u)
 			compile.Optimized = optimized[u.Source]
 			c.Compiles = append(c.Compiles, compile)
 		}
-		if u.Family == compiler.Rustc {
+		if u.Family == language.Rustc {
 			rust.Crates = append(rust.Crates, built.crateOf(u))
 		}
-		if u.Family == compiler.Clang {
+		if u.Family == language.Clang {
 			preferred = filepath.Base(u.Command[len(u.Command)-len(argsOf(u))-1])
 		}
 	}
 	c.Parser.Clang = findClang(preferred)
-	return &Planner{session, project, map[compiler.Family]rewrite.Editor{
-		compiler.Clang: c, compiler.GCC: c, compiler.Go: &goedit.Editor{Context: ctx}, compiler.Rustc: rust,
+	return &Planner{session, project, map[language.Compiler]rewrite.Editor{
+		language.Clang: c, language.GCC: c, language.GoCompiler: &goedit.Editor{Context: ctx}, language.Rustc: rust,
 	}}
 }
 
@@ -103,7 +103,7 @@ func (built Compiled) compileOf(u reuse.Unit) cedit.Compile {
 		return strings.ReplaceAll(word, built.Top, "")
 	}
 	call, driver := callOf(u), filepath.Base(u.Command[len(u.Command)-len(argsOf(u))-1])
-	c := cedit.Compile{GCC: u.Family == compiler.GCC, Files: u.Reads}
+	c := cedit.Compile{GCC: u.Family == language.GCC, Files: u.Reads}
 	c.Command = clangast.Command{
 		Dir: original(u.Dir), Source: u.Source, Generated: map[string]string{},
 		CXX: call.HasInput(language.CXX) && language.OfFile(u.Source) != language.C || strings.Contains(driver, "++") && call.Last("-x") == "" || call.Value("-x=", "-x") == "c++",

@@ -13,8 +13,8 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/fix/rewrite/cedit"
 	"github.com/whyopt/whyopt/internal/program/clangast"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/testenv"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -49,7 +49,7 @@ func filled(t *testing.T, dir, source, function string, flags ...string) (all []
 	if err != nil {
 		t.Fatal(err)
 	}
-	unit := reuse.Unit{Source: filepath.Join(dir, source), Family: compiler.Clang, Command: slices.Concat([]string{clang, "-O2", source}, flags), Dir: dir}
+	unit := reuse.Unit{Source: filepath.Join(dir, source), Family: language.Clang, Command: slices.Concat([]string{clang, "-O2", source}, flags), Dir: dir}
 	planner := NewPlanner(t.Context(), session, Compiled{Units: []reuse.Unit{unit}})
 	for _, h := range r.Hotspots {
 		for _, f := range h.Findings {
@@ -111,9 +111,9 @@ func TestAFallbackIsNeverThePatchThatFailed(t *testing.T) {
 		dir := t.TempDir()
 		path := testenv.WriteFile(t, dir, "a.c", "typedef struct { int *p, n, sum; } S; void f(S *s) {\nfor (int i = 0; i < s->n; i++) "+body+"\n}")
 		editor := &cedit.Editor{Compiles: []cedit.Compile{{Command: clangast.Command{Dir: dir, Source: path}}}, Parser: clangast.Parser{Clang: findClang("")}}
-		planner := &Planner{session: &report.Session{}, project: &rewrite.Project{Read: os.ReadFile}, editors: map[compiler.Family]rewrite.Editor{compiler.Clang: editor}}
+		planner := &Planner{session: &report.Session{}, project: &rewrite.Project{Read: os.ReadFile}, editors: map[language.Compiler]rewrite.Editor{language.Clang: editor}}
 		spot := planner.Spot(&result.Hotspot{Loop: true, Location: remark.Location{File: path, Line: 2, Column: 1}})
-		spot.family = compiler.Clang
+		spot.family = language.Clang
 		change, err := spot.localize(nil, spot.Location)
 		if err != nil {
 			t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
@@ -62,13 +63,13 @@ func (t *Tuner) Fit(change *Change, spot *Spot) *Change {
 	if !c.Trains {
 		c.Addition.Flags = c.Flags
 	}
-	c.Addition.For = []compiler.Family{family}
-	if c.IsIdea && (family == compiler.Clang || family == compiler.GCC) {
-		c.Addition.For = []compiler.Family{compiler.Clang, compiler.GCC}
+	c.Addition.For = []language.Compiler{family}
+	if c.IsIdea && (family == language.Clang || family == language.GCC) {
+		c.Addition.For = []language.Compiler{language.Clang, language.GCC}
 	}
 	switch {
 	case c.Trains || len(c.Flags) == 0:
-	case family == compiler.Rustc && len(t.profiles()) > 0:
+	case family == language.Rustc && len(t.profiles()) > 0:
 		t.fitCargo(&c)
 	case !c.IsIdea:
 		t.narrow(&c, spot)
@@ -166,7 +167,7 @@ var lowLevels = []string{"", "generic", "x86-64", "x86-64-v2", "core2", "nehalem
 
 func isInForce(flag string, u reuse.Unit) bool {
 	name, value, hasValue := strings.Cut(flag, "=")
-	if u.Family == compiler.Rustc {
+	if u.Family == language.Rustc {
 		call := compiler.ParseRust(argsOf(u), u.Dir)
 		switch set := call.Value(name); name {
 		case "-Ctarget-cpu":

@@ -8,14 +8,13 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/remark"
 )
 
 // A Spot is a hotspot, with how it was compiled.
 type Spot struct {
 	*result.Hotspot
-	family compiler.Family
+	family language.Compiler
 	// planner has the editor of its language.
 	planner *Planner
 	// origin maps the hotspot's locations to the user's own source.
@@ -48,7 +47,7 @@ func (s Spot) After(draft *rewrite.Draft, h *result.Hotspot) Spot {
 	return s
 }
 
-func (s Spot) isC() bool { return s.family == compiler.Clang || s.family == compiler.GCC }
+func (s Spot) isC() bool { return s.family == language.Clang || s.family == language.GCC }
 
 // place names the line of the hotspot.
 func (s Spot) place() string {

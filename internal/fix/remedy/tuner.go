@@ -11,7 +11,6 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -33,7 +32,7 @@ type Tuner struct {
 
 	planner *Planner
 	// family is the compiler of the hottest code.
-	family    compiler.Family
+	family    language.Compiler
 	functions []hotFunction
 	// unplaced is the part of the time in functions whose source is not among the units.
 	unplaced float64
@@ -115,11 +114,11 @@ func (t *Tuner) placeFunctions() {
 }
 
 // Family returns the compiler of the hottest code, or "".
-func (t *Tuner) Family() compiler.Family { return t.family }
+func (t *Tuner) Family() language.Compiler { return t.family }
 
 // IsPlaced reports whether the hot files hold all the hot code.
 func (t *Tuner) IsPlaced() bool {
-	return len(t.Hot) > 0 && t.unplaced < 0.02 && t.family != compiler.Rustc
+	return len(t.Hot) > 0 && t.unplaced < 0.02 && t.family != language.Rustc
 }
 
 // sourceOf returns the source that a compile unit was made from, or "" if no unit of the build has it.

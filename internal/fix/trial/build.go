@@ -90,7 +90,7 @@ func (w *workshop) rebuild(p *runner.Program, o *order, plan reuse.Plan) error {
 		switch recompiles := o.recompiles(u); {
 		case u.Library != "" && recompiles:
 			err = p.View.Write(u.Library, nil) // cargo does not look at the times of a downloaded crate
-		case recompiles || reachesAll && u.Family != compiler.Rustc:
+		case recompiles || reachesAll && u.Family != language.Rustc:
 			err = p.View.Touch(u.Source)
 		}
 		if err != nil {
@@ -188,7 +188,7 @@ func (w *workshop) command(p *runner.Program, plan *reuse.Plan, files patch.File
 		}
 		path := filepath.Join(p.Home, "overlay.json")
 		encoded, err := json.Marshal(map[string]map[string]string{"Replace": replace})
-		b.Dir, plan.Additions = w.Dir, append(slices.Clip(plan.Additions), reuse.Addition{For: []compiler.Family{compiler.Go}, Flags: []string{"-overlay=" + path}})
+		b.Dir, plan.Additions = w.Dir, append(slices.Clip(plan.Additions), reuse.Addition{For: []language.Compiler{language.GoCompiler}, Flags: []string{"-overlay=" + path}})
 		return b, errors.Join(err, os.WriteFile(path, encoded, 0o600))
 	case language.Rust:
 		// A workspace keeps its lock above its members.

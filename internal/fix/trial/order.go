@@ -13,7 +13,6 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/remedy"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
 
@@ -136,7 +135,7 @@ func (o *order) recompiles(u reuse.Unit) bool {
 		return true
 	}
 	return slices.ContainsFunc(o.additions, func(a reuse.Addition) bool {
-		compiles := u.Family == compiler.Rustc || slices.ContainsFunc(a.Flags, func(flag string) bool { return !reuse.IsForLinker(flag) })
+		compiles := u.Family == language.Rustc || slices.ContainsFunc(a.Flags, func(flag string) bool { return !reuse.IsForLinker(flag) })
 		return compiles && slices.Contains(a.For, u.Family) && (len(a.Sources) == 0 || slices.Contains(a.Sources, u.Source))
 	})
 }
@@ -177,7 +176,7 @@ func (w *workshop) guess(o *order) time.Duration {
 	switch once := w.costs.around + w.compiling(o); {
 	case !o.builds():
 		return 0
-	case o.trains && w.tuner.Family() == compiler.Go:
+	case o.trains && w.tuner.Family() == language.GoCompiler:
 		return once + goLibrary
 	case o.trains:
 		return 2*once + 2*w.usual.Took

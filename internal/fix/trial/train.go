@@ -14,6 +14,7 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 	"github.com/whyopt/whyopt/remark"
@@ -24,22 +25,22 @@ func (w *workshop) train(p *runner.Program, o *order, plan reuse.Plan) (use reus
 	// The store tells profiles apart by their paths, in which a build's home does not count.
 	dir, family := filepath.Join(w.Scratch, "counts"+filepath.Base(p.Home)), w.tuner.Family()
 	merged := dir + ".profile"
-	use.For = []compiler.Family{family}
-	if family == compiler.Go {
+	use.For = []language.Compiler{family}
+	if family == language.GoCompiler {
 		use.Flags = []string{"-pgo=" + merged}
 		return use, w.sampleForGo(merged)
 	}
 	count := reuse.Addition{For: use.For, Flags: []string{"-fprofile-generate=" + dir}}
 	switch family {
-	case compiler.Clang:
+	case language.Clang:
 		use.Flags = []string{"-fprofile-use=" + merged, "-Wno-backend-plugin", "-Wno-profile-instr-unprofiled", "-Wno-profile-instr-out-of-date"}
-	case compiler.GCC:
+	case language.GCC:
 		use.Flags = []string{"-fprofile-use=" + dir, "-fprofile-correction", "-Wno-missing-profile", "-Wno-error=coverage-mismatch"}
-	case compiler.Rustc:
+	case language.Rustc:
 		count.Flags, use.Flags = []string{"-Cprofile-generate=" + dir}, []string{"-Cprofile-use=" + merged}
 	}
 	var merger string
-	if family != compiler.GCC {
+	if family != language.GCC {
 		if merger, err = w.findMerger(); err != nil {
 			return use, err
 		}
@@ -102,11 +103,11 @@ func (w *workshop) findMerger() (string, error) {
 		return "", &untestedError{err.Error()}
 	}
 	question, remedy := "-print-prog-name="+name, fmt.Sprint("install llvm-", identity.LLVM)
-	if identity.Family == compiler.Rustc {
+	if identity.Family == language.Rustc {
 		question, remedy = "--print=target-libdir", "rustup component add llvm-tools"
 	}
 	own, _ := compiler.Ask(false, w.Dir, path, question) // the other places remain
-	if own = strings.TrimSpace(own); identity.Family == compiler.Rustc {
+	if own = strings.TrimSpace(own); identity.Family == language.Rustc {
 		own = filepath.Join(own, "../bin", name)
 	}
 	for _, candidate := range []string{own, fmt.Sprint(name, "-", identity.LLVM), name} {

@@ -15,22 +15,11 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 )
 
-// A Family is a kind of compiler.
-type Family = language.Compiler
-
-// The families.
-const (
-	Clang = language.Clang
-	GCC   = language.GCC
-	Rustc = language.Rustc
-	Go    = language.GoCompiler
-)
-
 // A Compiler is an installed compiler.
 type Compiler struct {
 	// Path is what to run. Links are not resolved, since a compiler acts on the name it is called by.
 	Path    string
-	Family  Family
+	Family  language.Compiler
 	Version string
 	// LLVM is the major version of the LLVM inside, or 0.
 	LLVM int
@@ -45,9 +34,9 @@ type Compiler struct {
 func (c Compiler) CheckAge() error {
 	_, minor, _ := strings.Cut(c.Version, ".")
 	switch {
-	case c.Family == GCC && leadingNumber(c.Version) < 11:
+	case c.Family == language.GCC && leadingNumber(c.Version) < 11:
 		return fmt.Errorf("%s is GCC %s, and whyopt needs 11 or later", c.Path, c.Version)
-	case c.Family == Rustc && leadingNumber(minor) < 73:
+	case c.Family == language.Rustc && leadingNumber(minor) < 73:
 		return fmt.Errorf("%s is Rust %s, and whyopt needs 1.73 or later", c.Path, c.Version)
 	}
 	return nil
@@ -106,14 +95,14 @@ func Identify(path, dir string) (Compiler, error) {
 		}
 		switch {
 		case strings.Contains(line, "clang version "):
-			c.Family, c.Version = Clang, word("clang version ")
+			c.Family, c.Version = language.Clang, word("clang version ")
 			c.LLVM = leadingNumber(c.Version)
 		case strings.HasPrefix(line, "gcc version "):
-			c.Family, c.Version = GCC, word("version ")
+			c.Family, c.Version = language.GCC, word("version ")
 		case strings.HasPrefix(line, "rustc "):
-			c.Family, c.Version = Rustc, word(" ")
+			c.Family, c.Version = language.Rustc, word(" ")
 		case strings.HasPrefix(line, "go version go"):
-			c.Family, c.Version = Go, word("version go")
+			c.Family, c.Version = language.GoCompiler, word("version go")
 		case strings.HasPrefix(line, "LLVM version: "):
 			c.LLVM = leadingNumber(word(": "))
 		case strings.HasPrefix(line, "Target: "), strings.HasPrefix(line, "host: "):

@@ -13,6 +13,7 @@ import (
 
 	"github.com/whyopt/whyopt"
 	"github.com/whyopt/whyopt/internal/profile/sampler"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
@@ -36,11 +37,11 @@ type Checkup struct {
 // A Compiler is one that is on PATH.
 type Compiler struct {
 	// Names are all that it answers to, such as gcc, g++ and cc.
-	Names   []string        `json:"names"`
-	Path    string          `json:"path"`
-	Family  compiler.Family `json:"family"`
-	Version string          `json:"version"`
-	LLVM    int             `json:"llvm,omitempty"`
+	Names   []string          `json:"names"`
+	Path    string            `json:"path"`
+	Family  language.Compiler `json:"family"`
+	Version string            `json:"version"`
+	LLVM    int               `json:"llvm,omitempty"`
 	// Tie is the best tie that its remarks get.
 	Tie    remark.Tie `json:"tie"`
 	Plugin string     `json:"plugin,omitempty"`
@@ -107,7 +108,7 @@ func (c *Checkup) examineCompilers(progress func(string)) {
 		entry.Path, _ = compiler.FindReal(entry.Names[0])
 	}
 	if !slices.ContainsFunc(c.Compilers, func(entry Compiler) bool {
-		return entry.Family == compiler.Clang && entry.LLVM >= slices.Min(whyopt.LLVMVersions())
+		return entry.Family == language.Clang && entry.LLVM >= slices.Min(whyopt.LLVMVersions())
 	}) {
 		c.advise("for exact ties in C and C++, install " + plugins.PackageOf(plugins.Clang, whyopt.LLVMVersions()[0], ""))
 	}
@@ -131,7 +132,7 @@ func (c *Checkup) examine(found compiler.Compiler, progress func(string)) Compil
 		return entry
 	}
 	entry.Tie, entry.Plugin = remark.TieExact, plugin
-	if _, err := os.Stat(filepath.Join(found.Prefix(), "bin/ld.lld")); err != nil && found.Family == compiler.Clang {
+	if _, err := os.Stat(filepath.Join(found.Prefix(), "bin/ld.lld")); err != nil && found.Family == language.Clang {
 		c.advise("for exact ties under -flto, install " + plugins.PackageOf(plugins.LLD, found.LLVM, found.Prefix()))
 	}
 	return entry

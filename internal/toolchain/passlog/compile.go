@@ -45,7 +45,7 @@ func Open(words []string) (*Call, error) {
 	if c.Compiler, err = compiler.Identify(path, ""); err != nil {
 		return nil, err
 	}
-	if c.Compiler.Family != compiler.Clang {
+	if c.Compiler.Family != language.Clang {
 		return nil, fmt.Errorf("%s is %s, and only clang's passes can be followed", words[0], c.Compiler.Family)
 	}
 	if len(c.Sources()) == 0 || c.Stop == compiler.AtQuery {

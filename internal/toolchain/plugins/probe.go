@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/object"
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
@@ -61,7 +62,7 @@ int f(int *a, int *b, struct S *s, int n) {
 func probe(c compiler.Compiler, plugin string) error {
 	flags, source := []string{"-O2", "-gline-tables-only", "-fno-crash-diagnostics", "-c", "-x", "c"}, probeC
 	load := "-fpass-plugin=" + plugin
-	if c.Family == compiler.Rustc {
+	if c.Family == language.Rustc {
 		flag, file, err := RustFlag(plugin)
 		if err != nil {
 			return err

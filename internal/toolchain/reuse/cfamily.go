@@ -62,7 +62,7 @@ func with(args []string, flags ...string) []string {
 
 // quiet returns the flags under which a step takes those of another step without a warning.
 func (c invocation) quiet() []string {
-	if c.family == compiler.Clang {
+	if c.family == language.Clang {
 		return []string{"-Qunused-arguments"}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"
@@ -36,7 +37,7 @@ type Plan struct {
 // An Addition is flags for the calls of some compilers. With Sources, which are real paths, it is
 // only for the compiles of those.
 type Addition struct {
-	For            []compiler.Family
+	For            []language.Compiler
 	Flags, Sources []string
 }
 
@@ -44,7 +45,7 @@ type Addition struct {
 type Unit struct {
 	// Source is the real path of the main file.
 	Source string
-	Family compiler.Family
+	Family language.Compiler
 	// Command, in Dir and with Env added, compiles it alone, without the plan's additions.
 	Command, Env []string
 	Dir          string
@@ -120,7 +121,7 @@ func Run(ctx context.Context, call wrap.Call) (status int, err error) {
 	}
 	switch filepath.Base(call.Command[at]) {
 	case "go": // it has a cache of its own
-		call.Flags = slices.Concat(call.Flags, plan.flagsFor(compiler.Go, ""))
+		call.Flags = slices.Concat(call.Flags, plan.flagsFor(language.GoCompiler, ""))
 		return call.Run(ctx)
 	case "rustc":
 		return c.runRust(ctx)
@@ -129,7 +130,7 @@ func Run(ctx context.Context, call wrap.Call) (status int, err error) {
 }
 
 // flagsFor returns what is added to a compile of a source, or to any other call for "".
-func (p *Plan) flagsFor(family compiler.Family, source string) (flags []string) {
+func (p *Plan) flagsFor(family language.Compiler, source string) (flags []string) {
 	for _, a := range p.Additions {
 		if slices.Contains(a.For, family) && (len(a.Sources) == 0 || slices.Contains(a.Sources, source)) {
 			flags = append(flags, a.Flags...)
@@ -145,7 +146,7 @@ type invocation struct {
 	// program is the compiler after its launchers, and dir the absolute working folder.
 	program, args []string
 	dir           string
-	family        compiler.Family
+	family        language.Compiler
 }
 
 // run calls the compiler with other arguments. A launcher may call whyopt back, to no effect here.
@@ -186,9 +187,9 @@ func (c invocation) runRust(ctx context.Context) (int, error) {
 	if !call.MakesCode() || call.Source == "-" {
 		return c.call.Run(ctx)
 	}
-	unit := Unit{Source: c.realPath(call.Source), Family: compiler.Rustc, Command: c.call.Command, Dir: c.dir, Waited: c.awaitPlugin()}
+	unit := Unit{Source: c.realPath(call.Source), Family: language.Rustc, Command: c.call.Command, Dir: c.dir, Waited: c.awaitPlugin()}
 	start := time.Now()
-	status, err := c.run(ctx, slices.Concat(c.args, c.flagsFor(compiler.Rustc, unit.Source)))
+	status, err := c.run(ctx, slices.Concat(c.args, c.flagsFor(language.Rustc, unit.Source)))
 	if status != 0 || err != nil {
 		return status, err
 	}

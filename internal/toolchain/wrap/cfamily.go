@@ -41,7 +41,7 @@ func (j *job) planC() (plan, error) {
 		return plan{}, nil
 	}
 	planFamily := j.planGCC
-	if j.compiler.Family == compiler.Clang {
+	if j.compiler.Family == language.Clang {
 		planFamily = j.planClang
 	}
 	if err := planFamily(call, &p); err != nil {
@@ -104,7 +104,7 @@ func hasNoSection(target string) bool {
 // withFlags returns the call's arguments with more options last, but before any --, which only
 // inputs follow.
 func (j *job) withFlags(flags []string) []string {
-	if args := response.Expand(j.args, j.Dir); j.compiler.Family == compiler.Clang && slices.Contains(args, "--") {
+	if args := response.Expand(j.args, j.Dir); j.compiler.Family == language.Clang && slices.Contains(args, "--") {
 		end := slices.Index(args, "--")
 		return slices.Concat(args[:end], flags, args[end:])
 	}

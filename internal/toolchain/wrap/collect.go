@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
@@ -40,14 +41,14 @@ func (j *job) collectNamed(call compiler.CCall, p *plan, askedFor bool) error {
 		output := compiler.Absolute(call.OutputOf(sourceOfStep(words)), j.Dir)
 		prefixes[output] = append(prefixes[output], compiler.Absolute(prefix, j.Dir))
 	}
-	if output := compiler.Absolute(call.OutputOf(""), j.Dir); j.compiler.Family == compiler.GCC && call.Stop == compiler.AtLink && call.LTO() {
+	if output := compiler.Absolute(call.OutputOf(""), j.Dir); j.compiler.Family == language.GCC && call.Stop == compiler.AtLink && call.LTO() {
 		prefixes[output] = append(prefixes[output], output+".ltrans", output+".wpa")
 	}
 	written := func(prefixes []string) (files []string) {
 		for _, prefix := range prefixes {
 			files = append(files, filesFrom(prefix)...)
 		}
-		if j.compiler.Family == compiler.GCC {
+		if j.compiler.Family == language.GCC {
 			files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasSuffix(file, gccRecordSuffix) })
 		}
 		slices.Sort(files)
