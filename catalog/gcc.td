@@ -31,8 +31,6 @@ defvar Accesses = [RemarkArg<"Access", "value">, RemarkArg<"OtherAccess", "value
 defvar Bytes = RemarkArg<"VectorBytes", "u32">;
 defvar Restrict = Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">;
 defvar IVDep = Remedy<"put `#pragma GCC ivdep` before the loop", "no iteration touches memory that another writes">;
-defvar FullCostModel = Remedy<"compile with -fvect-cost-model=dynamic, as -O3 does", "larger code is acceptable",
-                              ["-fvect-cost-model=dynamic"]>;
 defvar Associative = Remedy<"compile this file with -fassociative-math -fno-signed-zeros -fno-trapping-math -fvect-cost-model=dynamic",
                             "results that are rounded differently are acceptable",
                             ["-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fvect-cost-model=dynamic"]>;
@@ -91,8 +89,8 @@ def UnknownTripCount : Obstacle<"UnknownTripCount", "not vectorized: number of i
   Either the loop ends on a test of its data, or its bound is loaded from memory that a store in
   the loop may change. A store through a char pointer may change anything, so a bound such as
   p->count is loaded again each time.}],
-  [Remedy<"if the bound or an array's address is a field or a global, copy it into a local variable before the loop",
-          "the loop does not change them">]>;
+  [Given<"stores", Remedy<"if the bound or an array's address is a field or a global, copy it into a local variable before the loop",
+          "the loop does not change them">>]>;
 
 def Dependence : Obstacle<"Dependence", "not vectorized%(, %[possible %]dependence between data-refs %{Access} and %|: compilation time alias: %{Access}\n%)%{OtherAccess}",
     Accesses, "an iteration depends on memory that another iteration stores", [{
@@ -105,7 +103,7 @@ def Dependence : Obstacle<"Dependence", "not vectorized%(, %[possible %]dependen
 def NeedsAliasCheck : Obstacle<"NeedsAliasCheck", "would need a runtime alias check", [],
     "its arrays may overlap, and at -O2 GCC adds no run-time check for that", [{
   The cost model of -O2, very-cheap, takes only loops whose vector code replaces the scalar code
-  entirely. A check for overlap needs the scalar loop as a fallback.}], [FullCostModel, Restrict]>;
+  entirely. A check for overlap needs the scalar loop as a fallback.}], [FullCostModel]>;
 
 def TooManyAliasChecks : Obstacle<"TooManyAliasChecks",
     "number of versioning for alias run-time tests exceeds %{Limit} (--param vect-max-version-for-alias-checks)",
@@ -140,14 +138,56 @@ def MayAlias : Obstacle<"MayAlias",
 def NeedsRemainder : Obstacle<"NeedsRemainder", "some scalar iterations would need to be peeled", [],
     "at -O2 GCC takes only loops whose count is known to be a multiple of the vector's length", [{
   The cost model of -O2, very-cheap, does not allow the scalar loop that finishes the iterations
-  left over by the vector loop. Nothing else stood in the way.}], [FullCostModel]>;
+  left over by the vector loop. Nothing else stood in the way.}], [FullCostModel]> {
+  let Tags = ["loop", "vectorize", "cost-model"];
+}
+
+def CheapModelCost : Obstacle<"CheapModelCost",
+    "one iteration of the vector loop would be more expensive than the equivalent number of iterations of the scalar loop", [],
+    "at -O2 GCC takes only loops that gain from their first vector iteration on",
+  "The cost model of -O2, very-cheap, does not let a long loop pay for a vector body's setup.", [FullCostModel]> {
+  let Tags = ["loop", "vectorize", "cost-model"];
+}
+
+// An attempt words its own failure only if it is the last. These steps tell how far an earlier one came.
+let Tags = ["loop", "vectorize", "step"] in {
+
+def UnsupportedShuffle : Obstacle<"UnsupportedShuffle",
+    "%(shuffle of 3 loads is not supported by target%|unsupported load permutation%|extract even/odd not supported by target"
+    # "%|permutation op not supported by target.%|interleave op not supported by target.%)", [],
+    "its elements are interleaved, and the target lacks the shuffle that would sort them into vectors", [{
+  The loop reads or writes groups, such as the three bytes of a pixel. Plain x86-64 has no shuffle of
+  bytes: that came with SSSE3.}],
+  VectorFlags<"-march=native", NewerTarget.Assumes>.Remedies
+  # [Remedy<"keep each field in an array of its own", "the layout is yours to change">]>;
+
+def MissingOperation : Obstacle<"MissingOperation", "%(op%|conversion%) not supported by target.", [],
+    "the target has no vector form of one of its operations or conversions",
+  "Plain x86-64 lacks shifts by varying amounts, and most operations on 64-bit lanes.", VectorFlags<"-march=native", NewerTarget.Assumes>.Remedies>;
+
+def AttemptFailed : GCCRemark<"AttemptFailed", Analysis, "***** Analysis %[ %]failed with vector mode %{Mode}", [RemarkArg<"Mode", "string">],
+  "One attempt ends. The first is with the widest vectors, and its reason is the one that matters."> {
+  let Pass = "vect";
+  let Scope = Region;
+  let Family = "vectorize";
+  let Tags = ["loop", "vectorize", "step", "noise"];
+}
+
+}
+
+def NarrowVector : Obstacle<"NarrowVector", "not vectorized: unsupported data-type%[ %{Type}%]", [RemarkArg<"Type", "string">],
+    "a vector of the size that was tried cannot hold two elements",
+  "GCC says this of its last attempt, after those with larger vectors have failed for another reason."> {
+  let Weight = Symptom;
+  let Tags = ["loop", "vectorize", "vector-size"];
+}
 
 def ControlFlow : Obstacle<"ControlFlow", "not vectorized: %[unsupported %]control flow in loop.", [],
     "it has a branch that cannot be turned into a select", [{
   The body leaves the loop early, holds another loop, or has a store, a load or a call that happens
   only under a condition.}],
-  [Given<"no-calls", Remedy<"compute both values and choose with ?:, so that each load and store happens in every iteration",
-          "those loads and stores are valid in every iteration">>]>;
+  [Given<"no-select", Given<"no-calls", Remedy<"compute both values and choose with ?:, so that each load and store happens in every iteration",
+          "those loads and stores are valid in every iteration">>>]>;
 
 def MultipleExits : Obstacle<"MultipleExits",
     "not vectorized: %(multiple exits%|abnormal loop exit edge%|complicated exit condition%|latch block not empty"
@@ -200,8 +240,7 @@ def Call : Obstacle<"Call", "%(statement clobbers memory:%|not vectorized: dr in
     "it makes this call, which may touch any memory", [{
   The loop calls a function that was not inlined, or has inline assembly. A math function counts,
   since it may set errno.}],
-  [RemedyIf<"Statement", "sqrt", "compile with -fno-math-errno", "the program does not read errno after math functions", ["-fno-math-errno"]>,
-   Remedy<"let the callee be inlined, or move the call out of the loop">]>;
+  [Remedy<"let the callee be inlined, or move the call out of the loop">]>;
 
 def MayThrow : Obstacle<"MayThrow", "not vectorized: statement can throw an exception: %{Statement}", [Statement],
     "this may throw an exception", "An exception must leave the loop at exactly the iteration that throws it.",
@@ -260,7 +299,9 @@ def NoVectorType : Obstacle<"NoVectorType",
     "not vectorized: no vectype for stmt: %{Statement}%[ scalar_type: %{Type}%]", [Statement, RemarkArg<"Type", "string">],
     "a vector of the size that was tried cannot hold %[%{Type}%|this type%]", [{
   The value is a struct or a vector already. GCC also says this when it tries a vector that is too
-  small for two elements, after a larger one has failed for another reason.}]>;
+  small for two elements, after a larger one has failed for another reason.}]> {
+  let Tags = ["loop", "vectorize", "vector-size"];
+}
 
 }
 

@@ -78,7 +78,7 @@ var kindsOfGcc = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Either the loop ends on a test of its data, or its bound is loaded from memory that a store in the loop may change. A store through a char pointer may change anything, so a bound such as p->count is loaded again each time.",
 		Remedies: []Remedy{
-			{Message: "if the bound or an array's address is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change them"},
+			{Premises: []string{"stores"}, Message: "if the bound or an array's address is a field or a global, copy it into a local variable before the loop", Assumes: "the loop does not change them"},
 		},
 	},
 	{
@@ -115,8 +115,7 @@ var kindsOfGcc = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The cost model of -O2, very-cheap, takes only loops whose vector code replaces the scalar code entirely. A check for overlap needs the scalar loop as a fallback.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fvect-cost-model=dynamic"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
-			{Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
+			{Flags: []string{"-fvect-cost-model=dynamic"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
 		},
 	},
 	{
@@ -203,14 +202,91 @@ var kindsOfGcc = []Kind{
 			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
 		},
 		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
-		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize"},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "cost-model"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: at -O2 GCC takes only loops whose count is known to be a multiple of the vector's length",
 		Preamble:    "not vectorized: ",
 		Explanation: "The cost model of -O2, very-cheap, does not allow the scalar loop that finishes the iterations left over by the vector loop. Nothing else stood in the way.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fvect-cost-model=dynamic"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
+			{Flags: []string{"-fvect-cost-model=dynamic"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
 		},
+	},
+	{
+		Name: "gcc/CheapModelCost", Outcome: "missed", Producer: "gcc",
+		Template: "one iteration of the vector loop would be more expensive than the equivalent number of iterations of the scalar loop%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "cost-model"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Headline:    "not vectorized: at -O2 GCC takes only loops that gain from their first vector iteration on",
+		Preamble:    "not vectorized: ",
+		Explanation: "The cost model of -O2, very-cheap, does not let a long loop pay for a vector body's setup.",
+		Remedies: []Remedy{
+			{Flags: []string{"-fvect-cost-model=dynamic"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Message: "compile with -fvect-cost-model=dynamic, as -O3 does", Assumes: "larger code is acceptable"},
+		},
+	},
+	{
+		Name: "gcc/UnsupportedShuffle", Outcome: "missed", Producer: "gcc",
+		Template: "%(shuffle of 3 loads is not supported by target%|unsupported load permutation%|extract even/odd not supported by target%|permutation op not supported by target.%|interleave op not supported by target.%)%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "step"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Headline:    "not vectorized: its elements are interleaved, and the target lacks the shuffle that would sort them into vectors",
+		Preamble:    "not vectorized: ",
+		Explanation: "The loop reads or writes groups, such as the three bytes of a pixel. Plain x86-64 has no shuffle of bytes: that came with SSSE3.",
+		Remedies: []Remedy{
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Premises: []string{"full-model"}, Message: "compile with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-march=native", "-fvect-cost-model=dynamic"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Premises: []string{"cheap-model"}, Message: "compile with -march=native -fvect-cost-model=dynamic", Assumes: "the program runs only on processors like this one"},
+			{Message: "keep each field in an array of its own", Assumes: "the layout is yours to change"},
+		},
+	},
+	{
+		Name: "gcc/MissingOperation", Outcome: "missed", Producer: "gcc",
+		Template: "%(op%|conversion%) not supported by target.%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
+		Scope: "region", Layer: "ir", Weight: "cause", Tags: []string{"loop", "vectorize", "step"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Headline:    "not vectorized: the target has no vector form of one of its operations or conversions",
+		Preamble:    "not vectorized: ",
+		Explanation: "Plain x86-64 lacks shifts by varying amounts, and most operations on 64-bit lanes.",
+		Remedies: []Remedy{
+			{Flags: []string{"-march=native"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Premises: []string{"full-model"}, Message: "compile with -march=native", Assumes: "the program runs only on processors like this one"},
+			{Flags: []string{"-march=native", "-fvect-cost-model=dynamic"}, Languages: []string{"c", "c++"}, Compilers: []string{"gcc"}, Premises: []string{"cheap-model"}, Message: "compile with -march=native -fvect-cost-model=dynamic", Assumes: "the program runs only on processors like this one"},
+		},
+	},
+	{
+		Name: "gcc/AttemptFailed", Outcome: "analysis", Producer: "gcc",
+		Template: "***** Analysis %[ %]failed with vector mode %{Mode}%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Mode", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
+		Scope: "region", Layer: "ir", Weight: "info", Tags: []string{"loop", "vectorize", "step", "noise"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Explanation: "One attempt ends. The first is with the widest vectors, and its reason is the one that matters.",
+	},
+	{
+		Name: "gcc/NarrowVector", Outcome: "missed", Producer: "gcc",
+		Template: "not vectorized: unsupported data-type%[ %{Type}%]%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Type", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
+		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize", "vector-size"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Headline:    "not vectorized: a vector of the size that was tried cannot hold two elements",
+		Preamble:    "not vectorized: ",
+		Explanation: "GCC says this of its last attempt, after those with larger vectors have failed for another reason.",
 	},
 	{
 		Name: "gcc/ControlFlow", Outcome: "missed", Producer: "gcc",
@@ -225,7 +301,7 @@ var kindsOfGcc = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The body leaves the loop early, holds another loop, or has a store, a load or a call that happens only under a condition.",
 		Remedies: []Remedy{
-			{Premises: []string{"no-calls"}, Message: "compute both values and choose with ?:, so that each load and store happens in every iteration", Assumes: "those loads and stores are valid in every iteration"},
+			{Premises: []string{"no-calls", "no-select"}, Message: "compute both values and choose with ?:, so that each load and store happens in every iteration", Assumes: "those loads and stores are valid in every iteration"},
 		},
 	},
 	{
@@ -361,7 +437,6 @@ var kindsOfGcc = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The loop calls a function that was not inlined, or has inline assembly. A math function counts, since it may set errno.",
 		Remedies: []Remedy{
-			{Flags: []string{"-fno-math-errno"}, Message: "compile with -fno-math-errno", Assumes: "the program does not read errno after math functions", IfKey: "Statement", IfContains: "sqrt"},
 			{Message: "let the callee be inlined, or move the call out of the loop"},
 		},
 	},
@@ -519,7 +594,7 @@ var kindsOfGcc = []Kind{
 			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
 		},
 		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
-		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize"},
+		Scope: "region", Layer: "ir", Weight: "symptom", Tags: []string{"loop", "vectorize", "vector-size"},
 		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
 		Headline:    "not vectorized: a vector of the size that was tried cannot hold %[%{Type}%|this type%]",
 		Preamble:    "not vectorized: ",

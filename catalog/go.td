@@ -1,7 +1,7 @@
 // The optimizer log of the Go compiler. A record's name is the log's code, which also stands in for
 // an empty message.
 
-include "whyopt/OptRemarks.td"
+include "whyopt/Remedies.td"
 
 class GoRemark<string name, string logCode, RemarkOutcome outcome, string message, list<RemarkArg> args,
                string explanation> : OptRemark<name, outcome, message, args> {
@@ -20,10 +20,11 @@ def BoundsCheck : GoRemark<"BoundsCheck", "isInBounds", Missed, "isInBounds", []
   let Tags = ["bounds", "memory"];
   let Headline = "this index is checked against the length each time";
   let Remedies = [
-    Remedy<"before the loop, cut each slice to the loop's length in a local variable (b = b[:len(a)]), and range over one of them",
-           "a slice that is too short may panic before the loop, and none has spare capacity that hides such a mistake">,
-    Remedy<"for a lookup table, use an array such as [256]T with an index of type byte, or mask the index",
-           "the table has a fixed size">];
+    Given<"counted-index", Remedy<"before the loop, cut each slice to the loop's length in a local variable (b = b[:len(a)]), and range over one of them",
+           "", [], "reslice">>,
+    Given<"computed-index", Remedy<"for a lookup table, use an array such as [256]T with an index of type byte, or mask the index",
+           "the table has a fixed size">>,
+    Given<"computed-index", Remedy<"for neighbouring elements, check the last one first (_ = b[i+3]), or convert them to an array pointer once">>];
 }
 
 def SliceBoundsCheck : GoRemark<"SliceBoundsCheck", "isSliceInBounds", Missed, "isSliceInBounds", [], [{
@@ -47,8 +48,9 @@ def LargeCopy : GoRemark<"LargeCopy", "copy", Missed, "%{Bytes} bytes", [RemarkA
   let Weight = Cause;
   let Tags = ["copy", "memory"];
   let Headline = "%{Bytes} bytes are copied here";
-  let Remedies = [Remedy<"use a pointer to the value; in a range loop, take the index and use &s[i]",
-                         "neither the copy nor the original is changed while both are in use">];
+  let Remedies = [
+    Given<"range-copy", Remedy<"range over the indices, and use &s[i] in place of a copy of each element", "", [], "range-index">>,
+    Given<"other-copy", Remedy<"pass, receive or keep a pointer to the value", "neither the copy nor the original is changed while both are in use">>];
 }
 
 // Escape analysis.
@@ -68,7 +70,7 @@ def Escapes : GoRemark<"Escapes", "*", Missed, "%{Value} escapes to heap%*[; %{F
   let Remedies = [
     RemedyIf<"Sink", "(return)", "return the value and not its address, or let the caller pass in the place for it",
              "no caller needs a separate object that others share">,
-    RemedyIf<"Sink", "(call parameter)", "pass it to a function that takes its own type and keeps no pointer, such as strconv.AppendInt in place of fmt">,
+    RemedyIf<"Sink", "fmt.", "pass it to a function that takes its own type and keeps no pointer, such as strconv.AppendInt in place of fmt">,
     RemedyIf<"Sink", "(captured by a closure)", "pass it to the function literal as an argument">,
     Remedy<"allocate it once before the loop and use it again", "nothing keeps it from one iteration to the next">];
 }
@@ -118,7 +120,7 @@ def TooCostly : GoRemark<"TooCostly", "cannotInlineFunction", Missed, "function 
   inlined adds 57 or more. It matters only for a short function that is called often.}]> {
   let Headline = "this function is never inlined: its cost of %{Cost} is over the budget of %{Budget}";
   let Remedies = [
-    Remedy<"move its rare paths into a function of their own, so that the common path fits the budget">,
+    Remedy<"move its rare paths into a function of their own, so that the common path fits the budget", "", [], "outline-cold">,
     Remedy<"save a CPU profile as default.pgo in the main package: that raises the budget for hot calls">];
 }
 

@@ -16,8 +16,9 @@ var kindsOfGo = []Kind{
 		Headline:    "this index is checked against the length each time",
 		Explanation: "The compiler cannot prove that the index lies within the slice, so it compares and branches each time. It can prove that for an index from a range over the same slice, for slices that were cut to one length before the loop, and for an array whose index is masked or of a narrow type.",
 		Remedies: []Remedy{
-			{Message: "before the loop, cut each slice to the loop's length in a local variable (b = b[:len(a)]), and range over one of them", Assumes: "a slice that is too short may panic before the loop, and none has spare capacity that hides such a mistake"},
-			{Message: "for a lookup table, use an array such as [256]T with an index of type byte, or mask the index", Assumes: "the table has a fixed size"},
+			{Premises: []string{"counted-index"}, Message: "before the loop, cut each slice to the loop's length in a local variable (b = b[:len(a)]), and range over one of them", Action: "reslice"},
+			{Premises: []string{"computed-index"}, Message: "for a lookup table, use an array such as [256]T with an index of type byte, or mask the index", Assumes: "the table has a fixed size"},
+			{Premises: []string{"computed-index"}, Message: "for neighbouring elements, check the last one first (_ = b[i+3]), or convert them to an array pointer once"},
 		},
 	},
 	{
@@ -56,7 +57,8 @@ var kindsOfGo = []Kind{
 		Headline:    "%{Bytes} bytes are copied here",
 		Explanation: "A value of 128 bytes or more is copied: by an assignment, as an argument or a receiver, or into the variable of a range loop.",
 		Remedies: []Remedy{
-			{Message: "use a pointer to the value; in a range loop, take the index and use &s[i]", Assumes: "neither the copy nor the original is changed while both are in use"},
+			{Premises: []string{"range-copy"}, Message: "range over the indices, and use &s[i] in place of a copy of each element", Action: "range-index"},
+			{Premises: []string{"other-copy"}, Message: "pass, receive or keep a pointer to the value", Assumes: "neither the copy nor the original is changed while both are in use"},
 		},
 	},
 	{
@@ -77,7 +79,7 @@ var kindsOfGo = []Kind{
 		Explanation: "The value may outlive its function, or is too large for the stack, so each time that this line runs it is allocated on the heap and later collected. The steps lead from the value to the place where the compiler loses sight of it.",
 		Remedies: []Remedy{
 			{Message: "return the value and not its address, or let the caller pass in the place for it", Assumes: "no caller needs a separate object that others share", IfKey: "Sink", IfContains: "(return)"},
-			{Message: "pass it to a function that takes its own type and keeps no pointer, such as strconv.AppendInt in place of fmt", IfKey: "Sink", IfContains: "(call parameter)"},
+			{Message: "pass it to a function that takes its own type and keeps no pointer, such as strconv.AppendInt in place of fmt", IfKey: "Sink", IfContains: "fmt."},
 			{Message: "pass it to the function literal as an argument", IfKey: "Sink", IfContains: "(captured by a closure)"},
 			{Message: "allocate it once before the loop and use it again", Assumes: "nothing keeps it from one iteration to the next"},
 		},
@@ -150,7 +152,7 @@ var kindsOfGo = []Kind{
 		Headline:    "this function is never inlined: its cost of %{Cost} is over the budget of %{Budget}",
 		Explanation: "The cost is about the number of nodes in the function's syntax tree, and each call that is not inlined adds 57 or more. It matters only for a short function that is called often.",
 		Remedies: []Remedy{
-			{Message: "move its rare paths into a function of their own, so that the common path fits the budget"},
+			{Message: "move its rare paths into a function of their own, so that the common path fits the budget", Action: "outline-cold"},
 			{Message: "save a CPU profile as default.pgo in the main package: that raises the budget for hot calls"},
 		},
 	},

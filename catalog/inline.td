@@ -102,7 +102,8 @@ def NoDefinition : LLVMRemark<"NoDefinition", Missed,
   let Headline = "%{Callee} is not inlined: it is defined in another file or library";
   let Remedies = [
     Given<"own-callee", InClang<Remedy<"define %{Callee} in a header, or build both files with -flto=thin",
-           "%{Callee} is small, and is your own code rather than a shared library's">>>];
+           "%{Callee} is small, and is your own code rather than a shared library's">>>,
+    RustInline, Given<"own-callee", RustLinkTime>];
 }
 
 def NotInlined : LLVMRemark<"NotInlined", Missed,

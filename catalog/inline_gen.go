@@ -65,7 +65,7 @@ var kindsOfInline = []Kind{
 		Explanation: "The callee would add more code than this call is allowed. The threshold starts at 225 for -O2, 250 for -O3 and 50 for -Os, is 325 for a function declared inline, and falls to 45 or less for a call that seems cold. It matters when the call is frequent and the path that usually runs is short, or when the call is all that keeps a loop from being vectorized. It does not matter for a callee that spends its time in loops of its own.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "mark %{Callee} `__attribute__((always_inline))`", Assumes: "the call costs more than a copy of %{Callee} in each caller", Action: "always-inline"},
-			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Assumes: "larger code is acceptable"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Action: "always-inline"},
 			{Languages: []string{"c", "c++"}, Premises: []string{"standard-callee"}, Message: "raise the compiler's inlining limit, as %{Callee} is the standard library's", Assumes: "larger code is acceptable", Action: "always-inline"},
 			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "move the rare paths of %{Callee} into a noinline function, so that the rest costs less than %{Threshold}", Assumes: "most calls take a short path"},
 		},
@@ -113,6 +113,8 @@ var kindsOfInline = []Kind{
 		Explanation: "The callee is only declared in this module. Besides the call itself, the optimizer must assume that it reads and writes all memory that it could reach. For a function of libc or of another shared library this is normal, and link-time optimization does not change it.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"own-callee"}, Message: "define %{Callee} in a header, or build both files with -flto=thin", Assumes: "%{Callee} is small, and is your own code rather than a shared library's"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline]`, so that other crates can inline it", Action: "always-inline"},
+			{Flags: []string{"-Clto=fat"}, Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "build with -Clto=fat", Assumes: "a slower link is acceptable"},
 		},
 	},
 	{

@@ -259,7 +259,7 @@ def CantVersionLoopWithOptForSize : LLVMRemark<"CantVersionLoopWithOptForSize", 
   let Preamble = "not vectorized: ";
   let Headline = "not vectorized: it needs run-time %{Checks} checks, which code that is optimized for size, or a short loop, may not have";
   let Remedies = [InC<RemedyIf<"Checks", "pointer", "declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>,
-                  InClang<Remedy<Force, "larger code is acceptable", [], "loop-pragma:vectorize(enable)">>];
+                  Given<"for-size", InClang<Remedy<"compile this file with -O2", "larger code is acceptable", ["-O2"]>>>];
 }
 
 def CantVersionLoopWithDivergentTarget : LLVMRemark<"CantVersionLoopWithDivergentTarget", Analysis,

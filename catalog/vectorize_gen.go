@@ -232,7 +232,7 @@ var kindsOfVectorize = []Kind{
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang fp reassociate(on)` at the start of the loop's body", Assumes: "a result that is rounded differently is acceptable", Action: "reassociate"},
 			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "different rounding, and a lost sign of zero, are acceptable in the whole file"},
-			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Action: "reassociate"},
 		},
 	},
 	{
@@ -335,7 +335,7 @@ var kindsOfVectorize = []Kind{
 		Explanation: "The vector loop would need run-time checks and a scalar fallback, and that second copy is not allowed: at -Os, in code that a profile shows to be cold, and at any level for a loop of fewer than 16 iterations.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict", IfKey: "Checks", IfContains: "pointer"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "force it with `#pragma clang loop vectorize(enable)`, and measure", Assumes: "larger code is acceptable", Action: "loop-pragma:vectorize(enable)"},
+			{Flags: []string{"-O2"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"for-size"}, Message: "compile this file with -O2", Assumes: "larger code is acceptable"},
 		},
 	},
 	{

@@ -198,8 +198,8 @@ def TrueSharing : SharedLine<"Contention", "contention: several threads use %(`%
 // Calls, and work.
 
 def OneTarget : OptRemark<"OneTarget", Missed,
-    "%(`%{Call}`%|this%) is an indirect call that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does",
-    [RemarkArg<"Call", "value", "the call, as source text">, RemarkArg<"Callee", "function">]> {
+    "%(`%{Call}`%|this%) is an indirect call%[ through %{Through}%] that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does",
+    [RemarkArg<"Call", "value", "the call, as source text">, RemarkArg<"Through", "string", "the language's means">, RemarkArg<"Callee", "function">]> {
   let Anchor = AnchorCall;
   let Tags = ["call"];
   let Explanation = [{

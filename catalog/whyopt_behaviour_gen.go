@@ -385,9 +385,10 @@ var kindsOfWhyoptBehaviour = []Kind{
 	},
 	{
 		Name: "whyopt/OneTarget", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/OneTarget",
-		Template: "%(`%{Call}`%|this%) is an indirect call that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does",
+		Template: "%(`%{Call}`%|this%) is an indirect call%[ through %{Through}%] that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does",
 		Args: []Arg{
 			{Key: "Call", Type: "value", Doc: "the call, as source text"},
+			{Key: "Through", Type: "string", Doc: "the language's means"},
 			{Key: "Callee", Type: "function"},
 		},
 		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},

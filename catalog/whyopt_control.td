@@ -22,6 +22,7 @@ def EarlyExit : Obstacle<"EarlyExit",
   not store for the others, nor read memory that may not be there.}]> {
   let Remedies = [
     InC<RemedyIf<"Handler", "assert", "compile with -DNDEBUG", "the assertions hold, and have no side effects", ["-DNDEBUG"]>>,
+    Given<"counted-index", If<"Handler", "bounds_check", RustReslice>>,
     RemedyIf<"Handler", "", "check the condition before the loop, or gather it into a flag and test that afterwards",
              "the iterations after a failure do no harm">,
     Remedy<"test a block of elements at a time with no branch, and leave only between blocks",
@@ -57,7 +58,8 @@ def BlockingCall : Obstacle<"BlockingCall", "the loop calls `%{Callee}`, which i
   let Notes = [Note<"Callee", "`%{Callee}` is defined here">];
   let Remedies = [
     InC<RemedyIf<"Reason", "another file", "build with -flto, or move `%{Callee}` to a header", "its source is part of the build", ["-flto"]>>,
-    If<"Reason", "another file", RustLinkTime>,
+    If<"Reason", "another file", RustInline>,
+    Given<"own-callee", If<"Reason", "another file", RustLinkTime>>,
     Given<"own-callee", InC<RemedyIf<"Reason", "inliner", "mark `%{Callee}` always_inline", "larger code is acceptable", [], "always-inline">>>,
     If<"Reason", "inliner", RustInlineAlways>,
     If<"Reason", "inliner", RaiseInlineLimit>,
@@ -77,7 +79,8 @@ def Append : Obstacle<"Append", "`%{Call}` tests the container's capacity and mo
 def IndirectCall : Obstacle<"IndirectCall", "`%{Call}` is an indirect or virtual call, so its target cannot be inlined", [CallArg], [{
   The function is chosen at run time, through a pointer, a virtual table or a std::function.}]> {
   let Remedies = [InC<Remedy<"choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function",
-                         "the target is the same for many elements">>];
+                         "the target is the same for many elements">>,
+    InRust<Remedy<"take `impl Trait` or an enum in place of `dyn`, or move the loop into the trait's method", "the types are known where it is called">>];
 }
 
 def MathErrno : Obstacle<"MathErrno", "the call to `%{Callee}` may set errno", [CalleeArg], [{

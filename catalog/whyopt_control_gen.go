@@ -22,6 +22,7 @@ var kindsOfWhyoptControl = []Kind{
 		Explanation: "A vector loop works on several iterations before it knows whether the first of them leaves. It may not store for the others, nor read memory that may not be there.",
 		Remedies: []Remedy{
 			{Flags: []string{"-DNDEBUG"}, Languages: []string{"c", "c++"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and have no side effects", IfKey: "Handler", IfContains: "assert"},
+			{Languages: []string{"rust"}, Premises: []string{"counted-index"}, Message: "before the loop, cut the slices to one length, or zip their iterators", Action: "reslice", IfKey: "Handler", IfContains: "bounds_check"},
 			{Message: "check the condition before the loop, or gather it into a flag and test that afterwards", Assumes: "the iterations after a failure do no harm", IfKey: "Handler"},
 			{Message: "test a block of elements at a time with no branch, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
@@ -77,9 +78,10 @@ var kindsOfWhyoptControl = []Kind{
 		Explanation: "A call works on one element at a time. The vectorizer needs its body in the loop, or a vector version of the function.",
 		Remedies: []Remedy{
 			{Flags: []string{"-flto"}, Languages: []string{"c", "c++"}, Message: "build with -flto, or move `%{Callee}` to a header", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
-			{Flags: []string{"-Clto=fat"}, Languages: []string{"rust"}, Message: "build with -Clto=fat, or mark the callee `#[inline]`", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline]`, so that other crates can inline it", Action: "always-inline", IfKey: "Reason", IfContains: "another file"},
+			{Flags: []string{"-Clto=fat"}, Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "build with -Clto=fat", Assumes: "a slower link is acceptable", IfKey: "Reason", IfContains: "another file"},
 			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "mark `%{Callee}` always_inline", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
-			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Assumes: "larger code is acceptable", IfKey: "Reason", IfContains: "inliner"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
 			{Languages: []string{"c", "c++"}, Premises: []string{"standard-callee"}, Message: "raise the compiler's inlining limit, as %{Callee} is the standard library's", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
 			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "remove noinline from `%{Callee}`", Assumes: "the reason for it no longer holds", Action: "remove-noinline", IfKey: "Reason", IfContains: "noinline"},
 			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "remove `#[inline(never)]` from the callee", Assumes: "the reason for it no longer holds", IfKey: "Reason", IfContains: "noinline"},
@@ -115,6 +117,7 @@ var kindsOfWhyoptControl = []Kind{
 		Explanation: "The function is chosen at run time, through a pointer, a virtual table or a std::function.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "choose the function outside the loop: make it a template argument, mark the class final, or move the loop into the function", Assumes: "the target is the same for many elements"},
+			{Languages: []string{"rust"}, Message: "take `impl Trait` or an enum in place of `dyn`, or move the loop into the trait's method", Assumes: "the types are known where it is called"},
 		},
 	},
 	{

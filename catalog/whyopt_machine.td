@@ -138,8 +138,8 @@ def BoundsCheck : OptRemark<"HotBoundsCheck", Missed, "this index is checked aga
   In C++, use [] in place of `at()`.}];
   let Remedies = [InC<Remedy<"check the lengths once before the loop, and index without a check inside it",
                          "a range that is too short may fail before the loop has done any work">>,
-    InRust<Remedy<"before the loop, cut the slices to one length, or zip their iterators",
-                  "a slice that is too short may panic before the loop has done any work">>];
+    Given<"counted-index", RustReslice>,
+    Given<"computed-index", InRust<Remedy<"index an array of a fixed size, such as `&[T; 256]`, by a `u8` or a masked value", "the table has a fixed size">>>];
 }
 
 def AllocatorTime : OptRemark<"AllocatorTime", Analysis, "%{Percent}%% of this hotspot's time is spent allocating and freeing memory", [Percent]> {

@@ -192,7 +192,8 @@ var kindsOfWhyoptMachine = []Kind{
 		Explanation: "A branch in the loop leads to Rust's panic for a bad index, to the exception of a C++ `at()`, or to an assertion of libstdc++. The branch is cheap, but it is a second way out of the loop, and that keeps a loop from being vectorized. In Rust, cut the slices to one length or zip their iterators. In C++, use [] in place of `at()`.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "check the lengths once before the loop, and index without a check inside it", Assumes: "a range that is too short may fail before the loop has done any work"},
-			{Languages: []string{"rust"}, Message: "before the loop, cut the slices to one length, or zip their iterators", Assumes: "a slice that is too short may panic before the loop has done any work"},
+			{Languages: []string{"rust"}, Premises: []string{"counted-index"}, Message: "before the loop, cut the slices to one length, or zip their iterators", Action: "reslice"},
+			{Languages: []string{"rust"}, Premises: []string{"computed-index"}, Message: "index an array of a fixed size, such as `&[T; 256]`, by a `u8` or a masked value", Assumes: "the table has a fixed size"},
 		},
 	},
 	{

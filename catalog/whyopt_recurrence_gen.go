@@ -22,7 +22,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
 			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
-			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Action: "reassociate"},
 		},
 	},
 	{
@@ -73,7 +73,7 @@ var kindsOfWhyoptRecurrence = []Kind{
 			{Message: "compute the value from the integer counter, as start + i * step", Assumes: "a result that differs in rounding is acceptable"},
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "allow reordering here alone, with `#pragma clang fp reassociate(on)` at the start of the block that has `%{Update}`", Assumes: "a result that differs in rounding is acceptable", Action: "fp-pragma:reassociate(on)"},
 			{Flags: []string{"-fassociative-math", "-fno-signed-zeros"}, Languages: []string{"c", "c++"}, Message: "compile this file with -fassociative-math -fno-signed-zeros", Assumes: "a result that differs in rounding is acceptable throughout the file, and the sign of zero does not matter"},
-			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Assumes: "a result that differs in rounding is acceptable"},
+			{Languages: []string{"rust"}, Message: "keep eight partial results, over `chunks_exact(8)`, and combine them after the loop", Action: "reassociate"},
 		},
 	},
 	{

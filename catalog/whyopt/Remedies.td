@@ -31,11 +31,22 @@ class Native<string flag> : Remedy<"compile for the processor's own vector instr
 defvar NativeTarget = InC<Native<"-march=native">>;
 defvar RustNativeTarget = InRust<Native<"-Ctarget-cpu=native">>;
 
+defvar FullCostModel = InGCC<Remedy<"compile with -fvect-cost-model=dynamic, as -O3 does", "larger code is acceptable", ["-fvect-cost-model=dynamic"]>>;
+
+// A flag that lets GCC vectorize a loop. At -O2 it also takes the cost model of -O3.
+class VectorFlags<string flag, string assumes> {
+  list<Remedy> Remedies = [
+    Given<"full-model", InGCC<Remedy<"compile with " # flag, assumes, [flag]>>>,
+    Given<"cheap-model", InGCC<Remedy<"compile with " # flag # " -fvect-cost-model=dynamic", assumes, [flag, "-fvect-cost-model=dynamic"]>>>];
+}
+
+defvar RustReslice = InRust<Remedy<"before the loop, cut the slices to one length, or zip their iterators", "", [], "reslice">>;
 defvar RustPartialSums = InRust<Remedy<"keep eight partial results, over `chunks_exact(8)`, and combine them after the loop",
-  "a result that differs in rounding is acceptable">>;
+  "", [], "reassociate">>;
 defvar RustRelease = InRust<Remedy<"build with -Copt-level=3, the default of cargo's --release", "larger code is acceptable", ["-Copt-level=3"]>>;
-defvar RustLinkTime = InRust<Remedy<"build with -Clto=fat, or mark the callee `#[inline]`", "its source is part of the build", ["-Clto=fat"]>>;
-defvar RustInlineAlways = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline(always)]`", "larger code is acceptable">>>;
+defvar RustInline = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline]`, so that other crates can inline it", "", [], "always-inline">>>;
+defvar RustLinkTime = InRust<Remedy<"build with -Clto=fat", "a slower link is acceptable", ["-Clto=fat"]>>;
+defvar RustInlineAlways = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline(always)]`", "", [], "always-inline">>>;
 defvar RustAllowInlining = Given<"own-callee", InRust<Remedy<"remove `#[inline(never)]` from the callee", "the reason for it no longer holds">>>;
 defvar RaiseInlineLimit = Given<"standard-callee", InC<Remedy<"raise the compiler's inlining limit, as %{Callee} is the standard library's",
   "larger code is acceptable", [], "always-inline">>>;

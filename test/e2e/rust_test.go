@@ -36,7 +36,7 @@ func TestRustFindingsSpeakRust(t *testing.T) {
 func TestRustAllocationIsChargedToTheUsersLine(t *testing.T) {
 	p := newProject(t, "test/e2e/testdata/grow.rs")
 	top := p.report("run", testenv.Tool(t, "rustc"), "-O", "grow.rs").Hotspots[0]
-	if f := top.Findings[0]; top.Share < 0.8 || f.Kind != "whyopt/AllocatorTime" || f.Location.Line != 9 {
+	if f := top.Findings[0]; top.Share < 0.8 || f.Kind != "whyopt/Idiom/Growth" || f.Location.Line != 9 {
 		t.Errorf("want the allocator's time at the push, got %+v", top)
 	}
 	for _, f := range top.Findings {

@@ -22,15 +22,15 @@ const (
 
 // A Flow is what a loop's instructions alone say of its values.
 type Flow struct {
-	// Address has the motion of each access's address, and Divisor that of each divisor.
-	Address, Divisor map[*code.Instruction]Motion
-	// Searches is set if an exit that the program survives depends on data that the loop reads.
-	Searches bool
+	// Address has the motion of each access's address, Divisor that of each divisor, and Test that of what each branch tests.
+	Address, Divisor, Test map[*code.Instruction]Motion
+	// Exits are the branches out of the loop that the program survives, and that depend on data that it reads.
+	Exits []*code.Instruction
 }
 
 // flowOf takes the instructions in the order of their addresses, which is near enough to that of execution.
 func flowOf(loop *code.Loop, stack code.Register) *Flow {
-	flow := &Flow{Address: map[*code.Instruction]Motion{}, Divisor: map[*code.Instruction]Motion{}}
+	flow := &Flow{Address: map[*code.Instruction]Motion{}, Divisor: map[*code.Instruction]Motion{}, Test: map[*code.Instruction]Motion{}}
 	var registers [code.RegisterCount]Motion
 	most := func(set code.RegisterSet) (motion Motion) {
 		for r := range set.All() {
@@ -63,11 +63,13 @@ func flowOf(loop *code.Loop, stack code.Register) *Flow {
 						registers[r] = max(address, Even)
 					}
 				}
-				registers[stack] = Invariant
-				if in.Flow == code.Branch && value == Irregular && slices.ContainsFunc(block.Successors, func(next *code.Block) bool {
+				if registers[stack] = Invariant; in.Flow == code.Branch {
+					flow.Test[in] = value
+				}
+				if in.Flow == code.Branch && value == Irregular && !slices.Contains(flow.Exits, in) && slices.ContainsFunc(block.Successors, func(next *code.Block) bool {
 					return !loop.Encloses(next.Loop) && !isFatal(next)
 				}) {
-					flow.Searches = true
+					flow.Exits = append(flow.Exits, in)
 				}
 			}
 		}

@@ -33,6 +33,8 @@ type Heat struct {
 	// Precise is the profile's. CyclesPerSample is a guess, and leaves out waiting unless IsTime.
 	Precise, IsTime bool
 	CyclesPerSample float64
+
+	wayIn func(*code.Function) []*code.Instruction
 }
 
 // Held returns the samples for which an instruction held the processor up. An interrupt waits for the
@@ -70,6 +72,7 @@ func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64
 			d.modules[module] = placed
 		}
 		program.Heat = d.newHeat(p)
+		program.Heat.wayIn = d.waysIn()
 	}
 	other = map[string]int64{}
 	for _, sample := range p.Samples {

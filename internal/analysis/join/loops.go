@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/program/code"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -186,13 +187,15 @@ func (d *partition) frameOf(loop *code.Loop) Frame {
 	var closers []Frame
 	for _, block := range loop.Blocks {
 		leaves := slices.ContainsFunc(block.Successors, func(next *code.Block) bool { return !loop.Encloses(next.Loop) })
-		if leaves || slices.Contains(block.Successors, loop.Header) {
+		// A block that only falls into the header may end with anyone's instruction.
+		if leaves || slices.Contains(block.Successors, loop.Header) && block.Last().Flow != code.Next {
 			closers = append(closers, d.frameAt(block.Last().Address))
 		}
 	}
 	best := frames[0]
 	for i, frame := range closers {
-		for frame.Instance.Parent != nil && 4*holds[frame.Instance] < 3*len(frames) {
+		// Go reloads its callers' variables in an inlined loop, and has no iterators whose tests are inlined.
+		for frame.Instance.Parent != nil && 4*holds[frame.Instance] < 3*len(frames) && language.OfFile(frame.Location.File) != language.Go {
 			frame = frame.Outer()
 		}
 		// Of several exits and latches, the loop statement is the outermost and comes first.

@@ -86,16 +86,18 @@ func (h *Hotspot) holds(ranges []remark.Range) bool {
 	})
 }
 
-// heatAround returns the samples of the hottest loop or block in which one of the ranges starts.
+// heatAround returns the samples of the hottest loop or block of the hotspot that the ranges touch.
 func (h *Hotspot) heatAround(ranges []remark.Range, known map[remark.Address]int64) (most int64) {
 	if h.Program.Heat == nil {
 		return 0
 	}
-	for _, r := range ranges {
-		block := h.Body.BlockAt(r.Start())
-		if block == nil || !code.Contains(h.Ranges, r.Start()) {
+	var last *code.Block
+	for in := range h.Instructions(ranges) {
+		if last != nil && last.Range.Contains(in.Address) || !code.Contains(h.Ranges, in.Address) {
 			continue
 		}
+		block := h.Body.BlockAt(in.Address)
+		last = block
 		around := []remark.Range{block.Range}
 		if slices.Contains(h.Loops, block.Loop) {
 			block, around = block.Loop.Header, block.Loop.Ranges

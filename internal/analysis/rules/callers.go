@@ -25,7 +25,7 @@ type refusal struct {
 // callersRule says of a hot, small function why its hottest callers did not inline it.
 var callersRule = rule{name: "callers", needs: ofSamples | ofStraight, run: func(s *study) []*draft {
 	h := s.hotspot
-	if !gainsByInlining(h.Program, h.Body.Function) {
+	if !gainsByInlining(h.Program, h.Body.Function) || s.isBeyondReach(h.Body.Function) {
 		return nil
 	}
 	records, err := h.Program.Records.AboutCallee(h.Body.Function.Symbol)

@@ -46,7 +46,7 @@ var callsRule = rule{name: "calls", needs: ofCode, run: func(s *study) (drafts [
 		isCall := func(in *code.Instruction) bool { return in.IsCall() && anyCovers(alike, in) }
 		var callee *code.Function
 		for _, in := range s.instructions(isCall) {
-			callee = cmp.Or(h.Program.Binary.FunctionAt(in.Target), callee)
+			callee = cmp.Or(s.calledBy(in), callee)
 		}
 		if callee == nil || callee.IsStub() { // in a shared library, from where nothing is inlined
 			s.hidden.Routine += len(alike)
@@ -57,7 +57,7 @@ var callsRule = rule{name: "calls", needs: ofCode, run: func(s *study) (drafts [
 		if d.phrases = s.conflicts(alike[0], callee); callee.Whole() == h.Body.Function {
 			d.weight, d.refuted = partial, []premise{notRecursive} // the recursion may show only after inlining
 		}
-		if d.saves = s.callSiteGain(isCall, callee); !gainsByInlining(h.Program, callee) || !s.measured() && h.Depth == 0 {
+		if d.saves = s.callSiteGain(isCall, callee); !gainsByInlining(h.Program, callee) || s.isBeyondReach(callee) || !s.measured() && h.Depth == 0 {
 			d.weight = aSymptom
 		}
 		drafts = append(drafts, d)
@@ -67,15 +67,14 @@ var callsRule = rule{name: "calls", needs: ofCode, run: func(s *study) (drafts [
 
 // neverInlinedRule weighs what a compiler says of inlining the hotspot's function as a whole, as Go's does.
 var neverInlinedRule = rule{name: "a function that is never inlined", needs: ofCode, run: func(s *study) []*draft {
-	items := s.take(func(it *item) bool {
-		return it.has("inline") && it.kind.Scope == catalog.ScopeFunction && it.record.Outcome == remark.Missed
-	})
+	items := s.take((*item).neverInlines)
 	if len(items) == 0 || !gainsByInlining(s.hotspot.Program, s.hotspot.Body.Function) {
 		s.hidden.Routine += len(items)
 		return nil
 	}
-	d := s.fold(items, measured)
+	d := s.fold(items, s.budgetWeight(items[0]))
 	d.saves = s.inliningGain()
+	s.tellRareCall(d, s.hotspot.Body.Function)
 	return []*draft{d}
 }}
 

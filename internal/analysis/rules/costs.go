@@ -35,7 +35,8 @@ var costsRule = rule{name: "copies and allocations", needs: ofCode, kinds: []kin
 			d.saves = 1
 			continue
 		}
-		pays := s.payers(d.items)
+		payers := s.payers(d.items)
+		pays := func(in *code.Instruction) bool { return payers(in) && !s.explained[in.Address] }
 		if d.saves = min(s.share(pays)+s.inCallees(pays), 1); d.saves >= notable {
 			s.explain(pays)
 			s.burdened = true
@@ -66,10 +67,13 @@ func (s *study) payers(costs []*item) selection {
 		}
 	}
 	allocates := costs[0].has("allocation")
-	if allocates && costs[0].record.Producer == remark.Go {
-		// Go frees nothing by a call, and its locations are whole lines, which make other calls too.
+	if costs[0].record.Producer == remark.Go {
+		// Go frees nothing by a call, and its locations are whole lines, which do other work too.
 		return func(in *code.Instruction) bool {
-			return places[h.FrameOf(in)] && (!in.IsCall() || isAllocator(in.Callee))
+			if job := routine.JobOf(in.Callee); allocates || in.IsCall() {
+				return places[h.FrameOf(in)] && (allocates && job == routine.Allocate || !allocates && job == routine.Copy)
+			}
+			return places[h.FrameOf(in)] && in.Class&(code.Vector|code.StringOp) != 0
 		}
 	}
 	return func(in *code.Instruction) bool {

@@ -30,6 +30,7 @@ import (
 //	step                    the profile has the bursts of a real run, but none of its samples
 //	bound NAME, handler     the hottest code has this bound, or is one handler of a dispatch
 //	evidence NAME           its first finding has this evidence
+//	caller PATTERN          all samples have this line's call that matches as their caller
 //	want KIND               the first finding of the hottest code is of this kind, and at this line
 //	says TEXT               it says so, in its message, a note or a suggestion
 //	never TEXT              and nowhere says this
@@ -54,7 +55,7 @@ func directivesOf(t *testing.T, path string) (directives []directive) {
 }
 
 func TestFirstFindings(t *testing.T) {
-	fixtures, _ := filepath.Glob(testenv.Path(t, "internal", "analysis", "rules", "testdata", "*"))
+	fixtures, _ := filepath.Glob(testenv.Path(t, "internal", "analysis", "rules", "testdata", "*.*"))
 	for _, path := range fixtures {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
@@ -105,6 +106,14 @@ func givenProfile(t *testing.T, app, path string, directives []directive) *profi
 	at := func(address remark.Address) profile.Frame {
 		return profile.Frame{Module: own, Position: profile.Address(address)}
 	}
+	var callers []profile.Frame
+	for _, d := range directives {
+		if d.verb == "caller" {
+			for _, in := range instructionsAt(binary, path, d.line, d.rest) {
+				callers = []profile.Frame{at(in.Address)}
+			}
+		}
+	}
 	for _, d := range directives {
 		if d.verb == "misses" {
 			words := strings.SplitN(d.rest, " ", 4)
@@ -137,7 +146,7 @@ func givenProfile(t *testing.T, app, path string, directives []directive) *profi
 			t.Fatalf("line %d has no instruction like %s", d.line, words[2])
 		}
 		for _, stack := range stacks {
-			p.Samples = append(p.Samples, profile.Sample{Stack: stack, Count: int64(max(10*count/len(stacks), 1))})
+			p.Samples = append(p.Samples, profile.Sample{Stack: append(stack, callers...), Count: int64(max(10*count/len(stacks), 1))})
 		}
 	}
 	return p

@@ -20,7 +20,7 @@ var oneTargetRule = rule{name: "indirect calls", needs: ofSamples, run: func(s *
 		return nil
 	}
 	at := s.lineOf(calls[0])
-	d := s.observe(builder.OneTarget{Call: quoted(s.Sources.Call(at)), Callee: symbolOf(s.onlyTarget(calls[0]))}, at, saves, direct)
+	d := s.observe(builder.OneTarget{Call: quoted(s.Sources.Call(at)), Through: s.meansOf(calls[0], s.onlyTarget(calls[0])), Callee: symbolOf(s.onlyTarget(calls[0]))}, at, saves, direct)
 	d.evidence = result.Stepped
 	return []*draft{d}
 }}

@@ -5,8 +5,10 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/program/buildflags"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -28,6 +30,17 @@ const (
 	earlyAddress   premise = "early-address"
 	packedAccess   premise = "packed-access"
 	olderTarget    premise = "older-target"
+	hasStores      premise = "stores"
+	inLoop         premise = "in-loop"
+	countedIndex   premise = "counted-index"
+	computedIndex  premise = "computed-index"
+	rangeCopy      premise = "range-copy"
+	otherCopy      premise = "other-copy"
+	cheapModel     premise = "cheap-model"
+	fullModel      premise = "full-model"
+	forSize        premise = "for-size"
+	noSelect       premise = "no-select"
+	unrestricted   premise = "unrestricted"
 )
 
 // implied holds the premises that every remedy with a verb has.
@@ -44,6 +57,9 @@ func (s *study) applies(remedy catalog.Remedy, record *remark.Record, d *draft) 
 		len(remedy.Compilers) > 0 && !slices.Contains(remedy.Compilers, string(dialect.Compiler)) {
 		return false
 	}
+	if s.hasFlags(remedy.Flags) {
+		return false
+	}
 	return !slices.ContainsFunc(premisesOf(remedy), func(p premise) bool { return slices.Contains(d.refuted, p) || !s.mayHold(p, record) })
 }
 
@@ -53,6 +69,9 @@ func premisesOf(remedy catalog.Remedy) (premises []premise) {
 	}
 	if p, ok := implied[result.ParseAction(remedy.Action).Verb]; ok {
 		premises = append(premises, p)
+	}
+	if result.ParseAction(remedy.Action).Verb == result.Restrict {
+		premises = append(premises, unrestricted)
 	}
 	return premises
 }
@@ -64,8 +83,24 @@ func (s *study) mayHold(p premise, record *remark.Record) bool {
 	case hasCalls, hasNoCalls:
 		return h == nil || len(s.instructions((*code.Instruction).IsCall)) > 0 == (p == hasCalls)
 	case ownCallee, standardCallee:
-		callee := s.calleeOf(record)
-		return (callee.Value != "" && isStandard(callee.Location)) == (p == standardCallee)
+		isRuntime := routine.JobOf(s.calleeOf(record).Value) != 0 // such as Rust's allocator, which no file defines
+		return (isRuntime || isStandard(s.calleeAt(record))) == (p == standardCallee)
+	case hasStores:
+		return h == nil || len(s.instructions(func(in *code.Instruction) bool { return in.Class.Has(code.Store) && !in.Class.Has(code.Stack) })) > 0
+	case inLoop:
+		return h == nil || h.Depth > 0
+	case countedIndex, computedIndex:
+		return h == nil || s.indexIsCounted(record) == (p == countedIndex)
+	case rangeCopy, otherCopy:
+		return s.Sources.IsRangeLoop(record.Location) == (p == rangeCopy)
+	case cheapModel, fullModel:
+		return s.hasCheapModel() == (p == cheapModel)
+	case forSize:
+		return h == nil || slices.Contains([]string{"s", "z"}, buildflags.Value(h.Program.Flags.Of(h.Body.Function), buildflags.OptLevel))
+	case noSelect:
+		return h == nil || len(s.instructions(func(in *code.Instruction) bool { return s.Sources.HasSelect(s.lineOf(in)) })) == 0
+	case unrestricted:
+		return h == nil || !s.Sources.IsAllRestrict(h.Frame.Location)
 	case notRecursive:
 		callee := s.calleeOf(record)
 		return callee.Value == "" || callee.Value != record.Function

@@ -49,7 +49,7 @@ func (s *study) prospects(d *draft) {
 	trips, ended := s.trips()
 	serial := slices.IndexFunc(items, func(it *item) bool { return it.has("serial") })
 	isShort := ended && trips < shortLoop
-	searches := w.Flow.Searches || slices.ContainsFunc(items, (*item).exitsOnData)
+	searches := len(w.Flow.Exits) > 0 || slices.ContainsFunc(items, (*item).exitsOnData)
 	switch lead := items[0]; {
 	case lead.repeats() && (len(obstacles) > 0 || searches || isShort || !s.mayHold(hasNoCalls, lead.record)):
 		// The loop will stay scalar, but need not repeat itself.
@@ -134,9 +134,8 @@ func (s *study) callsAreLight(lead *item) bool {
 	if lead.has("math") {
 		return true
 	}
-	program := s.hotspot.Program
 	return s.partOfPass(each(func(in *code.Instruction) bool {
-		callee := program.Binary.FunctionAt(in.Target)
+		callee := s.calledBy(in)
 		return in.IsCall() && (callee == nil || callee.IsStub() || !s.isTiny(callee))
 	}, 1)) == 0
 }

@@ -29,8 +29,9 @@ type kindName string
 // allRules are run in order. A rule may take records, and explain instructions' time, which later
 // rules then leave alone.
 var allRules = []rule{
-	buildFlagsRule, copiedByRule, freesCopyRule, costsRule,
+	buildFlagsRule, wasteRule, copiedByRule, freesCopyRule, costsRule,
 	contentionRule, memoryRule, branchRule, forwardingRule, assertionsRule, operationsRule, chainRule,
-	spillsRule, boundsChecksRule, libraryRule, vectorRule, oneTargetRule, callsRule, neverInlinedRule, callersRule,
+	spillsRule, boundsChecksRule, routinesRule, libraryRule, gccRule, pragmaRule, vectorRule,
+	oneTargetRule, dynamicCallsRule, linkageRule, callsRule, budgetRule, neverInlinedRule, callersRule,
 	leftoversRule, throughputRule,
 }

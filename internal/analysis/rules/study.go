@@ -34,6 +34,8 @@ type study struct {
 	waits   *bound.Waits
 	// explained holds the instructions whose cost a finding has named.
 	explained map[remark.Address]bool
+	// used holds the idioms of the instructions, once a rule has asked.
+	used map[*code.Instruction]use
 	// burdened is set once a cost is found that takes a notable part of the time.
 	burdened bool
 	hidden   result.Hidden
@@ -195,7 +197,23 @@ func (s *study) lineOf(in *code.Instruction) remark.Location {
 	if near, ok := frame.Nearest(language.Library); ok {
 		return near.Location
 	}
+	if s.hotspot.Program.BodyOf(in) == s.hotspot.Body {
+		frame.Location = s.outsideLibrary(frame.Location)
+	}
 	return cmp.Or(frame.Location, s.hotspot.Frame.Location)
+}
+
+// outsideLibrary replaces a place in the standard library by the user's call that most often leads to the hotspot.
+func (s *study) outsideLibrary(at remark.Location) remark.Location {
+	if s.hotspot == nil || !isStandard(at) || len(s.hotspot.WayIn()) == 0 {
+		return at
+	}
+	if _, inlined := s.hotspot.Frame.Nearest(language.Library); inlined {
+		return s.hotspot.Frame.Location
+	}
+	way := s.hotspot.WayIn()
+	near, _ := s.hotspot.FrameOf(way[len(way)-1]).Nearest(language.Library)
+	return near.Location
 }
 
 // habit returns what an instruction did in bursts of steps. It has no runs unless the hotspot was stepped.

@@ -159,7 +159,8 @@ func (s *study) tellEchoes(d *draft) (echoes []*item) {
 		if own, _ := it.record.Arg("Writer"); !ok || it.kind != lead.kind || own != writer {
 			continue
 		}
-		echoes, loads = append(echoes, it), appendNew(loads, "`"+load.Value+"`")
+		text, _ := s.match(it.record).Value(load.Key)
+		echoes, loads = append(echoes, it), appendNew(loads, "`"+text.Text+"`")
 		if at.IsZero() || at.Line == lead.record.Location.Line {
 			at = userLocation(it.record)
 		}

@@ -10,13 +10,15 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/analysis/wording"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/program/language"
+	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
 
 // word makes a finding of a draft, in the catalog's words.
 func (s *study) word(d *draft) result.Finding {
-	match, here := s.match(d.lead), s.note("", userLocation(d.lead))
+	match, here := s.match(d.lead), s.note("", s.outsideLibrary(userLocation(d.lead)))
 	f := result.Finding{
 		Kind: wording.KindName(match.Kind, d.lead), Outcome: cmp.Or(d.outcome, d.lead.Outcome), Message: wording.Headline(match),
 		Location: here.Location, Excerpt: here.Excerpt, Repeats: d.repeats, Minor: d.weight.minor || d.score() < slight,
@@ -38,7 +40,9 @@ func (s *study) word(d *draft) result.Finding {
 		}
 	}
 	for _, it := range d.items {
-		f.Records = append(f.Records, it.record.ID)
+		if !it.record.ID.IsZero() { // else it was read off the code
+			f.Records = append(f.Records, it.record.ID)
+		}
 	}
 	if !d.terse {
 		f.Notes = appendNew(f.Notes, s.notesOf(match)...)
@@ -116,14 +120,27 @@ func (s *study) suggest(f *result.Finding, d *draft, record *remark.Record, matc
 // match has readable names for symbols, and Rust's source in place of the plugin's description of
 // it. An instruction of the standard library is quoted by the user's call that leads there.
 func (a *Advisor) match(record *remark.Record) catalog.Match {
-	return a.Catalog.Match(record).MapValues(func(value catalog.Value) string {
-		switch {
-		case wording.IsSymbol(value):
-			return symname.Short(value.Text)
-		case value.Location == record.Location:
-			return a.Sources.Quote(value.Text, userLocation(record))
+	match := a.Catalog.Match(record)
+	placeOf := func(value catalog.Value) remark.Location {
+		if value.Location == record.Location || isStandard(value.Location) && value.Location.Line == record.Location.Line {
+			return userLocation(record)
 		}
-		return a.Sources.Quote(value.Text, value.Location)
+		return value.Location
+	}
+	return match.MapValues(func(value catalog.Value) string {
+		if wording.IsSymbol(value) {
+			return symname.Short(value.Text)
+		}
+		text := a.Sources.Quote(value.Text, placeOf(value))
+		if language.OfRecord(record).Language != language.Rust {
+			return text
+		}
+		if value.Key == "Load" && match.Kind != nil && match.Kind.Name == string(repeatedLoad) {
+			text = source.RustBase(text)
+		}
+		// Line tables name no variable, but the access to one does.
+		access, _ := match.Value("Access")
+		return source.RustName(text, a.Sources.Quote(access.Text, placeOf(access)))
 	})
 }
 
@@ -164,13 +181,16 @@ func userLocation(record *remark.Record) remark.Location {
 
 // resolved returns a copy of the record whose locations name files on this machine, and whose
 // callee has its key.
-func (a *Advisor) resolved(record *remark.Record) *remark.Record {
-	clone := record.Clone()
+func (s *study) resolved(record *remark.Record) *remark.Record {
+	a, clone := s.Advisor, record.Clone()
 	if callee := a.calleeOf(record); record.Producer == remark.GCC && callee.Key != "" {
 		clone.Args = append(clone.Args, callee)
 	}
 	clone.Location = a.Sources.Locate(clone.Location)
 	for i := range clone.Args {
+		if clone.Args[i].Key == "Callee" && s.dialectOf(record).Language == language.Rust {
+			clone.Args[i].Location = s.calleeAt(record)
+		}
 		clone.Args[i].Location = a.Sources.Locate(clone.Args[i].Location)
 	}
 	for i := range clone.InlinedAt {

@@ -81,7 +81,7 @@ func (s Spot) Hunches() []Hunch {
 		for _, name := range arguments(&f, result.Promote) {
 			guess(0.12, i == 0, cedit.CopyLocal, name, s.Location)
 		}
-		if slices.Contains(f.Tags, "copy") || f.Kind == "whyopt/LibraryTime" {
+		if slices.Contains(f.Tags, "copy") || f.Kind == "whyopt/LibraryTime" || slices.Contains(f.Tags, "library") {
 			guess(0.4, i == 0, result.ConstRef, "", f.Location)
 			guess(0.3, i == 0, result.ConstRefLocal, "", f.Location)
 			guess(0.2, i == 0, result.Reserve, "", f.Location)

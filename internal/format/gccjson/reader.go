@@ -4,7 +4,8 @@
 // GCC does not name its messages, so a record's Name is the function of GCC that made it. The
 // expressions, statements and symbols of a message are the arguments expr, stmt and symtab_node.
 // A count from a real profile is the record's Hotness. Extra holds count, count_quality,
-// impl_location, inlining_chain (the functions, innermost first), optgroups and any unknown key.
+// impl_location, inlining_chain (the functions, innermost first), optgroups, next_loop (the place in a
+// header that GCC appended to the message) and any unknown key.
 package gccjson
 
 import (

@@ -89,6 +89,7 @@ func (r *parser) readField(d *draft, depth int) error {
 				err = format.ErrTooManyArgs
 			}
 		}
+		r.cutNextHeader(d, first)
 		d.Args = r.args[first:len(r.args):len(r.args)]
 	case `"children"`:
 		for err = r.lexer.expect('['); err == nil && !r.lexer.take(']'); {
@@ -100,6 +101,23 @@ func (r *parser) readField(d *draft, depth int) error {
 		d.unknown = append(d.unknown, field)
 	}
 	return err
+}
+
+// nextHeader starts the account of a loop. GCC prints it without a class, and so appends it to the record before.
+const nextHeader = "\nAnalyzing loop at "
+
+// cutNextHeader moves that text from the end of a message, whose pieces start at first, to the field next_loop.
+func (r *parser) cutNextHeader(d *draft, first int) {
+	for i := first + 1; i < len(r.args); i++ {
+		if r.args[i].Key == remark.TextKey && strings.HasPrefix(r.args[i].Value, nextHeader) {
+			var header strings.Builder
+			for _, arg := range r.args[i:] {
+				header.WriteString(arg.Value)
+			}
+			d.unknown, r.args = append(d.unknown, remark.Field{Key: "next_loop", Value: strings.TrimSpace(header.String()[len(nextHeader):])}), r.args[:i]
+			return
+		}
+	}
 }
 
 // readPiece reads one element of a message: wording, or an object with a value and its location.

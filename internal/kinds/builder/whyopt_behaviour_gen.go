@@ -578,23 +578,28 @@ func (b TrueSharing) Record() remark.Record {
 
 // OneTarget builds the remark whyopt/OneTarget:
 //
-//	"%(`%{Call}`%|this%) is an indirect call that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does"
+//	"%(`%{Call}`%|this%) is an indirect call%[ through %{Through}%] that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does"
 type OneTarget struct {
 	// the call, as source text
-	Call   *catalog.IRValue
-	Callee catalog.IRValue
+	Call *catalog.IRValue
+	// the language's means
+	Through *string
+	Callee  catalog.IRValue
 }
 
 // Record returns the remark, for the caller to give a function and a location.
 func (b OneTarget) Record() remark.Record {
-	values := make([]remark.Arg, 0, 2)
+	values := make([]remark.Arg, 0, 3)
 	if b.Call != nil {
 		values = append(values, catalog.ValueArg("Call", *b.Call))
+	}
+	if b.Through != nil {
+		values = append(values, catalog.ScalarArg("Through", *b.Through))
 	}
 	values = append(values, catalog.ValueArg("Callee", b.Callee))
 	return remark.Record{
 		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/OneTarget", Outcome: "missed",
-		Args: catalog.Expand("%(`%{Call}`%|this%) is an indirect call that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does", values...),
+		Args: catalog.Expand("%(`%{Call}`%|this%) is an indirect call%[ through %{Through}%] that keeps going to one target, %{Callee}: it cannot be inlined, and calling costs more than the work does", values...),
 	}
 }
 

@@ -59,6 +59,7 @@ func (b *Binary) Disassemble(function *Function) *Body {
 		body.nameCallees()
 		body.findBlocks()
 		body.findLoops()
+		body.nameHeldCallees()
 		return body
 	})
 }

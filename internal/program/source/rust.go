@@ -14,6 +14,9 @@ const maxQuoteBytes = 60
 var (
 	// rustDescription is what the plugin, which reads only C and C++, says in place of Rust's text.
 	rustDescription = regexp.MustCompile(`^<(\w+)(?: of \S+)? at .*\.rs:\d+>$`)
+	// rustUnnamed is any description, with or without a place, and rustVariable the first name of an access.
+	rustUnnamed  = regexp.MustCompile(`^<([a-z]+)((?: of \S+)?(?: at \S+:\d+)?)>$`)
+	rustVariable = regexp.MustCompile(`^[*&(]*([\pL_][\pL\w]*)`)
 	// rustOperand finds, in a skeleton, each name or group with its fields, subscripts and calls.
 	rustOperand = regexp.MustCompile(`\*?(?:[\pL\w]+|\(#*\))(?:(?:\.|::)[\pL\w]+|::<[^(]*>|!?\(#*\)|\[#*\]|\?)*`)
 	// rustMethod finds the first method call of an operand.
@@ -38,6 +41,28 @@ func (f *Finder) Quote(description string, at remark.Location) string {
 		return text
 	}
 	return description
+}
+
+// RustName returns what to print for a value that Quote has left as the plugin described it. A local
+// variable takes its name from the text of an access to it.
+func RustName(text, access string) string {
+	switch match := rustUnnamed.FindStringSubmatch(text); {
+	case match == nil:
+		return strings.TrimPrefix(text, "::") // what is left of <T>::f
+	case match[1] == "local" && rustVariable.MatchString(access):
+		return rustVariable.FindStringSubmatch(access)[1]
+	default:
+		return "the " + match[1] + match[2]
+	}
+}
+
+// RustBase returns an access without its last subscript. rustc gives the load of a collection's
+// pointer the place of the element's.
+func RustBase(access string) string {
+	if shape := skeleton(access, 0); strings.HasSuffix(shape, "]") {
+		return access[:max(strings.LastIndexByte(shape, '['), 0)]
+	}
+	return access
 }
 
 // rustText returns the load, store, call or other expression at an offset of a line, or "". rustc
@@ -68,7 +93,10 @@ func rustText(noun, line string, offset int) string {
 		end = offset + length
 	}
 	if start > 0 && shape[start-1] == '.' && !strings.HasSuffix(shape[:start], "..") {
-		return "" // the receiver is in the line above
+		if noun != "call" {
+			return "" // the receiver is in the line above
+		}
+		start--
 	}
 	return strings.TrimSpace(line[start:end])
 }

@@ -45,12 +45,14 @@ var table = []entry{
 	}},
 	{job: Free, names: []string{"free"}, prefixes: []string{"_Zdl", "_Zda"}},
 	{job: Grow, names: []string{"realloc"}, prefixes: []string{"runtime.growslice"}},
-	{job: Copy, names: []string{"memcpy", "memmove"}},
+	{job: Copy, names: []string{"memcpy", "memmove", "runtime.memmove"}},
 	{job: Collect, prefixes: []string{
 		"runtime.gcBgMarkWorker", "runtime.gcDrain", "runtime.gcAssistAlloc", "runtime.gcStart", "runtime.gcMark", "runtime.bgsweep", "runtime.bgscavenge",
 	}},
 	{job: FailAssertion, names: []string{"__assert_fail", "__assert_perror_fail"}},
-	{job: FailBounds, parts: []string{"panic_bounds_check", "__throw_out_of_range", "__glibcxx_assert_fail"}},
+	{job: FailBounds, prefixes: []string{"runtime.panicBounds", "runtime.panicIndex", "runtime.panicSlice"}, parts: []string{
+		"panic_bounds_check", "slice_index_fail", "_index_len_fail", "slice_index_order_fail", "__throw_out_of_range", "__glibcxx_assert_fail",
+	}},
 	{prefixes: []string{"runtime.panicCheck"}},
 	// Go's morestack does come back, but only to restart the function.
 	{job: Exit, parts: []string{"4core9panicking"}, prefixes: []string{
