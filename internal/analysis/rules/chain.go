@@ -42,8 +42,10 @@ var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *s
 	slowest := s.byLine(slices.DeleteFunc(slices.Clone(wait.Culprits), func(c bound.Culprit) bool { return !isFree(c.In) || s.linkOf(c.In) != link }))[0].In
 	at := s.lineOf(slowest)
 	b := builder.IntegerChain{Step: quoted(s.Sources.Expression(at)), Cycles: rounded(s.waits.Cycles), Ideal: rounded(s.waits.Ideal)}
-	kinds := [...]recordBuilder{integerLink: b, floatLink: builder.FloatChain(b), dividerLink: builder.DividerChain(b),
-		loadLink: builder.LoadChain(b), storeLink: builder.StoreChain(b)}
+	kinds := [...]recordBuilder{
+		integerLink: b, floatLink: builder.FloatChain(b), dividerLink: builder.DividerChain(b),
+		loadLink: builder.LoadChain(b), storeLink: builder.StoreChain(b),
+	}
 	d := s.observe(kinds[link], at, saves, modelled)
 	d.evidence, d.measures = wait.Evidence, wait
 	s.tellInlining(d, slowest)

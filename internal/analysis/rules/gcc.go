@@ -24,7 +24,9 @@ const (
 	gccDependence    kindName = "gcc/Dependence"
 	gccRecurrence    kindName = "gcc/Recurrence"
 	gccVolatile      kindName = "gcc/Volatile"
-	codeEarlyExit    kindName = "whyopt/FromCode/EarlyExit"
+
+	noChecksForSize kindName = "llvm/CantVersionLoopWithOptForSize"
+	notBeneficial   kindName = "llvm/VectorizationNotBeneficial"
 )
 
 // gccRule makes no finding. It leaves the vectorization rule the reasons that matter: GCC tries ever
@@ -33,7 +35,7 @@ var gccRule = rule{
 	name: "GCC's attempts", needs: ofLoop,
 	kinds: []kindName{
 		gccVerdict, gccAttemptFailed, gccMayAlias, gccAliasCheck, gccInOrder, gccControlFlow, gccTripCount, gccExits, gccCall,
-		gccDependence, gccRecurrence, gccVolatile, codeEarlyExit,
+		gccDependence, gccRecurrence, gccVolatile,
 	},
 	run: func(s *study) []*draft {
 		if !s.hasItem(gccVerdict) || len(s.hotspot.Part(remark.RoleVector).Ranges) > 0 {
@@ -53,12 +55,14 @@ var gccRule = rule{
 	},
 }
 
-// pragmaRule puts the user's own ban on vectors in the place of the compiler's reasons.
-var pragmaRule = rule{name: "pragmas", needs: ofLoop, run: func(s *study) []*draft {
+// bansRule puts a ban on vectors, by a pragma or by optimizing for size, in the place of the cost model's opinion.
+var bansRule = rule{name: "bans on vectors", needs: ofLoop, kinds: []kindName{noChecksForSize, notBeneficial}, run: func(s *study) []*draft {
 	h := s.hotspot
 	if h.Dialect().Language.IsC() && s.Sources.ForbidsVectors(h.Frame.Location, h.Dialect().Compiler) {
 		s.dropItems(func(it *item) bool { return it.inFamily(vectorizeFamily) && !it.kind.Decides })
 		s.items = slices.Insert(s.items, 0, s.itemOf(s.observed(builder.CodePragma{}, h.Frame.Location)))
+	} else if s.hasItem(noChecksForSize) {
+		s.dropItems(func(it *item) bool { return it.is(notBeneficial) })
 	}
 	return nil
 }}

@@ -266,4 +266,3 @@ func (s *study) trailOf(in *code.Instruction) (trail routine.Trail, at remark.Lo
 	trail.Line = s.Sources.Excerpt(at)
 	return trail, at
 }
-

@@ -23,12 +23,13 @@ import (
 
 // unprovoked are the flags and pragmas that no program here is offered, with the reason.
 var unprovoked = map[string]string{
-	"-mno-outline":                     "the outliner runs only on arm64",
-	"-fno-tree-slp-vectorize":          "only a run's steps show a stalled load",
-	"-fno-slp-vectorize":               "only a run's steps show a stalled load",
-	"loop-pragma:interleave_count(1)":  "it moves time between a loop's parts, and changes no verdict",
-	"-flto": "it takes two files",
-	"-Clto=fat":                        "it takes two crates, and a link of some ten seconds",
+	"-mno-outline":                    "the outliner runs only on arm64",
+	"-fno-tree-slp-vectorize":         "only a run's steps show a stalled load",
+	"-fno-slp-vectorize":              "only a run's steps show a stalled load",
+	"loop-pragma:interleave_count(1)": "it moves time between a loop's parts, and changes no verdict",
+	"loop-pragma:vectorize(enable)":   "no small loop makes LLVM 22 give the reasons that have it",
+	"-flto":                           "it takes two files",
+	"-Clto=fat":                       "it takes two crates, and a link of some ten seconds",
 }
 
 // changeOf returns the flags or the pragma that a remedy asks for, or "".

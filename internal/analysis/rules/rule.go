@@ -31,7 +31,7 @@ type kindName string
 var allRules = []rule{
 	buildFlagsRule, wasteRule, copiedByRule, freesCopyRule, costsRule,
 	contentionRule, memoryRule, branchRule, forwardingRule, assertionsRule, operationsRule, chainRule,
-	spillsRule, boundsChecksRule, routinesRule, libraryRule, gccRule, pragmaRule, vectorRule,
+	spillsRule, boundsChecksRule, routinesRule, libraryRule, gccRule, bansRule, vectorRule,
 	oneTargetRule, dynamicCallsRule, linkageRule, callsRule, budgetRule, neverInlinedRule, callersRule,
 	leftoversRule, throughputRule,
 }

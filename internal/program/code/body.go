@@ -59,7 +59,6 @@ func (b *Binary) Disassemble(function *Function) *Body {
 		body.nameCallees()
 		body.findBlocks()
 		body.findLoops()
-		body.nameHeldCallees()
 		return body
 	})
 }

@@ -12,13 +12,13 @@ import (
 var (
 	goRange = regexp.MustCompile(`\bfor\b.*,.*=\s*range\b`)
 	// cParameters is the head of a definition: the last list in parentheses before its body.
-	cParameters = regexp.MustCompile(`\w\s*\(([^(){};]*)\)\s*(?:const\s*|noexcept\s*)*\{`)
+	cParameters = regexp.MustCompile(`\w\s*\(((?:[^(){};]|\([^(){};]*\))*)\)\s*(?:const\s*|noexcept\s*)*\{`)
 	// noVectors is each compiler's pragma, as a directive or an operator.
 	noVectors = map[language.Compiler]*regexp.Regexp{
 		language.Clang: regexp.MustCompile(`(?:^\s*#\s*pragma\s+|_Pragma\s*\(\s*")clang\s+loop\b.*\bvectorize(?:\s*\(\s*disable|_width\s*\(\s*1)\s*\)`),
 		language.GCC:   regexp.MustCompile(`(?:^\s*#\s*pragma\s+|_Pragma\s*\(\s*")GCC\s+novector\b`),
 	}
-	cKeyword    = regexp.MustCompile(`\b(?:for|while|if|switch)\s*$`)
+	cKeyword = regexp.MustCompile(`\b(?:for|while|if|switch)\s*$`)
 )
 
 // Use returns the expression at a location that leads into a library: a call, or an operator. It is

@@ -19,10 +19,10 @@ func lastLineOf(t *testing.T, text string) (*Finder, remark.Location) {
 func TestIsAllRestrict(t *testing.T) {
 	for text, want := range map[string]bool{
 		"void f(int *restrict a,\r\n const int *__restrict b, int n)\r\n{\r\n if (n) {\r\n while (n--) {": true,
-		"void f(int *restrict a, int b[]) {\n for (;;)":                       false,
-		"void g(int *restrict a) {}\nvoid f(int *a) {\n for (;;)":             false,
-		"void g(int *restrict a) {}\nvoid f(int *a, int (*h)(int)) {\n for (;;)": false,
-		"void f(int n) {\n for (;;)":                                          false,
+		"void f(int *restrict a, int b[]) {\n for (;;)":                                                   false,
+		"void g(int *restrict a) {}\nvoid f(int *a) {\n for (;;)":                                         false,
+		"void g(int *restrict a) {}\nvoid f(int *a, int (*h)(int)) {\n for (;;)":                          false,
+		"void f(int n) {\n for (;;)":                                                                      false,
 	} {
 		if finder, at := lastLineOf(t, text); finder.IsAllRestrict(at) != want {
 			t.Errorf("%q: want %v", text, want)
@@ -32,12 +32,12 @@ func TestIsAllRestrict(t *testing.T) {
 
 func TestForbidsVectors(t *testing.T) {
 	for text, want := range map[string]bool{
-		"#pragma clang loop unroll(disable) vectorize(disable)\nfor (;;)":      true,
-		"  # pragma clang loop vectorize_width(1)\n#pragma unroll\nfor (;;)":   true,
-		"#pragma clang loop vectorize_width(16)\nfor (;;)":                     false,
-		"#pragma clang loop vectorize(disable)\nfor (;;)\nfor (;;)":            false,
-		"// #pragma clang loop vectorize(disable)\nfor (;;)":                   false,
-		"#pragma GCC novector\nfor (;;)":                                       false,
+		"#pragma clang loop unroll(disable) vectorize(disable)\nfor (;;)":    true,
+		"  # pragma clang loop vectorize_width(1)\n#pragma unroll\nfor (;;)": true,
+		"#pragma clang loop vectorize_width(16)\nfor (;;)":                   false,
+		"#pragma clang loop vectorize(disable)\nfor (;;)\nfor (;;)":          false,
+		"// #pragma clang loop vectorize(disable)\nfor (;;)":                 false,
+		"#pragma GCC novector\nfor (;;)":                                     false,
 	} {
 		if finder, at := lastLineOf(t, text); finder.ForbidsVectors(at, language.Clang) != want {
 			t.Errorf("%q: want %v", text, want)
@@ -55,8 +55,11 @@ func TestRustBase(t *testing.T) {
 
 func TestRustName(t *testing.T) {
 	for _, c := range [][3]string{
-		{"<local>", "*total", "total"}, {"<local>", "<load at a.rs:1>", "the local"}, {"<call at a.rs:7>", "", "the call at a.rs:7"},
-		{"::grow_one", "", "grow_one"}, {"<T>::f(x)", "", "<T>::f(x)"},
+		{"<local>", "*total", "total"},
+		{"<local>", "<load at a.rs:1>", "the local"},
+		{"<call at a.rs:7>", "", "the call at a.rs:7"},
+		{"::grow_one", "", "grow_one"},
+		{"<T>::f(x)", "", "<T>::f(x)"},
 	} {
 		if got := RustName(c[0], c[1]); got != c[2] {
 			t.Errorf("%s: got %q, want %q", c[0], got, c[2])

@@ -10,7 +10,7 @@ void waves(float *R a, const float *R b, int n) { for (int i = 0; i < n; i++) a[
 void floors(float *R a, const float *R b, int n) { for (int i = 0; i < n; i++) a[i] = floorf(b[i]); } // want whyopt/MissingInstruction
 void turn(float complex *R a, const float complex *R b, int n) { for (int i = 0; i < n; i++) a[i] *= b[i]; } // want whyopt/ComplexArithmetic
 void check(int *R a, const int *R b, int n) { for (int i = 0; i < n; i++) { assert(b[i] > 0); a[i] = b[i] * 3; } } // want whyopt/EarlyExit
-void keep(double *R a, const double *R b, int n) { for (int i = 0; i < n; i++) if (b[i] > 9) a[i] = b[i]; } // want whyopt/ConditionalAccess
+void pick(int *R a, const int *R b, const int *R on, int n) { for (int i = 0; i < n; i++) a[i] = on[i] ? b[i] : 7; } // want whyopt/ConditionalAccess
 void split(int *R a, int *R b, const int *R c, int n) { for (int i = 1; i < n; i++) { a[i] = a[i - 1] * a[i] + 1; b[i] = c[i] * 5; } } // want whyopt/Dependence
 void move(float *a, const int *x, int n) { for (int i = 0; i < n; i++) a[i] = a[x[i]] * 3; } // want whyopt/IndirectDependence
 void plain(int *R a, int n) { _Pragma("clang loop vectorize(disable)") for (int i = 0; i < n; i++) a[i] *= 3; } // want whyopt/FromCode/Pragma
