@@ -79,7 +79,7 @@ def FloatDivision : OptRemark<"HotDivision/Float", Missed,
   once. The compiler may not multiply by the reciprocal instead, since that rounds differently.}];
   let Remedies = [
     Given<"fixed-divisor", InC<Remedy<"compute the reciprocal once, before the loop, and multiply by it", "", [], "invariant-divisor">>>,
-    Given<"fixed-divisor", InC<Remedy<"let the compiler multiply by reciprocals, with -freciprocal-math", "results may differ in their last bit", ["-freciprocal-math"]>>>,
+    Given<"fixed-divisor", InClang<Remedy<"let the compiler multiply by reciprocals, with -freciprocal-math", "results may differ in their last bit", ["-freciprocal-math"]>>>,
     Remedy<"divide less often: share one reciprocal among the values with the same divisor, or compare products in place of quotients",
            "results may differ in their last bit">];
 }

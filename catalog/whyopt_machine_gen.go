@@ -106,7 +106,7 @@ var kindsOfWhyoptMachine = []Kind{
 		Explanation: "A division takes several times as long as a multiplication, and fewer run at once. The compiler may not multiply by the reciprocal instead, since that rounds differently.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Premises: []string{"fixed-divisor"}, Message: "compute the reciprocal once, before the loop, and multiply by it", Action: "invariant-divisor"},
-			{Flags: []string{"-freciprocal-math"}, Languages: []string{"c", "c++"}, Premises: []string{"fixed-divisor"}, Message: "let the compiler multiply by reciprocals, with -freciprocal-math", Assumes: "results may differ in their last bit"},
+			{Flags: []string{"-freciprocal-math"}, Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"fixed-divisor"}, Message: "let the compiler multiply by reciprocals, with -freciprocal-math", Assumes: "results may differ in their last bit"},
 			{Message: "divide less often: share one reciprocal among the values with the same divisor, or compare products in place of quotients", Assumes: "results may differ in their last bit"},
 		},
 	},
