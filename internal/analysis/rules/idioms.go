@@ -258,7 +258,11 @@ func (s *study) trailOf(in *code.Instruction) (trail routine.Trail, at remark.Lo
 		return false
 	}
 	if !climb(in) && len(trail.Frames) > 0 {
-		slices.ContainsFunc(h.WayIn(), climb)
+		for _, call := range h.WayIn() {
+			if climb(call) {
+				break
+			}
+		}
 	}
 	if at.IsZero() {
 		at = s.lineOf(in)

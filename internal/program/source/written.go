@@ -47,7 +47,7 @@ func (f *Finder) ForbidsVectors(loop remark.Location, compiler language.Compiler
 			break
 		}
 		if noVectors[compiler].MatchString(line) {
-			return true
+			return !strings.Contains(line, "interleave_count") // that chooses a shape, which the compiler then reports
 		}
 	}
 	return false
