@@ -139,15 +139,15 @@ func TestAPatchFlipsTheVerdictAndGitAppliesIt(t *testing.T) {
 
 func TestAChangeThatAltersAnOutputFileIsRefuted(t *testing.T) {
 	dir := t.TempDir()
-	// The row's own step is among the bytes that it raises.
+	// The row's own size is among the bytes that it raises, by way of text, which no edit can follow.
 	testenv.WriteFile(t, dir, "a.c", program(
-		`static Row own = {&own.step, 3, 3}; raise_all(&own);`, `fprintf(fopen("result.txt", "w"), "%d\n", own.spare[1]);`))
+		`static Row own = {0, 3, 254}; char text[32]; sprintf(text, "%p", &own.size); sscanf(text, "%p", &own.at); raise_all(&own);`, `fprintf(fopen("result.txt", "w"), "%d\n", own.size);`))
 	testenv.WriteFile(t, dir, "result.txt", "the user's own")
 	answer := finish(t, guarded(t, dir, "--json", "--output", "result.txt", testenv.Tool(t, "gcc"), "-O2", "a.c"))
-	if s := tried(t, answer, hoisted); s.Status != result.Refuted || s.Trial.OutputSame || !strings.Contains(s.Trial.Reason, `line 1 of result.txt is "3", not "6"`) {
+	if s := tried(t, answer, hoisted); s.Status != result.Refuted || s.Trial.OutputSame || !strings.Contains(s.Trial.Reason, `line 1 of result.txt is "16711169", not "1"`) {
 		t.Errorf("got %+v, %+v", s, s.Trial)
 	}
-	if best := answer.Try.Best; best != nil && strings.Contains(best.Patch, "step = row->step") {
+	if best := answer.Try.Best; best != nil && strings.Contains(best.Patch, hoisted) {
 		t.Errorf("the winner is wrong: %+v", best)
 	}
 }
