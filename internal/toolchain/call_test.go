@@ -1,8 +1,8 @@
 package toolchain_test
 
 import (
-	"encoding/json"
 	"debug/elf"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"

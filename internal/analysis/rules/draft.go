@@ -55,7 +55,7 @@ const (
 	asNote     telling = iota // its headline
 	asCause                   // its headline as a further cause, its notes and its remedies
 	asWhole                   // its headline, its notes at other lines, and its remedies
-	asMeasure                 // its headline, and its remedies after all others
+	asMeasure                 // its headline, and its remedies if the finding has none
 	asRemedies                // only those
 )
 

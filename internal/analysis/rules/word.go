@@ -52,7 +52,7 @@ func (s *study) word(d *draft) result.Finding {
 		s.tell(&f, d, a)
 	}
 	for _, a := range d.asides {
-		if a.told == asMeasure {
+		if a.told == asMeasure && len(f.Suggestions) == 0 {
 			s.suggest(&f, d, a.record, s.match(a.record))
 		}
 	}

@@ -43,7 +43,7 @@ func Remedy(r catalog.Remedy) string {
 		text = fmt.Sprintf("if the remark gives <%s>, %s", r.IfKey, text)
 	}
 	if whom := slices.Concat(r.Languages, r.Compilers); len(whom) > 0 {
-		text = "[" + strings.Join(whom, ", ") + "] " + text
+		text += " [" + strings.Join(whom, ", ") + "]"
 	}
 	if r.Assumes != "" {
 		text += " (assumes " + Generic(r.Assumes) + ")"

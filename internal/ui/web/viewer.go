@@ -113,7 +113,7 @@ const leastInFlame = 0.0002
 
 type stacks struct {
 	Root    *result.Flame `json:"root"`
-	Notices []string          `json:"notices"`
+	Notices []string      `json:"notices"`
 }
 
 func (v *viewer) stacks() (s stacks, err error) {
