@@ -63,9 +63,11 @@ func (s *study) anatomy(vector []*code.Instruction) (drafts []*draft) {
 			drafts[0].tell(s.observed(builder.WiderVectors{}, remark.Location{}), asWhole)
 		}
 	}
-	if hasChecks := len(h.Part(remark.RoleChecks).Ranges) > 0; !isCold && len(drafts) > 0 &&
-		(share < 1-longLoopOverhead || hasChecks && h.Samples >= leastSamples && !drafts[0].weight.minor) {
-		drafts[0].tell(s.observed(builder.VectorBodyShare{Percent: percent(share), Rest: s.otherParts()}, remark.Location{}), asNote)
+	// Whichever finding leads says how the time is split, unless that is its headline.
+	if hasChecks := len(h.Part(remark.RoleChecks).Ranges) > 0; len(drafts) > 0 && (!isCold || len(drafts) > 1) {
+		if last := drafts[len(drafts)-1]; share < 1-longLoopOverhead || hasChecks && h.Samples >= leastSamples && !last.weight.minor {
+			last.tell(s.observed(builder.VectorBodyShare{Percent: percent(share), Rest: s.otherParts()}, remark.Location{}), asNote)
+		}
 	}
 	if verdict != nil {
 		if taken := s.take(func(it *item) bool { return it.record == verdict.record }); len(taken) == 0 && s.hidden.Cold > 0 {
