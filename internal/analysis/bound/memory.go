@@ -39,10 +39,14 @@ func (q *inquiry) memory() Wait {
 // unseenMiss accuses a load that has far more time than the model gives it, if bursts saw it too seldom to
 // know its footprint: they may have caught a small structure, and missed the large one.
 func (q *inquiry) unseenMiss() Wait {
-	const fewBursts, unexplained = 4, 0.4
+	const fewBursts, unexplained, enoughSamples = 4, 0.4, 40
+	if q.hotspot.Samples < enoughSamples {
+		return Wait{}
+	}
 	for _, in := range q.all {
 		habit := q.Behaviour.Of(in)
-		if habit.Access == nil || habit.Access.Pattern < replay.Strided || habit.Bursts > fewBursts || len(habit.Stalls) > 0 || !accesses(in) || q.taken[in] {
+		if habit.Access == nil || habit.Access.Pattern < replay.Strided || 4*habit.Access.Fresh < habit.Access.Count ||
+			habit.Bursts > fewBursts || len(habit.Stalls) > 0 || !accesses(in) || q.taken[in] {
 			continue
 		}
 		if held := q.held(in); held >= lonelyLoad && held-habit.Cycles[replay.AsStepped]/q.cycles(replay.AsStepped) >= unexplained && !q.MayMiss(habit.Access) {

@@ -30,8 +30,11 @@ func Entry()
 
 // These end in NUL, for execve.
 var (
-	shell       = "/bin/sh\x00"
+	//lint:ignore U1000 Entry reads it, in assembly.
+	shell = "/bin/sh\x00"
+	//lint:ignore U1000 Entry reads it, in assembly.
 	shellOption = "-c\x00"
+	//lint:ignore U1000 Entry reads it, in assembly.
 	withoutRoom = `
 is_compiler() {
   case ${1##*/} in
