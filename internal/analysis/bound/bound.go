@@ -95,6 +95,8 @@ type inquiry struct {
 	Waits
 	hotspot *join.Hotspot
 	all     []*code.Instruction
+	// cycles are those that the model spends on all of them, under each ideal.
+	cycles [replay.Independent + 1]float64
 	// left is the part of the time that no wait has yet, and taken holds the instructions whose time one has.
 	left  float64
 	taken map[*code.Instruction]bool
@@ -167,10 +169,13 @@ func (q *inquiry) observe() {
 		habit := q.Behaviour.Of(in)
 		passes, runs = max(passes, habit.Runs), runs+habit.Runs
 		calling += habit.Runs * CallingCost(in)
+		for ideal, cycles := range habit.Cycles {
+			q.cycles[ideal] += cycles
+		}
 	}
 	q.Passes = passes
 	q.Instructions, q.Calling = float64(runs)/float64(passes), min(float64(calling)/float64(runs), 1)
-	q.Cycles, q.Ideal = q.cycles(replay.Forwarding)/float64(passes), q.cycles(replay.Independent)/float64(passes)
+	q.Cycles, q.Ideal = q.cycles[replay.Forwarding]/float64(passes), q.cycles[replay.Independent]/float64(passes)
 }
 
 // CallingCost returns how many plain instructions one is worth that only enters or leaves a function, and else 0.
@@ -188,17 +193,9 @@ func CallingCost(in *code.Instruction) int {
 	return 0
 }
 
-// cycles returns those that the model spends on the hotspot's instructions.
-func (q *inquiry) cycles(ideal replay.Ideal) (cycles float64) {
-	for _, in := range q.all {
-		cycles += q.Behaviour.Of(in).Cycles[ideal]
-	}
-	return cycles
-}
-
 // spared returns the part of the model's cycles that an ideal saves over the one before it.
 func (q *inquiry) spared(ideal replay.Ideal) float64 {
-	return max(1-q.cycles(ideal)/q.cycles(ideal-1), 0)
+	return max(1-q.cycles[ideal]/q.cycles[ideal-1], 0)
 }
 
 // held returns the part of the hotspot's time for which an instruction held the processor up.

@@ -36,7 +36,7 @@ func (q *inquiry) branches() Wait {
 	}
 	// The hotspot's branches may land outside it, as a dispatch does, and others' within it.
 	blame := map[*code.Instruction]float64{}
-	own := modelledCycles{q.cycles(replay.AsStepped), q.cycles(replay.Foreseeing)}
+	own := modelledCycles{q.cycles[replay.AsStepped], q.cycles[replay.Foreseeing]}
 	all, left := own, q.left
 	var atLandings modelledCycles
 	var measured float64

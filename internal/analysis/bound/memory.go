@@ -49,7 +49,7 @@ func (q *inquiry) unseenMiss() Wait {
 			habit.Bursts > fewBursts || len(habit.Stalls) > 0 || !accesses(in) || q.taken[in] {
 			continue
 		}
-		if held := q.held(in); held >= lonelyLoad && held-habit.Cycles[replay.AsStepped]/q.cycles(replay.AsStepped) >= unexplained && !q.MayMiss(habit.Access) {
+		if held := q.held(in); held >= lonelyLoad && held-habit.Cycles[replay.AsStepped]/q.cycles[replay.AsStepped] >= unexplained && !q.MayMiss(habit.Access) {
 			return newWait(held, result.Sampled, []Culprit{{in, 1}})
 		}
 	}
@@ -88,7 +88,7 @@ func (q *inquiry) misses() Wait {
 	for _, in := range q.all {
 		if habit := q.Behaviour.Of(in); habit.Access != nil && accesses(in) && !q.taken[in] && q.MayMiss(habit.Access) {
 			culprits = append(culprits, Culprit{in, q.held(in)})
-			hits += habit.Cycles[replay.AsStepped] / q.cycles(replay.AsStepped)
+			hits += habit.Cycles[replay.AsStepped] / q.cycles[replay.AsStepped]
 		}
 	}
 	hits = min(hits, mostHits)
@@ -109,7 +109,7 @@ func (q *inquiry) streams() Wait {
 			culprits = append(culprits, Culprit{in, cachedLine * float64(a.Fresh)})
 		}
 	}
-	return newWait(q.left*(1-q.cycles(replay.AsStepped)/totalOf(culprits)), result.Stepped, culprits)
+	return newWait(q.left*(1-q.cycles[replay.AsStepped]/totalOf(culprits)), result.Stepped, culprits)
 }
 
 // lonelyLoad accuses a load that has most of the time behind it. One that moves in even steps is seldom
@@ -154,7 +154,7 @@ func (q *inquiry) contention() Wait {
 			lost, held = lost+cyclesLost*float64(a.Sharing.Count), held+q.held(in)
 		}
 	}
-	modelled := q.left * lost / (lost + q.cycles(replay.AsStepped))
+	modelled := q.left * lost / (lost + q.cycles[replay.AsStepped])
 	return newWait(max(held, min(modelled, spread*held)), result.Stepped, culprits)
 }
 

@@ -26,20 +26,19 @@ const longChain = 0.25
 
 var chainRule = rule{name: "dependence chains", needs: ofSamples, run: func(s *study) []*draft {
 	wait := &s.waits.Latency
-	isFree := func(in *code.Instruction) bool { return !s.explained[in.Address] }
-	saves := wait.ShareOf(isFree)
+	saves := wait.ShareOf(s.isUnexplained)
 	if saves < longChain || s.waits.Cycles < 1.5*s.waits.Ideal {
 		return nil
 	}
 	shares := map[int]float64{}
 	for _, c := range wait.Culprits {
-		if isFree(c.In) {
+		if s.isUnexplained(c.In) {
 			shares[s.linkOf(c.In)] += c.Share
 		}
 	}
 	shares[dividerLink] *= 2 // they are few, and so easier to remove than the operations between them
 	link := slices.MaxFunc(slices.Sorted(maps.Keys(shares)), func(a, b int) int { return cmp.Compare(shares[a], shares[b]) })
-	slowest := s.byLine(slices.DeleteFunc(slices.Clone(wait.Culprits), func(c bound.Culprit) bool { return !isFree(c.In) || s.linkOf(c.In) != link }))[0].In
+	slowest := s.byLine(slices.DeleteFunc(slices.Clone(wait.Culprits), func(c bound.Culprit) bool { return !s.isUnexplained(c.In) || s.linkOf(c.In) != link }))[0].In
 	at := s.lineOf(slowest)
 	b := builder.IntegerChain{Step: quoted(s.Sources.Expression(at)), Cycles: rounded(s.waits.Cycles), Ideal: rounded(s.waits.Ideal)}
 	kinds := [...]recordBuilder{

@@ -15,35 +15,37 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 		return nil
 	}
 	groupOf := func(in *code.Instruction) string {
-		if isAllocator(s.libraryCallee(in)) {
-			return "malloc"
+		if callee := s.libraryCallee(in); !isAllocator(callee) {
+			return callee
 		}
-		return s.libraryCallee(in)
+		return "malloc"
 	}
 	library := h.Program.Heat.Library
 	samples := map[string]int64{}
 	var top *code.Instruction
+	var topGroup string
 	for in := range h.Instructions(h.Ranges) {
 		if library[in.Address] > 0 && !s.explained[in.Address] {
-			if samples[groupOf(in)] += library[in.Address]; top == nil || samples[groupOf(in)] > samples[groupOf(top)] {
-				top = in
+			group := groupOf(in)
+			if samples[group] += library[in.Address]; top == nil || samples[group] > samples[topGroup] {
+				top, topGroup = in, group
 			}
 		}
 	}
 	if top == nil {
 		return nil
 	}
-	share := float64(samples[groupOf(top)]) / float64(h.Total())
+	share := float64(samples[topGroup]) / float64(h.Total())
 	if share < notable {
 		return nil
 	}
 	var kind recordBuilder = builder.LibraryTime{Percent: percent(share)}
-	if isAllocator(s.libraryCallee(top)) {
+	if isAllocator(topGroup) {
 		kind = builder.AllocatorTime{Percent: percent(share)}
-	} else if callee := s.libraryCallee(top); callee != "" {
-		kind = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: callee}}
+	} else if topGroup != "" {
+		kind = builder.LibraryTime{Percent: percent(share), Callee: &catalog.IRValue{Name: topGroup}}
 	}
-	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == groupOf(top) })
+	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == topGroup })
 	d := s.observe(kind, s.lineOf(at), share, measured)
 	if isAllocator(top.Callee) && share > 0.5 { // nothing that the optimizer declined matters as much
 		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })

@@ -44,10 +44,10 @@ const (
 )
 
 // implied holds the premises that every remedy with a verb has.
-var implied = map[result.Verb]premise{
-	result.AlwaysInline: notRecursive, result.RemoveNoinline: notRecursive, result.Restrict: disjoint,
-	result.HoistLoad: disjoint, result.Promote: disjoint,
-	result.LoopPragma: ownLoop, result.Reassociate: ownLoop, result.FloatPragma: ownStatement,
+var implied = map[result.Verb][]premise{
+	result.AlwaysInline: {notRecursive}, result.RemoveNoinline: {notRecursive}, result.Restrict: {disjoint, unrestricted},
+	result.HoistLoad: {disjoint}, result.Promote: {disjoint},
+	result.LoopPragma: {ownLoop}, result.Reassociate: {ownLoop}, result.FloatPragma: {ownStatement},
 }
 
 // applies reports whether a remedy of a record is for this language and compiler, and no premise of it is false.
@@ -67,13 +67,7 @@ func premisesOf(remedy catalog.Remedy) (premises []premise) {
 	for _, name := range remedy.Premises {
 		premises = append(premises, premise(name))
 	}
-	if p, ok := implied[result.ParseAction(remedy.Action).Verb]; ok {
-		premises = append(premises, p)
-	}
-	if result.ParseAction(remedy.Action).Verb == result.Restrict {
-		premises = append(premises, unrestricted)
-	}
-	return premises
+	return append(premises, implied[result.ParseAction(remedy.Action).Verb]...)
 }
 
 // mayHold is false for a premise that the code or the record refutes.

@@ -59,7 +59,7 @@ func (s *study) prospects(d *draft) {
 	case serial >= 0:
 		// No vector helps. What is carried may still be what the loop waits for.
 		items[0], items[serial] = items[serial], items[0]
-		chain := w.Latency.ShareOf(func(in *code.Instruction) bool { return !s.explained[in.Address] })
+		chain := w.Latency.ShareOf(s.isUnexplained)
 		isAwaited := chain >= longChain && s.isOnChain(items[0])
 		switch d.bare = true; {
 		case isAwaited:
@@ -85,7 +85,7 @@ func (s *study) prospects(d *draft) {
 		d.weight = remote
 	}
 	if anyHas("reduction", "dependence", "recurrence", "alias") || items[0].isOurs() && s.isOnChain(items[0]) {
-		explain(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return !s.explained[in.Address] }))
+		explain(&w.Latency, w.Latency.ShareOf(s.isUnexplained))
 	}
 	if anyHas("dependence") {
 		explain(&w.Forwarding, w.Forwarding.Share)

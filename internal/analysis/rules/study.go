@@ -163,6 +163,8 @@ func (s *study) explain(selected selection) {
 	}
 }
 
+func (s *study) isUnexplained(in *code.Instruction) bool { return !s.explained[in.Address] }
+
 // unexplained returns the part of the time for which no finding has been made so far.
 func (s *study) unexplained() float64 {
 	return 1 - s.share(func(in *code.Instruction) bool { return s.explained[in.Address] })

@@ -60,9 +60,7 @@ const (
 	StringOp                        // such as rep movs
 	Atomic
 	Nop
-	SquareRoot // with FloatDivide: it has no divisor
-	Select     // picks one of two values by a condition, without a branch
-	Undecoded  // of APX: its other traits may be incomplete
+	Undecoded // of APX: its other traits may be incomplete
 )
 
 // Has reports whether c has all of the traits.

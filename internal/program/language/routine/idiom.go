@@ -262,9 +262,6 @@ func IsFunctionWrapper(frame Frame) bool {
 // OnlySetsErrno reports whether a function of libm has an instruction, and is called only for a bad argument.
 func OnlySetsErrno(symbol string) bool { return symbol == "sqrt" || symbol == "sqrtf" }
 
-// IsMath reports whether a symbol is one of libm's costly functions.
-func IsMath(symbol string) bool { return IdiomOf(Trail{Callees: []string{symbol}}) == Math }
-
 // IsGoRuntime reports whether a symbol is that of a routine which Go's compiler calls by itself.
 func IsGoRuntime(symbol string) bool { return startsWith(symbol, "runtime.", "gcWriteBarrier") }
 
