@@ -11,7 +11,7 @@ func (d *distributor) newHeat(p *profile.Profile) *Heat {
 	heat := &Heat{
 		Own: map[remark.Address]int64{}, Library: map[remark.Address]int64{}, Callee: map[remark.Address]int64{},
 		Callers: map[*code.Function]map[remark.Address]int64{}, Misses: map[profile.MissKind]map[remark.Address]int64{},
-		Behaviour: d.behaviour, Precise: p.Precise,
+		Behaviour: d.behaviour, Precise: p.Precise, entries: map[remark.Address]map[profile.Frame]int64{}, symbolAt: d.symbolAt,
 	}
 	heat.CyclesPerSample, heat.IsTime = p.CyclesPerSample()
 	return heat

@@ -35,6 +35,24 @@ type Heat struct {
 	CyclesPerSample float64
 
 	wayIn func(*code.Function) []*code.Instruction
+	// entries splits Library by the frame that lies directly beneath the call, and symbolAt names one.
+	entries  map[remark.Address]map[profile.Frame]int64
+	symbolAt func(profile.Frame) string
+}
+
+// Entered returns the library function that has most of the samples beneath a call, or "". The code
+// does not tell that for a call through a pointer, or to a function that ends with a jump.
+func (heat *Heat) Entered(call *code.Instruction) string {
+	samples := map[string]int64{}
+	for frame, count := range heat.entries[call.Address] {
+		samples[heat.symbolAt(frame)] += count
+	}
+	for symbol, count := range samples {
+		if 2*count > heat.Library[call.Address] {
+			return symbol
+		}
+	}
+	return ""
 }
 
 // Held returns the samples for which an instruction held the processor up. An interrupt waits for the
@@ -54,8 +72,8 @@ func (heat *Heat) Held(in *code.Instruction) int64 {
 
 // Distribute gives each program its Heat. It returns the samples whose instruction is in no
 // program's own function, by the name of their module or bucket.
-func Distribute(p *profile.Profile, programs []*Program) (other map[string]int64, err error) {
-	d := &distributor{profile: p, modules: map[int]placedModule{}}
+func Distribute(p *profile.Profile, programs []*Program, libraries *Libraries) (other map[string]int64, err error) {
+	d := &distributor{profile: p, libraries: libraries, modules: map[int]placedModule{}}
 	d.behaviour = sync.OnceValue(func() *replay.Behaviour { return d.replay(p) })
 	for _, program := range programs {
 		binary, err := profile.Identify(program.Binary.Path)
@@ -102,6 +120,7 @@ type placedModule struct {
 
 type distributor struct {
 	profile   *profile.Profile
+	libraries *Libraries
 	modules   map[int]placedModule
 	behaviour func() *replay.Behaviour
 }
@@ -150,18 +169,35 @@ func (d *distributor) own(leaf resolved, sample profile.Sample) {
 // charge lays a sample in a library at the door of the program's call that led there, and reports
 // whether there is one.
 func (d *distributor) charge(sample profile.Sample) bool {
-	for _, frame := range sample.Stack[1:] {
+	for beneath, frame := range sample.Stack[1:] {
 		if d.profile.Modules[frame.Module].Path == profile.Skipped {
 			break
 		}
 		if caller, ok := d.resolve(frame); ok && caller.bucket == "" {
 			if caller.instruction.IsCall() {
-				caller.heat.Library[caller.instruction.Address] += sample.Count
+				heat, at := caller.heat, caller.instruction.Address
+				if heat.Library[at] += sample.Count; heat.entries[at] == nil {
+					heat.entries[at] = map[profile.Frame]int64{}
+				}
+				heat.entries[at][sample.Stack[beneath]] += sample.Count
 			}
 			return caller.instruction.IsCall()
 		}
 	}
 	return false
+}
+
+// symbolAt returns the name by which programs call the function at a frame, or "".
+func (d *distributor) symbolAt(frame profile.Frame) string {
+	if at, ok := d.resolve(frame); ok {
+		return at.function.Whole().Symbol
+	}
+	function := d.libraries.FunctionAt(frame)
+	if function == nil {
+		return ""
+	}
+	// The C library has several names for most functions, of which the plainest is the documented one.
+	return slices.MinFunc(append([]string{function.Symbol}, function.Aliases...), func(a, b string) int { return len(a) - len(b) })
 }
 
 func (d *distributor) isCollecting(sample profile.Sample) bool {

@@ -53,10 +53,11 @@ type Session struct {
 	// lost counts the records of the programs' side files that could not be read.
 	lost int
 
-	profile  *profile.Profile
-	stacks   *stacks
-	samples  result.Samples
-	warnings []string
+	profile   *profile.Profile
+	libraries *join.Libraries
+	stacks    *stacks
+	samples   result.Samples
+	warnings  []string
 	// ranking is made by the first query, since not every command needs one.
 	ranking func() (*ranking, error)
 }
@@ -187,7 +188,7 @@ func (s *Session) addProfile() error {
 	if err != nil {
 		return err
 	}
-	s.profile, s.warnings = p, append(s.warnings, p.Warnings...)
+	s.profile, s.libraries, s.warnings = p, join.NewLibraries(p), append(s.warnings, p.Warnings...)
 	s.samples.CutShort = p.CutShort()
 	s.samples.Total, s.samples.Event, s.samples.Seconds = p.Total(), p.Event, p.CPU.Seconds()
 	for _, burst := range p.Bursts {
@@ -195,7 +196,7 @@ func (s *Session) addProfile() error {
 	}
 	if s.samples.Total > 0 {
 		s.addLibraries(p)
-		if s.samples.Other, err = join.Distribute(p, s.programs); err != nil {
+		if s.samples.Other, err = join.Distribute(p, s.programs, s.libraries); err != nil {
 			return fmt.Errorf("%s: %w", s.inputs.Profile, err)
 		}
 	}
@@ -291,8 +292,8 @@ func (s *Session) judgeSamples() {
 
 // Close releases the binaries. Reports stay valid.
 func (s *Session) Close() {
-	if s.stacks != nil {
-		s.stacks.close()
+	if s.libraries != nil {
+		s.libraries.Close()
 	}
 	for _, program := range s.programs {
 		program.Binary.Close()

@@ -17,24 +17,22 @@ import (
 
 // stacks reads a profile's frames as functions and hotspots.
 type stacks struct {
-	profile *profile.Profile
+	profile   *profile.Profile
+	libraries *join.Libraries
 	// modules are by the profile's index.
 	modules []stackModule
 	// byHotspot holds the stacks that count for each hotspot, from the frame that is in it.
 	byHotspot map[*join.Hotspot][]profile.Sample
 
-	mutex sync.Mutex // guards links, and the opening of libraries
+	mutex sync.Mutex // guards links
 	links map[profile.Frame][]link
 }
 
-// A stackModule has no layout if its file is not at hand, and no program if it has no remarks.
+// A stackModule has nothing unless it is a program.
 type stackModule struct {
 	program *join.Program
 	layout  profile.Layout
 	spans   []hotspotSpan
-	// library is opened when its symbols are first needed.
-	library *code.Binary
-	sought  bool
 }
 
 type hotspotSpan struct {
@@ -49,7 +47,7 @@ func (s *Session) newStacks(hotspots []*join.Hotspot) *stacks {
 		return nil
 	}
 	st := &stacks{
-		profile: s.profile, modules: make([]stackModule, len(s.profile.Modules)),
+		profile: s.profile, libraries: s.libraries, modules: make([]stackModule, len(s.profile.Modules)),
 		byHotspot: map[*join.Hotspot][]profile.Sample{}, links: map[profile.Frame][]link{},
 	}
 	for _, program := range s.programs {
@@ -117,10 +115,8 @@ func (st *stacks) functionsAt(frame profile.Frame) []link {
 		for _, f := range m.program.Binary.Frames(st.address(frame)) {
 			links = append(links, link{f.Display(), module.Name(), f.Instance.Parent != nil, isOwn(f)})
 		}
-	} else if library := st.library(frame.Module); library != nil {
-		if function := library.FunctionAt(st.address(frame)); function != nil {
-			links = []link{{function: symname.Short(function.Whole().Symbol), module: module.Name()}}
-		}
+	} else if function := st.libraries.FunctionAt(frame); function != nil {
+		links = []link{{function: symname.Short(function.Symbol), module: module.Name()}}
 	}
 	switch {
 	case module.IsBucket():
@@ -130,30 +126,6 @@ func (st *stacks) functionsAt(frame profile.Frame) []link {
 	}
 	st.links[frame] = links
 	return links
-}
-
-// library returns a module that is no program of the session's, if its file is still the profiled one.
-func (st *stacks) library(index int) *code.Binary {
-	if m, module := &st.modules[index], st.profile.Modules[index]; !m.sought && !module.IsBucket() {
-		m.sought = true
-		binary, err := profile.Identify(module.Path)
-		if err != nil {
-			return nil
-		}
-		if same, _ := st.profile.ModulesOf(binary); slices.Contains(same, index) {
-			m.layout = binary.Layout
-			m.library, _ = code.Open(module.Path, code.Options{AllowStripped: true}) // without it, its code goes by its name
-		}
-	}
-	return st.modules[index].library
-}
-
-func (st *stacks) close() {
-	for i := range st.modules {
-		if library := st.modules[i].library; library != nil {
-			library.Close()
-		}
-	}
 }
 
 // pathTo returns the calls through which most of a hotspot's time came, from the nearest outward. It

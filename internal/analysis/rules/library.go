@@ -47,8 +47,8 @@ var libraryRule = rule{name: "library calls", needs: ofSamples, run: func(s *stu
 	}
 	at := s.hottest(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == topGroup })
 	d := s.observe(kind, s.lineOf(at), share, measured)
-	if isAllocator(top.Callee) && share > 0.5 { // nothing that the optimizer declined matters as much
-		s.explain(func(in *code.Instruction) bool { return isAllocator(in.Callee) })
+	if isAllocator(topGroup) && share > 0.5 { // nothing that the optimizer declined matters as much
+		s.explain(func(in *code.Instruction) bool { return in.IsCall() && groupOf(in) == topGroup })
 		s.burdened, d.weight = true, direct
 	}
 	d.measures = &s.waits.Library
@@ -67,6 +67,9 @@ func (s *study) libraryCallee(call *code.Instruction) string {
 		callee = program.BodyOf(entry).Function
 	}
 	if callee == nil || callee.IsStub() || program.IsSupport(callee) {
+		if call.Callee == "" && program.Heat != nil {
+			return program.Heat.Entered(call)
+		}
 		return call.Callee
 	}
 	var ends []string
@@ -75,8 +78,10 @@ func (s *study) libraryCallee(call *code.Instruction) string {
 			ends = appendNew(ends, in.Callee)
 		}
 	}
-	if len(ends) != 1 {
+	if len(ends) == 1 && ends[0] != "" {
+		return ends[0]
+	} else if program.Heat == nil {
 		return ""
 	}
-	return ends[0]
+	return program.Heat.Entered(call)
 }
