@@ -111,6 +111,19 @@ func TestAnotherUnitsInstantiationIsChecked(t *testing.T) {
 	}
 }
 
+func TestPointersThatLeadToManyObjectsMeetAllOthers(t *testing.T) {
+	const user = "static void add(int *p, int *q) {\n  for (int i = 0; i < 99; i++) p[i] += q[i];\n}\nint own[99], *any;\n"
+	for objects, isMade := range map[int]bool{mostTargets / 4: true, 4 * mostTargets: false} {
+		text := user
+		for i := range objects {
+			text += fmt.Sprintf("int a%d[99]; void pick%[1]d(void) { any = a%[1]d; }\n", i)
+		}
+		if _, err := plan(t, "restrict", 2, [2]string{"a.c", text + "void run(void) { add(own, any); }\n"}); (err == nil) != isMade {
+			t.Errorf("with %d objects: %v", objects, err)
+		}
+	}
+}
+
 func TestWithoutClangOnlyPragmasAndAttributesAreMade(t *testing.T) {
 	path := testenv.WriteFile(t, t.TempDir(), "a.c", "static void f(int *p, int *n) {\n  for (int i = 0; i < *n; i++) p[i] = 0;\n}\n")
 	editor := editorOf(t, true, nil, path)

@@ -20,6 +20,26 @@ type pointsTo struct {
 	grown bool
 }
 
+// mostTargets bounds the work. A pointer that leads to more is taken to lead anywhere.
+const mostTargets = 64
+
+// anywhere stands alone in such a pointer's targets, and meets all others.
+var anywhere = target{}
+
+// include adds targets, and reports whether that changed anything.
+func (t targets) include(more targets) bool {
+	if t[anywhere] {
+		return false
+	}
+	before := len(t)
+	if maps.Copy(t, more); t[anywhere] || len(t) > mostTargets {
+		clear(t)
+		t[anywhere] = true
+		return true
+	}
+	return len(t) > before
+}
+
 // A flow gives a place of a function a pointer, or the pointers of a record.
 type flow struct {
 	function *node
@@ -161,19 +181,44 @@ func (p *pointsTo) solve() {
 		for _, f := range p.flows {
 			sources, _ := p.resolve(f.caller, f.from.target, nil)
 			holders, field := p.resolve(f.function, f.to, nil)
+			if f.from.isRecord {
+				p.copyRecords(holders, sources)
+				continue
+			}
 			for holder := range holders {
-				if !f.from.isRecord {
-					p.add(holder.object, cellOf(holder, field), sources)
-					continue
-				}
-				for source := range sources {
-					for field, held := range maps.Clone(p.cells[source.object]) {
-						p.add(holder.object, field, held)
-					}
-				}
+				p.add(holder.object, cellOf(holder, field), sources)
 			}
 		}
 	}
+}
+
+// copyRecords gives each holder the pointers of all the sources.
+func (p *pointsTo) copyRecords(holders, sources targets) {
+	all := &object{}
+	if sources[anywhere] {
+		p.cells[all] = map[*node]targets{nil: {anywhere: true}}
+	}
+	grown := p.grown
+	for source := range objectsOf(sources) {
+		for field, held := range p.cells[source] {
+			p.add(all, field, held)
+		}
+	}
+	p.grown = grown
+	for holder := range objectsOf(holders) {
+		for field, held := range p.cells[all] {
+			p.add(holder, field, held)
+		}
+	}
+	delete(p.cells, all)
+}
+
+func objectsOf(some targets) map[*object]bool {
+	objects := map[*object]bool{}
+	for t := range some {
+		objects[t.object] = true
+	}
+	return objects
 }
 
 // cellOf names the pointer within an object: by the last member on the way to it, if there is one.
@@ -185,20 +230,16 @@ func cellOf(holder target, field *node) *node {
 }
 
 func (p *pointsTo) add(holder *object, field *node, more targets) {
-	// A pointer that is seen to lead to this many objects leads to no more that matter.
-	const most = 64
+	if holder == anywhere.object {
+		return
+	}
 	if p.cells[holder] == nil {
 		p.cells[holder] = map[*node]targets{}
 	}
 	if p.cells[holder][field] == nil {
 		p.cells[holder][field] = targets{}
 	}
-	known := p.cells[holder][field]
-	if len(known) < most {
-		before := len(known)
-		maps.Copy(known, more)
-		p.grown = p.grown || len(known) > before
-	}
+	p.grown = p.cells[holder][field].include(more) || p.grown
 }
 
 func (p *pointsTo) rootOf(root, function *node) *object {
@@ -219,7 +260,7 @@ func (p *pointsTo) resolve(function *node, at place, given map[*node]targets) (f
 	if at.root == nil {
 		for _, option := range at.among {
 			more, _ := p.resolve(function, option, given)
-			maps.Copy(found, more)
+			found.include(more)
 		}
 		return found, nil
 	}
@@ -236,7 +277,7 @@ func (p *pointsTo) resolve(function *node, at place, given map[*node]targets) (f
 			last = nil
 		case s.kind == member:
 			for t := range found {
-				if t.field == nil && s.field.Parent.Op != "union" {
+				if t != anywhere && t.field == nil && s.field.Parent.Op != "union" {
 					t.field = s.field
 				}
 				next[t] = true
@@ -252,9 +293,13 @@ func (p *pointsTo) resolve(function *node, at place, given map[*node]targets) (f
 
 func (p *pointsTo) pointees(holder *object, field *node, into targets) {
 	const deepest = 3
-	maps.Copy(into, p.cells[holder][field])
+	if holder == anywhere.object {
+		into.include(targets{anywhere: true})
+		return
+	}
+	into.include(p.cells[holder][field])
 	if field != nil {
-		maps.Copy(into, p.cells[holder][nil])
+		into.include(p.cells[holder][nil])
 	}
 	if holder.depth < deepest && holder.outside[field] == nil {
 		if holder.outside == nil {
@@ -264,7 +309,7 @@ func (p *pointsTo) pointees(holder *object, field *node, into targets) {
 		p.add(holder, field, targets{{object: holder.outside[field]}: true})
 	}
 	if own := holder.outside[field]; own != nil {
-		into[target{object: own}] = true
+		into.include(targets{{object: own}: true})
 	}
 }
 
@@ -314,6 +359,9 @@ func (p *pointsTo) operands(call binding) map[*node]targets {
 }
 
 func overlap(a, b targets) bool {
+	if a[anywhere] || b[anywhere] {
+		return true
+	}
 	for t := range a {
 		for other := range b {
 			// Members of different records may be one within the other.
