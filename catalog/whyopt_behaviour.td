@@ -209,7 +209,8 @@ def OneTarget : OptRemark<"OneTarget", Missed,
     InCxx<Remedy<"pass the callable as a template argument, or call a final class, or move the loop into the function", "the targets are known where it is called">>,
     InC<Remedy<"test for the usual target and call that directly, or move the loop into the function", "the target is the same on your other inputs too">>,
     InRust<Remedy<"take `impl Trait` or an enum in place of `dyn`, or move the loop into the trait's method", "the types are known where it is called">>,
-    InGo<Remedy<"assert the concrete type once, before the loop, and call that; or let the method take the whole slice", "the type is the same on your other inputs too">>];
+    InGo<Remedy<"assert the concrete type once, before the loop, and call that", "the type is the same on your other inputs too", [], "assert-type">>,
+    InGo<Remedy<"let the method take the whole slice">>];
 }
 
 class Busy<string name, string what, list<RemarkArg> args, string explanation, list<Remedy> remedies>

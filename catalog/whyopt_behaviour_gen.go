@@ -399,7 +399,8 @@ var kindsOfWhyoptBehaviour = []Kind{
 			{Languages: []string{"c++"}, Message: "pass the callable as a template argument, or call a final class, or move the loop into the function", Assumes: "the targets are known where it is called"},
 			{Languages: []string{"c", "c++"}, Message: "test for the usual target and call that directly, or move the loop into the function", Assumes: "the target is the same on your other inputs too"},
 			{Languages: []string{"rust"}, Message: "take `impl Trait` or an enum in place of `dyn`, or move the loop into the trait's method", Assumes: "the types are known where it is called"},
-			{Languages: []string{"go"}, Message: "assert the concrete type once, before the loop, and call that; or let the method take the whole slice", Assumes: "the type is the same on your other inputs too"},
+			{Languages: []string{"go"}, Message: "assert the concrete type once, before the loop, and call that", Assumes: "the type is the same on your other inputs too", Action: "assert-type"},
+			{Languages: []string{"go"}, Message: "let the method take the whole slice"},
 		},
 	},
 	{

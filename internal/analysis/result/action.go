@@ -55,6 +55,7 @@ const (
 	Reslice       Verb = "reslice"        // at an index in a loop: check the bounds once, before it
 	StringBuilder Verb = "string-builder" // at a concatenation in a loop
 	OutlineCold   Verb = "outline-cold"   // at a function: move its failing path into another
+	AssertType    Verb = "assert-type"    // at a call through an interface: copy its loop for the argument, a method's symbol
 	ForEach       Verb = "for-each"       // at a loop over an inclusive range, in Rust
 	LintFix       Verb = "lint-fix"       // at a line of Rust: what clippy is certain of there
 )
@@ -114,7 +115,7 @@ func (a Action) Assumes() string {
 		return "the sign of a zero result does not matter, and " + larger
 	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, Interchange, SplitRange, Prefetch:
 		return apart
-	case AlwaysInline, Peel:
+	case AlwaysInline, Peel, AssertType:
 		return larger
 	case RemoveNoinline:
 		return "the reason for the attribute no longer holds"

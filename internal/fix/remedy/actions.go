@@ -63,6 +63,9 @@ func (s Spot) act(f *result.Finding, suggestion *result.Suggestion) (*Change, er
 			r.Names = []string{parameter.Value}
 		}
 		r.At = cmp.Or(located("Parameter"), located("Callee"), r.At)
+	case result.AssertType:
+		callee, _ := subject.Arg("Callee")
+		r.Argument = callee.Value
 	case result.StaticConst:
 		r.At = cmp.Or(located("Local"), r.At)
 	}
@@ -140,7 +143,8 @@ func (s Spot) edit(r rewrite.Request) (*Change, error) {
 		change.Rounds = plan.Rounds || r.Argument == "vectorize(assume_safety)" && s.family == language.Clang
 	}
 	// These leave the compiler's verdict as it is.
-	change.Blind = slices.Contains([]result.Verb{result.Select, result.InvariantDivisor, result.Prefetch, result.Reserve, result.Preallocate, result.Extreme}, r.Verb) || !s.isC()
+	change.Blind = slices.Contains([]result.Verb{result.Select, result.InvariantDivisor, result.Prefetch, result.Reserve, result.Preallocate, result.Extreme}, r.Verb) ||
+		!s.isC() && r.Verb != result.OutlineCold
 	return change, nil
 }
 

@@ -41,6 +41,8 @@ type source struct {
 type task struct {
 	*source
 	path, text string
+	// argument is the action's.
+	argument string
 	// around holds the nodes at the request's place, the innermost first.
 	around   []ast.Node
 	line     int
@@ -51,7 +53,7 @@ type task struct {
 
 var edits = map[result.Verb]func(*task) (string, error){
 	result.RangeIndex: indexRange, result.Preallocate: preallocate, result.Reserve: preallocate, result.Reslice: reslice,
-	result.StringBuilder: buildString, result.OutlineCold: outlineCold,
+	result.StringBuilder: buildString, result.OutlineCold: outlineCold, result.AssertType: assertType,
 }
 
 // Plan implements rewrite.Editor.
@@ -64,7 +66,7 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, er
 	if err != nil {
 		return rewrite.Plan{}, err
 	}
-	t := &task{path: at.File}
+	t := &task{path: at.File, argument: r.Argument}
 	t.text, _ = draft.Text(at.File)
 	if t.source, err = e.loaded.Get([2]string{at.File, draft.Fingerprint()}, func() (*source, error) { return e.load(at.File, draft.Files()) }); err != nil {
 		return rewrite.Plan{}, err

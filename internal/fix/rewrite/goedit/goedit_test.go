@@ -104,6 +104,20 @@ func join$(n int) string {
 	}
 	return n, nil
 }
+type G$ interface{ get(int) int }
+func (t *T$) get(i int) int { t.k++; return t.k + i }
+func (m M$) get(i int) int { m.n++; return m.n * i }
+func drain$(g, other G$, n int) (h int) {
+	` + d.Seldom(3, "", "swap := func() { g = other }; _ = swap", "p := &g; _ = p", "g, other = other, g") + `
+	for range 2 {
+		for i := range n {
+			h = h*3 + /*@assert-type:main.` + d.Pick("T", "M") + `$.get*/g.get(i)
+			` + d.Seldom(2, "", "g, other = other, g", "if g == other { h++ }", "if i == 2 { break }", "ok := i > 1; if ok { continue }", "{ g := other; h += g.get(1) }") + `
+		}
+		` + d.Seldom(3, "", "g = other") + `
+	}
+	return h
+}
 func run$(n int) string {
 	all := make([]T$, n)
 	part := []int{0}
@@ -112,7 +126,7 @@ func run$(n int) string {
 	m.mix(make([]int, 3, 9), ` + d.Pick("&other", "&m.n") + `)
 	got, err := at$(n)
 	if n > 0 { ` + d.Pick("part = all[0].row[:]", "other++") + ` }
-	return fmt.Sprint(copies$(all, part, func() { all[len(all)-1].k++ }), all, m.out, other, list$(n), join$(n), got, err)
+	return fmt.Sprint(copies$(all, part, func() { all[len(all)-1].k++ }), all, m.out, other, list$(n), join$(n), got, err, drain$(&T${}, *m, n), drain$(m, &T${}, n))
 }
 `
 }
