@@ -73,7 +73,9 @@ func (s Spot) Hunches() []Hunch {
 			guess(0.2, true, result.Reassociate, "", s.Location)
 		}
 		guess(0.1, true, result.Restrict, "", s.Location)
-		guess(0.04, false, result.LoopPragma, "unroll_count(4)", s.Location)
+		if s.Bound != result.BoundCall && s.Bound != result.BoundLibrary {
+			guess(0.04, false, result.LoopPragma, "unroll_count(4)", s.Location)
+		}
 	} else if s.Loop {
 		guess(0.04, false, result.LoopPragma, "interleave_count(4)", s.Location)
 	}

@@ -52,7 +52,7 @@ func (t *Tuner) Keep(changes []*Change, dir string) (steps []string) {
 	var all, cargo, env []string
 	for _, c := range changes {
 		cargo, env = append(cargo, c.Cargo...), append(env, c.RunEnv...)
-		if len(c.Addition.Sources) == 0 {
+		if len(c.Addition.Sources) == 0 || c.Addition.Links {
 			all = append(all, c.Addition.Flags...)
 			continue
 		}

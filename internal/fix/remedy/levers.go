@@ -10,12 +10,10 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/language/routine"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
-	"github.com/whyopt/whyopt/remark"
 )
 
 // Signs are the parts of all the time that speak for each lever.
@@ -45,11 +43,18 @@ func (t *Tuner) readSigns(hotspots []result.Hotspot) (s signs) {
 		}
 	}
 	allocating := 0.0
+	// One large table pushes the pages of all the others out.
+	spansManyPages := slices.ContainsFunc(hotspots, func(h result.Hotspot) bool { return h.Footprint >= largeFootprint })
 	for i := range hotspots {
 		h := &hotspots[i]
 		weigh(&s.looping, h.Share, h.Loop)
-		weigh(&s.deciding, h.Share, h.Bound == result.BoundBranch || h.Bound == result.BoundCall || !h.Loop || t.decides(h))
-		weigh(&s.paging, h.Share, h.Bound == result.BoundMemory && h.Footprint >= largeFootprint)
+		// No arrangement of the code shortens a wait for memory.
+		working := h.Share
+		if h.Bound == result.BoundMemory && len(h.Findings) > 0 {
+			working *= 1 - h.Findings[0].Saves
+		}
+		weigh(&s.deciding, working, h.Bound == result.BoundBranch || h.Bound == result.BoundCall || !h.Loop || t.decides(h))
+		weigh(&s.paging, h.Share, h.Bound == result.BoundMemory && spansManyPages)
 		if at := slices.IndexFunc(h.Findings, func(f result.Finding) bool { return slices.Contains(f.Tags, "allocation") }); at >= 0 {
 			allocating += h.Share * h.Findings[at].Saves
 		}
@@ -60,11 +65,13 @@ func (t *Tuner) readSigns(hotspots []result.Hotspot) (s signs) {
 	for _, f := range functions {
 		var callees []string
 		for _, in := range f.binary.Disassemble(f.Function).Instructions {
+			if share := f.library[in.Address]; share > 0 {
+				weigh(&s.allocating, share, routine.JobOf(in.Callee).UsesHeap() || routine.JobOf(f.heat.Entered(&in)).UsesHeap())
+			}
 			if in.Callee == "" {
 				continue
 			}
 			callees = append(callees, in.Callee)
-			weigh(&s.allocating, f.library[in.Address], routine.JobOf(in.Callee).UsesHeap())
 			at := slices.IndexFunc(functions, func(g hotFunction) bool { return g.binary == f.binary && g.Symbol == in.Callee })
 			if at < 0 {
 				continue
@@ -85,39 +92,8 @@ func (t *Tuner) readSigns(hotspots []result.Hotspot) (s signs) {
 		weigh(&s.crossing, f.share, crossing[f.Function])
 		weigh(&s.linking, f.share, linking[f.Function])
 	}
-	s.allocating = max(s.allocating, allocating, t.inAllocator())
+	s.allocating = max(s.allocating, allocating)
 	return s
-}
-
-// inAllocator returns the part of the samples whose stacks go through a library's allocator. The
-// program may reach that through a pointer, so that none of its calls tells.
-func (t *Tuner) inAllocator() float64 {
-	p, count := t.planner.session.Profile(), int64(0)
-	at := slices.IndexFunc(p.Modules, func(m profile.Module) bool { return strings.HasPrefix(m.Name(), "libc.so") })
-	if at < 0 {
-		return 0
-	}
-	layout, err := profile.Identify(p.Modules[at].Path)
-	if err != nil {
-		return 0
-	}
-	library, err := code.Open(p.Modules[at].Path, code.Options{AllowStripped: true})
-	if err != nil {
-		return 0
-	}
-	defer library.Close()
-	allocates := func(frame profile.Frame) bool {
-		address, ok := frame.Address(layout.Address)
-		function := library.FunctionAt(remark.Address(address))
-		return ok && frame.Module == at && function != nil &&
-			slices.ContainsFunc(append([]string{function.Symbol}, function.Aliases...), func(name string) bool { return routine.JobOf(name).UsesHeap() })
-	}
-	for _, sample := range p.Samples {
-		if slices.ContainsFunc(sample.Stack, allocates) {
-			count += sample.Count
-		}
-	}
-	return float64(count) / float64(max(p.Total(), 1))
 }
 
 // decides reports whether a loop calls, or has more branches than its own and a guard.
@@ -169,7 +145,11 @@ func (t *Tuner) Levers(hotspots []result.Hotspot) []Hunch {
 	for i, change := range t.allocators() {
 		add(0.6/float64(1+i), s.allocating, "spent allocating and freeing", change)
 	}
-	add(0.4, s.paging, "spent waiting for memory that spans many pages", hugePages())
+	if t.Faulting > s.paging/2 {
+		add(0.8, t.Faulting, "spent by the kernel on the first use of pages", hugePages())
+	} else {
+		add(0.4, s.paging, "spent waiting for memory that spans many pages", hugePages())
+	}
 	if t.family == language.Rustc {
 		all.at(0.15, false)(flags("-Copt-level=3"), nil)
 		if len(t.profiles()) > 0 || s.crossing > 0 {
@@ -198,6 +178,9 @@ func assuming(change *Change, assumption string) *Change {
 	return change
 }
 
+// allocator is the Group of other allocators and of the settings of glibc's, which exclude each other.
+const allocator = "allocator"
+
 // allocatorFiles are the libraries that replace malloc, most promising first.
 var allocatorFiles = [][]string{{"libmimalloc.so.3", "libmimalloc.so.2"}, {"libtcmalloc_minimal.so.4", "libtcmalloc.so.4"}, {"libjemalloc.so.2"}}
 
@@ -221,7 +204,7 @@ func (t *Tuner) allocators() (changes []*Change) {
 		if t.family == language.Rustc { // it names the C library before any flag of ours
 			change = environment("LD_PRELOAD", path, "run with "+name+" as the allocator")
 		}
-		change.Group, change.Assumes = "allocator", name+" is installed where the program runs"
+		change.Group, change.Assumes = allocator, name+" is installed where the program runs"
 		changes = append(changes, change)
 	}
 	return changes
@@ -252,6 +235,7 @@ func hugePages() *Change {
 	if !strings.Contains(string(mode), "[madvise]") || strings.Contains(os.Getenv("GLIBC_TUNABLES"), "hugetlb") {
 		return nil
 	}
-	return assuming(environment("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", "have malloc use huge pages"),
-		"the program runs with glibc 2.35 or later, and may take more memory")
+	change := environment("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", "have malloc use huge pages")
+	change.Group = allocator
+	return assuming(change, "the program runs with glibc 2.35 or later, and may take more memory")
 }

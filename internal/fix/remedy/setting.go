@@ -68,7 +68,7 @@ func (t *Tuner) Fit(change *Change, spot *Spot) *Change {
 		c.Addition.For = []language.Compiler{language.Clang, language.GCC}
 	}
 	switch {
-	case c.Trains || len(c.Flags) == 0:
+	case len(c.Flags) == 0 || c.Trains && family != language.Clang && family != language.GCC:
 	case family == language.Rustc && len(t.profiles()) > 0:
 		t.fitCargo(&c)
 	case !c.IsIdea:
@@ -79,21 +79,22 @@ func (t *Tuner) Fit(change *Change, spot *Spot) *Change {
 
 // narrow keeps flags to the files in which they can matter, if those are much less than the build.
 func (t *Tuner) narrow(c *Change, spot *Spot) {
-	// Files that differ in these do not go together, or the link needs them too.
-	if !t.IsPlaced() || slices.ContainsFunc(c.Flags, reuse.IsForLinker) ||
-		hasPrefix(c.Flags, "-flto", "-D", "-U", "-fveclib", "-fopenmp", "-fvisibility", "-ffast-math", "-Ofast", "-fno-exceptions", "-fno-rtti") ||
+	// Files that differ in these do not go together.
+	if !t.IsPlaced() || c.Group != LinkTime && slices.ContainsFunc(c.Flags, reuse.IsForLinker) ||
+		hasPrefix(c.Flags, "-D", "-U", "-fveclib", "-fopenmp", "-fvisibility", "-ffast-math", "-Ofast", "-fno-exceptions", "-fno-rtti") ||
 		slices.ContainsFunc(t.hotUnits(), func(u reuse.Unit) bool { return callOf(u).LTO() }) {
 		return
 	}
-	isBroad := spot == nil || hasPrefix(c.Flags, "-O", "-march=", "-mcpu=", "-finline-limit", "-mllvm=-inline-threshold", "-fno-math-errno")
+	links := c.Trains || c.Group == LinkTime
+	isBroad := spot == nil || links || hasPrefix(c.Flags, "-O", "-march=", "-mcpu=", "-finline-limit", "-mllvm=-inline-threshold", "-fno-math-errno")
 	var sources []string
 	for _, file := range t.Hot {
-		if isBroad || file.Source == t.sourceAt(t.planner.binaryOf(spot.Hotspot), spot.Hotspot) {
+		if isBroad && (file.Matters || c.Group == LinkTime) || spot != nil && file.Source == t.sourceAt(t.planner.binaryOf(spot.Hotspot), spot.Hotspot) {
 			sources = append(sources, file.Source)
 		}
 	}
 	part := t.compileTime(func(u reuse.Unit) bool { return slices.Contains(sources, u.Source) })
-	if whole := t.compileTime(func(reuse.Unit) bool { return true }); len(sources) == 0 || part == whole || isBroad && 2*part > whole {
+	if whole := t.compileTime(func(reuse.Unit) bool { return true }); len(sources) == 0 || part == whole || isBroad && 4*part > 3*whole {
 		return
 	}
 	if wide := *c; isBroad {
@@ -103,7 +104,7 @@ func (t *Tuner) narrow(c *Change, spot *Spot) {
 			c.Fallback = c.Wide
 		}
 	}
-	c.Addition.Sources = sources
+	c.Addition.Sources, c.Addition.Links = sources, links
 	c.Key += " in " + strings.Join(sources, " ")
 }
 

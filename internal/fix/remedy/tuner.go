@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
@@ -22,6 +23,8 @@ type Build struct {
 	Units []reuse.Unit
 	// Original returns that path for a file as the debug information names it.
 	Original func(name string) string
+	// Faulting is the part of the program's time that page faults took.
+	Faulting float64
 }
 
 // A Tuner chooses the settings of a build, by where its program spends its time.
@@ -44,12 +47,15 @@ type HotFile struct {
 	Source  string
 	Share   float64
 	Symbols []string
+	// Matters is set if other flags for this file alone could change the program's time.
+	Matters bool
 }
 
 // A hotFunction has samples of its own, or in the libraries that it calls.
 type hotFunction struct {
 	*code.Function
 	binary *code.Binary
+	heat   *join.Heat
 	share  float64
 	// calling is the part of all samples in the functions that it calls, which it might inline.
 	calling float64
@@ -69,7 +75,7 @@ func NewTuner(p *Planner, build Build) *Tuner {
 		count := func(samples map[remark.Address]int64, add func(f *hotFunction, at remark.Address, share float64)) {
 			for _, address := range slices.Sorted(maps.Keys(samples)) {
 				function := program.Binary.FunctionAt(address).Whole()
-				found[function] = cmp.Or(found[function], &hotFunction{Function: function, binary: program.Binary, library: map[remark.Address]float64{}})
+				found[function] = cmp.Or(found[function], &hotFunction{Function: function, binary: program.Binary, heat: program.Heat, library: map[remark.Address]float64{}})
 				add(found[function], address, float64(samples[address])/total)
 			}
 		}
@@ -88,7 +94,7 @@ func NewTuner(p *Planner, build Build) *Tuner {
 }
 
 func (t *Tuner) placeFunctions() {
-	const leastShare = 0.01
+	const leastShare, mattering = 0.01, 0.02
 	calling := map[string]float64{}
 	for _, f := range t.functions {
 		if unit := f.binary.UnitAt(f.Range.Start()); unit != nil && t.family == "" {
@@ -107,6 +113,10 @@ func (t *Tuner) placeFunctions() {
 		calling[source] += f.calling
 	}
 	t.Hot = slices.DeleteFunc(t.Hot, func(file HotFile) bool { return file.Share+calling[file.Source] < leastShare })
+	for i, file := range t.Hot {
+		// In C++, a caller may have its own copy of the hot function, and inline that.
+		t.Hot[i].Matters = file.Share >= mattering || language.OfFile(file.Source) == language.CXX && calling[file.Source] >= mattering
+	}
 	slices.SortStableFunc(t.Hot, func(a, b HotFile) int { return cmp.Compare(b.Share, a.Share) })
 	if t.family == "" && len(t.Units) > 0 {
 		t.family = t.Units[0].Family

@@ -31,6 +31,8 @@ var (
 type Run struct {
 	Output
 	Wall, CPU time.Duration
+	// Faulting is a guess at the part of CPU that went on page faults. A sampled run has none.
+	Faulting float64
 	// Took is Wall, and the time to set the run up.
 	Took time.Duration
 	// Profile is set if it was sampled. Its modules are where they can be read.
@@ -104,7 +106,7 @@ func (r *Runner) Run(ctx context.Context, p *Program, how Manner) (_ *Run, err e
 	case err != nil:
 		return nil, errors.New(string(r.Anonymous(bytes.TrimSpace(fmt.Appendf(nil, "%v\n%s", err, tail(stderr.content))))))
 	}
-	run := &Run{Output: Output{Status: a.Status}, Wall: a.Wall, CPU: a.CPU, said: stderr.content}
+	run := &Run{Output: Output{Status: a.Status}, Wall: a.Wall, CPU: a.CPU, Faulting: a.Faulting, said: stderr.content}
 	for i, s := range slices.Concat([]Stream{{Name: "standard output", Content: stdout.content}}, a.Files) {
 		if i > 0 {
 			s.Name = r.Outputs[i-1]

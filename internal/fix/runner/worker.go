@@ -46,6 +46,7 @@ type answer struct {
 	Failure   string
 	Status    int
 	Wall, CPU time.Duration
+	Faulting  float64
 	Files     []Stream
 	Start     toolchain.Start
 }
@@ -189,6 +190,11 @@ func (j job) time(a *answer) error {
 	_ = cmd.Wait() // the process's state tells how it ended
 	state := cmd.ProcessState
 	a.Status, a.CPU = state.ExitCode(), state.UserTime()+state.SystemTime()
+	// Any program takes some faults to start. A fault seldom costs more than this, in a virtual machine too.
+	const usualFaults, mostPerFault = 2000, 3 * time.Microsecond
+	if faults := state.SysUsage().(*syscall.Rusage).Minflt - usualFaults; faults > 0 && a.CPU > 0 {
+		a.Faulting = min(state.SystemTime(), time.Duration(faults)*mostPerFault).Seconds() / a.CPU.Seconds()
+	}
 	if wait := state.Sys().(syscall.WaitStatus); wait.Signaled() {
 		a.Status = 128 + int(wait.Signal())
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+	"github.com/whyopt/whyopt/internal/toolchain/focus"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
 )
 
@@ -140,7 +141,12 @@ func (w *workshop) studyBaseline(units []reuse.Unit) (_ *report.Session, r *resu
 		dirs = append(dirs, w.base.View.Stored(u.Dir), u.Dir)
 	}
 	w.planner = remedy.NewPlanner(w.ctx, session, remedy.Compiled{Units: units, Top: w.base.View.Top(), Stored: w.base.View.Stored})
-	w.tuner = remedy.NewTuner(w.planner, remedy.Build{System: remedy.SystemOf(w.options.Build, dirs), Units: units, Original: w.original})
+	w.tuner = remedy.NewTuner(w.planner, remedy.Build{System: remedy.SystemOf(w.options.Build, dirs), Units: units, Original: w.original, Faulting: w.usual.Faulting})
+	if setting, err := focus.Of(w.sampled); err == nil {
+		w.focused = []string{setting}
+	} else if !errors.Is(err, focus.ErrNoFunctions) {
+		return nil, nil, err
+	}
 	if w.baseline.code, err = w.fingerprint(w.base); err != nil {
 		return nil, nil, err
 	}

@@ -57,7 +57,7 @@ func (w *workshop) build(p *runner.Program, o *order, remarks bool) (err error) 
 	if w.leavesHotCode(p, o, plan) {
 		return errSameHotCode
 	}
-	if o.trains {
+	if o.trains() {
 		use, err := w.train(p, o, plan)
 		if err != nil {
 			return err
@@ -72,13 +72,19 @@ func (w *workshop) build(p *runner.Program, o *order, remarks bool) (err error) 
 }
 
 func (w *workshop) planFor(p *runner.Program, additions []reuse.Addition) reuse.Plan {
-	plan := reuse.Plan{Store: filepath.Join(w.Scratch, "store"), Home: p.Home, Additions: slices.Clone(additions)}
-	for i, a := range additions {
-		for _, source := range a.Sources {
-			plan.Additions[i].Sources = append(slices.Clip(plan.Additions[i].Sources), p.View.Top()+source)
-		}
+	plan := reuse.Plan{Store: filepath.Join(w.Scratch, "store"), Home: p.Home}
+	for _, a := range additions {
+		plan.Additions = append(plan.Additions, inView(p, a))
 	}
 	return plan
+}
+
+// inView returns an addition that knows its sources by their names in a program's view as well.
+func inView(p *runner.Program, a reuse.Addition) reuse.Addition {
+	for _, source := range a.Sources {
+		a.Sources = append(slices.Clip(a.Sources), p.View.Top()+source)
+	}
+	return a
 }
 
 // rebuild has the user's build compile what an order touches, and checks that it did.
@@ -148,7 +154,7 @@ func (w *workshop) compile(ctx context.Context, p *runner.Program, plan reuse.Pl
 	if err != nil {
 		return nil, err
 	}
-	b.Env, b.Log = append(slices.Clone(o.buildEnv), governed), log
+	b.Env, b.Log = slices.Concat(o.buildEnv, w.focused, []string{governed}), log
 	status, start, err := w.Build(ctx, p, b)
 	switch recipe := w.options.Recipe; {
 	case err != nil:

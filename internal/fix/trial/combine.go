@@ -39,11 +39,22 @@ func (s *search) combine(lead *candidate) *candidate {
 	}
 	allies := s.allies(lead)
 	together := s.unite(allies)
-	if together != nil && !together.isSound(false) {
-		// Some ally does harm in company. Most often that is one that only rounds differently.
-		together = s.unite(slices.DeleteFunc(allies, func(c *candidate) bool { return c != lead && (s.status(c) != result.Measured || c.rounds()) }))
+	if better := s.beats(together, lead); better != nil || together == nil {
+		return better
 	}
-	if together == nil || !together.isWorthTiming(false) || lead != nil && together.code == lead.code {
+	// Some ally does harm in company: one whose gain was noise, or one that rounds differently.
+	isDoubtful := func(c *candidate) bool {
+		return c != lead && (s.status(c) != result.Measured || c.rounds() && !together.isSound(false))
+	}
+	if sure := s.unite(slices.DeleteFunc(allies, isDoubtful)); sure != together {
+		return s.beats(sure, lead)
+	}
+	return nil
+}
+
+// beats times a union, which may be nil, and returns it if it is faster than the lead.
+func (s *search) beats(together, lead *candidate) *candidate {
+	if together == nil || !together.isSound(false) || !together.isWorthTiming(false) || lead != nil && together.code == lead.code {
 		return nil
 	}
 	// While it is ahead, it is the one to spend the time on.

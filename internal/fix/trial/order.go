@@ -26,7 +26,9 @@ type order struct {
 	files            patch.Files
 	additions        []reuse.Addition
 	buildEnv, runEnv []string
-	trains, hasIdea  bool
+	hasIdea          bool
+	// training says which calls get the flags of PGO, if any do.
+	training *reuse.Addition
 }
 
 // readIdeas turns the user's ideas into changes. A patch that does not apply is refused at once.
@@ -82,22 +84,25 @@ func (w *workshop) fill(o *order, changes []*remedy.Change) (err error) {
 		if len(c.Addition.Flags) > 0 {
 			o.additions = append(o.additions, c.Addition)
 		}
+		if c.Trains {
+			o.training = &c.Addition
+		}
 		if len(c.Addition.Sources) > 0 {
-			s.Scopes = append(s.Scopes, result.Scope{Flags: c.Addition.Flags, Files: c.Addition.Sources})
+			s.Scopes = append(s.Scopes, result.Scope{Flags: c.Flags, Files: c.Addition.Sources})
 		}
 		if c.Because != "" && !slices.Contains(reasons, c.Because) {
 			reasons = append(reasons, c.Because)
 		}
 		s.Flags, o.buildEnv, o.runEnv = append(s.Flags, c.Flags...), append(o.buildEnv, c.BuildEnv...), append(o.runEnv, c.RunEnv...)
-		o.trains, o.hasIdea = o.trains || c.Trains, o.hasIdea || c.IsIdea
+		o.hasIdea = o.hasIdea || c.IsIdea
 	}
 	s.Env, s.Because, s.Keep = o.runEnv, strings.Join(reasons, "; "), w.tuner.Keep(changes, w.Dir)
 	if !isAsDrafted {
 		s.Patch, s.PatchDir = o.files.Diff(w.Dir)
 	}
-	if o.trains && w.options.Train == nil {
+	if o.trains() && w.options.Train == nil {
 		s.Message += ", trained on the input that timed it (--train gives another)"
-	} else if o.trains {
+	} else if o.trains() {
 		s.Message += ", trained on the input of --train"
 	}
 	for path := range o.files {
@@ -108,13 +113,15 @@ func (w *workshop) fill(o *order, changes []*remedy.Change) (err error) {
 	return nil
 }
 
+func (o *order) trains() bool { return o.training != nil }
+
 // builds reports whether the order takes a build at all.
-func (o *order) builds() bool { return len(o.files)+len(o.additions)+len(o.buildEnv) > 0 || o.trains }
+func (o *order) builds() bool { return len(o.files)+len(o.additions)+len(o.buildEnv) > 0 || o.trains() }
 
 // links reports whether it changes the program in some way that no object shows.
 func (o *order) links() bool {
-	return o.trains || len(o.buildEnv)+len(o.runEnv) > 0 || slices.ContainsFunc(o.additions, func(a reuse.Addition) bool {
-		return slices.ContainsFunc(a.Flags, reuse.IsForLinker)
+	return o.trains() || len(o.buildEnv)+len(o.runEnv) > 0 || slices.ContainsFunc(o.additions, func(a reuse.Addition) bool {
+		return a.Links || slices.ContainsFunc(a.Flags, reuse.IsForLinker)
 	})
 }
 
@@ -131,12 +138,12 @@ func (o *order) patchesOnlyCode() bool {
 // recompiles reports whether a unit would come out differently.
 func (o *order) recompiles(u reuse.Unit) bool {
 	isPatched := func(path string) bool { _, found := o.files[path]; return found }
-	if o.trains || len(o.buildEnv) > 0 || len(o.files) > 0 && u.Reads == nil || isPatched(u.Source) || slices.ContainsFunc(u.Reads, isPatched) {
+	if o.trains() && o.training.Reaches(u.Family, u.Source) || len(o.buildEnv) > 0 || len(o.files) > 0 && u.Reads == nil || isPatched(u.Source) || slices.ContainsFunc(u.Reads, isPatched) {
 		return true
 	}
 	return slices.ContainsFunc(o.additions, func(a reuse.Addition) bool {
 		compiles := u.Family == language.Rustc || slices.ContainsFunc(a.Flags, func(flag string) bool { return !reuse.IsForLinker(flag) })
-		return compiles && slices.Contains(a.For, u.Family) && (len(a.Sources) == 0 || slices.Contains(a.Sources, u.Source))
+		return compiles && a.Reaches(u.Family, u.Source)
 	})
 }
 
@@ -176,9 +183,9 @@ func (w *workshop) guess(o *order) time.Duration {
 	switch once := w.costs.around + w.compiling(o); {
 	case !o.builds():
 		return 0
-	case o.trains && w.tuner.Family() == language.GoCompiler:
+	case o.trains() && w.tuner.Family() == language.GoCompiler:
 		return once + goLibrary
-	case o.trains:
+	case o.trains():
 		return 2*once + 2*w.usual.Took
 	default:
 		return once

@@ -21,15 +21,23 @@ func isSettled(e timing.Estimate) bool {
 // The numbers of pairs that a rival gets at first, and a winner at least.
 const firstPairs, finalPairs = 5, 9
 
+// glance is all that a rival gets for now, if it seems to gain nothing.
+func glance(e timing.Estimate) bool { return e.Pairs >= firstPairs || e.Speedup < 1 || isSettled(e) }
+
 // firstLook gives up on what does not promise a gain, until all else has been tried.
 func firstLook(e timing.Estimate) bool {
-	return isSettled(e) || e.Pairs >= firstPairs && !isPromising(e)
+	return isSettled(e) || e.Speedup < 1 || e.Pairs >= firstPairs && !isPromising(e)
 }
 
 // closeLook asks whether a rival keeps up with the reference.
 func closeLook(e timing.Estimate) bool {
 	const most = 15
 	return e.Pairs >= most || e.Pairs >= firstPairs && (e.High*timing.LeastGain < 1 || e.Low*timing.LeastGain > 1 || e.IsWithin(1.015))
+}
+
+// secondLook asks whether a winner's gain holds in runs that did not choose it.
+func secondLook(e timing.Estimate) bool {
+	return finalLook(e) || e.Pairs >= firstPairs && e.Gains() && e.IsDecided()
 }
 
 // finalLook gives the figure that is reported for the winner.

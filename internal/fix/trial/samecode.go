@@ -51,7 +51,7 @@ func (w *workshop) compileAlone(p *runner.Program, plan reuse.Plan, u reuse.Unit
 		return u, false
 	}
 	move := strings.NewReplacer(w.base.Home, p.Home).Replace
-	b := runner.Build{Dir: move(u.Dir), Env: []string{governed}, Log: io.Discard}
+	b := runner.Build{Dir: move(u.Dir), Env: append(slices.Clone(w.focused), governed), Log: io.Discard}
 	for _, word := range u.Command {
 		b.Command = append(b.Command, move(word))
 	}

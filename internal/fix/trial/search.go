@@ -2,7 +2,6 @@ package trial
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +46,10 @@ func burdenOf(changes []*remedy.Change) (sum int) {
 func (c *candidate) group() string { return c.changes[0].Group }
 func (c *candidate) isIdea() bool  { return len(c.changes) == 1 && c.changes[0].IsIdea }
 
-func (c *candidate) isLever() bool { return c.changes[0].Because != "" }
+// resembles holds between levers that do much the same, as two allocators or two kinds of LTO do.
+func (c *candidate) resembles(other *candidate) bool {
+	return c.changes[0].Because != "" && c.changes[0].Because == other.changes[0].Because && c.group() == other.group()
+}
 
 func (c *candidate) rounds() bool {
 	return slices.ContainsFunc(c.changes, func(change *remedy.Change) bool { return change.Rounds })
@@ -121,7 +123,8 @@ func (s *search) run() (winner *candidate) {
 		if !s.explore(first) && !first && !s.decide(winner) {
 			winner = s.confirm(winner)
 			s.screen()
-			return winner
+			s.polish(winner)
+			return s.confirm(winner)
 		}
 		if gains := s.those(isGain); first || !slices.Equal(gains, weighed) {
 			winner = s.choose(winner)
@@ -148,22 +151,38 @@ func (s *search) confirm(winner *candidate) *candidate {
 	for ; winner != nil; winner = s.best(s.all) {
 		if !winner.confirmed {
 			fresh := map[*candidate][]float64{}
-			s.race(s.baseline, fresh, []*candidate{winner}, finalLook, 0)
+			// A small gain is slow to confirm, and what has not been tried may have a larger.
+			canWait := func(e timing.Estimate) bool {
+				return !secondLook(e) && e.Pairs >= firstPairs && len(s.nextBatch(s.left()-s.racing(1, finalPairs))) > 0
+			}
+			s.race(s.baseline, fresh, []*candidate{winner}, func(e timing.Estimate) bool { return secondLook(e) || canWait(e) }, 0)
+			winner.confirmed = !canWait(timing.EstimateOf(fresh[winner]))
 			ratios := fresh[winner]
 			// Runs that were cut short say less than all of them together.
-			if e := timing.EstimateOf(ratios); !finalLook(e) && (!e.Gains() || e.Pairs < winner.speed.Pairs) {
+			if e := timing.EstimateOf(ratios); !secondLook(e) && (!e.Gains() || e.Pairs < winner.speed.Pairs) {
 				ratios = append(ratios, winner.ratios...)
 			}
-			if e := timing.EstimateOf(ratios); e.Pairs >= min(winner.speed.Pairs, finalPairs) && e.IsTimed() {
+			if e := timing.EstimateOf(ratios); e.Pairs >= min(winner.speed.Pairs, firstPairs) && e.IsTimed() {
 				winner.speed, winner.ratios = e, ratios
 			}
-			winner.confirmed = true
 		}
 		if s.status(winner) == result.Measured {
 			break
 		}
 	}
 	return winner
+}
+
+// polish spends what time is left on the winner's figure.
+func (s *search) polish(winner *candidate) {
+	if winner == nil {
+		return
+	}
+	ratios := map[*candidate][]float64{winner: winner.ratios}
+	s.race(s.baseline, ratios, []*candidate{winner}, finalLook, 0)
+	if e := timing.EstimateOf(ratios[winner]); e.Pairs > winner.speed.Pairs {
+		winner.ratios, winner.speed = ratios[winner], e
+	}
 }
 
 // reserve returns the time to keep for choosing among the gains so far. Past the first round, that
@@ -190,7 +209,7 @@ func (s *search) explore(first bool) (tried bool) {
 			return tried
 		}
 		s.examine(batch)
-		s.measure(batch, func(e timing.Estimate) bool { return e.Pairs >= firstPairs || isSettled(e) }, reserve)
+		s.measure(batch, glance, reserve)
 		// What may be the best so far is timed on before the next build, but must not take the time of
 		// all the others. A lesser gain need not be sure to be tried together with it.
 		lead := s.best(s.all)
@@ -208,7 +227,7 @@ func (s *search) explore(first bool) (tried bool) {
 
 // screen spends time that is too short for timing on whether candidates build, take effect and do the same.
 func (s *search) screen() {
-	for _, c := range s.ranked(s.left()) {
+	for _, c := range s.ranked() {
 		if s.building(c.changes)+s.running < s.left() {
 			s.examine([]*candidate{c})
 			s.settled(c)
@@ -253,60 +272,6 @@ func (s *search) decide(winner *candidate) bool {
 		}
 	}
 	return pairs() > before
-}
-
-// isSpared reports whether a candidate is a long shot at code for which a large gain is known.
-func (s *search) isSpared(c *candidate) bool {
-	return c.promise < longShot && slices.ContainsFunc(s.all, func(other *candidate) bool {
-		return other.group() == c.group() && other.speed.Low > decisive && s.status(other) == result.Measured
-	})
-}
-
-func (s *search) waiting() []*candidate {
-	return s.those(func(c *candidate) bool { return !c.examined && !c.combined && !s.isSpared(c) })
-}
-
-// cost guesses what a candidate's build and its first so many pairs of runs take.
-func (s *search) cost(changes []*remedy.Change, pairs int) time.Duration {
-	return s.building(changes) + s.running + s.racing(1, pairs)
-}
-
-// ranked returns the waiting candidates by their promise for their cost.
-func (s *search) ranked(room time.Duration) []*candidate {
-	waiting, worth := s.waiting(), map[*candidate]float64{}
-	var likeliest *candidate
-	for _, c := range waiting {
-		cost := s.cost(c.changes, firstPairs)
-		worth[c] = c.promise / cost.Seconds()
-		// Another allocator, or kind of LTO, does much as the first did.
-		if c.parent == nil && c.isLever() && slices.ContainsFunc(s.all, func(other *candidate) bool { return other.group() == c.group() && other.speed.IsTimed() }) {
-			worth[c] /= 4
-		} else if cost <= room && (likeliest == nil || c.promise > likeliest.promise) {
-			likeliest = c
-		}
-	}
-	// Cheap long shots must not crowd out a costly change that is likely to pay.
-	if likeliest != nil && room < s.cost(likeliest.changes, firstPairs)*3/2 {
-		worth[likeliest] = math.Inf(1)
-	}
-	slices.SortStableFunc(waiting, func(a, b *candidate) int { return cmp.Compare(worth[b], worth[a]) })
-	return waiting
-}
-
-// nextBatch returns the waiting candidates that are worth most, as far as there is room.
-func (s *search) nextBatch(room time.Duration) (batch []*candidate) {
-	waiting := s.ranked(room)
-	var sum time.Duration
-	for _, c := range waiting {
-		cost := s.cost(c.changes, timing.LeastPairs)
-		if len(batch) == s.width || len(batch) > 0 && sum+cost > min(room/3, s.whole/6) {
-			break
-		}
-		if cost <= room && !slices.ContainsFunc(batch, func(other *candidate) bool { return other.group() == c.group() && c.isLever() }) {
-			batch, sum = append(batch, c), sum+cost
-		}
-	}
-	return batch
 }
 
 // follow proposes what comes after a candidate: its fallback if it failed, or else the changes

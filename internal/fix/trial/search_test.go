@@ -119,6 +119,7 @@ func TestTheWinnerIsTheLeastSetThatKeepsTheGain(t *testing.T) {
 		"fast but wrong":          {model{speedups: map[string]float64{"a": 9, "b": 1.2}, wrong: []string{"a"}}, "a b", "b", 1.2},
 		"wrong only together":     {model{speedups: map[string]float64{"a": 2, "b": 1.2}, wrong: []string{"a b"}}, "a b", "a", 2},
 		"slower together":         {model{speedups: map[string]float64{"a": 2, "b": 1.2, "a b": 0.5}}, "a b", "a", 2},
+		"a doubtful ally harms":   {model{speedups: map[string]float64{"a": 1.3, "b": 1.2, "c": 1.021, "a b c": 0.7}}, "a b c", "a b", 1.56},
 		"a machine that drifts":   {model{speedups: map[string]float64{"b": 1.2}, drift: 0.004}, "a b c", "b", 1.2},
 	} {
 		c.noise = 0.005
@@ -217,6 +218,19 @@ func TestCheapTrialsComeFirstButLeaveRoomForTheLikeliest(t *testing.T) {
 	s, winner := m.search(1, changesNamed("a b c d e f g h i j k l m n o p q r s t u v w x y z")...)
 	if tried := s.those(func(c *candidate) bool { return c.examined }); winner != s.all[0] || len(tried) < 6 {
 		t.Errorf("the winner of %d trials is %+v", len(tried), winner)
+	}
+}
+
+func TestACostlyChangeDoesNotCrowdOutSeveralThatPromiseMore(t *testing.T) {
+	s := &search{lab: &model{costly: "a", budget: time.Hour}, width: 3, running: modelRun, whole: time.Hour}
+	for i, change := range changesNamed("a b c d") {
+		s.propose(candidate{changes: []*remedy.Change{change}, promise: []float64{0.3, 0.2, 0.2, 0.01}[i]})
+	}
+	if got := s.chosen(21 * time.Second); !slices.Equal(got, s.all[1:]) {
+		t.Errorf("chose %d, the first %q", len(got), keyOf(got[0].changes))
+	}
+	if got := s.chosen(33 * time.Second); !slices.Contains(got, s.all[0]) {
+		t.Errorf("with room for all, %d are chosen", len(got))
 	}
 }
 

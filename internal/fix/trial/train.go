@@ -25,12 +25,13 @@ func (w *workshop) train(p *runner.Program, o *order, plan reuse.Plan) (use reus
 	// The store tells profiles apart by their paths, in which a build's home does not count.
 	dir, family := filepath.Join(w.Scratch, "counts"+filepath.Base(p.Home)), w.tuner.Family()
 	merged := dir + ".profile"
-	use.For = []language.Compiler{family}
+	use = inView(p, *o.training)
 	if family == language.GoCompiler {
 		use.Flags = []string{"-pgo=" + merged}
 		return use, w.sampleForGo(merged)
 	}
-	count := reuse.Addition{For: use.For, Flags: []string{"-fprofile-generate=" + dir}}
+	count := use
+	count.Flags = []string{"-fprofile-generate=" + dir}
 	switch family {
 	case language.Clang:
 		use.Flags = []string{"-fprofile-use=" + merged, "-Wno-backend-plugin", "-Wno-profile-instr-unprofiled", "-Wno-profile-instr-out-of-date"}

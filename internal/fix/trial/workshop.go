@@ -40,6 +40,8 @@ type workshop struct {
 	base     *runner.Program
 	usual    *runner.Run
 	sampled  *profile.Profile
+	// focused has the setting under which a build records remarks only for the code that was sampled.
+	focused []string
 	// binaries name those of the baseline that ran, the busiest first.
 	binaries []string
 	// err is the first failure that is no fault of a candidate. It ends all work.

@@ -101,8 +101,7 @@ func unstripped(args []string) (kept []string) {
 func (c invocation) runWhole(ctx context.Context, sources []string) (int, error) {
 	var flags []string
 	for _, a := range c.Additions {
-		isFor := len(a.Sources) == 0 || slices.ContainsFunc(c.realPaths(sources), func(path string) bool { return slices.Contains(a.Sources, path) })
-		if isFor && slices.Contains(a.For, c.family) {
+		if slices.ContainsFunc(append(c.realPaths(sources), ""), func(path string) bool { return a.Reaches(c.family, path) }) {
 			flags = append(flags, a.Flags...)
 		}
 	}

@@ -35,10 +35,16 @@ type Plan struct {
 }
 
 // An Addition is flags for the calls of some compilers. With Sources, which are real paths, it is
-// only for the compiles of those.
+// only for the compiles of those, and with Links for the links as well.
 type Addition struct {
 	For            []language.Compiler
 	Flags, Sources []string
+	Links          bool
+}
+
+// Reaches reports whether it is for a compile of a source, or for a link if that is "".
+func (a Addition) Reaches(family language.Compiler, source string) bool {
+	return slices.Contains(a.For, family) && (len(a.Sources) == 0 || slices.Contains(a.Sources, source) || a.Links && source == "")
 }
 
 // A Unit is one compile that a build asked for. Its paths are as the build saw them.
@@ -132,7 +138,7 @@ func Run(ctx context.Context, call wrap.Call) (status int, err error) {
 // flagsFor returns what is added to a compile of a source, or to any other call for "".
 func (p *Plan) flagsFor(family language.Compiler, source string) (flags []string) {
 	for _, a := range p.Additions {
-		if slices.Contains(a.For, family) && (len(a.Sources) == 0 || slices.Contains(a.Sources, source)) {
+		if a.Reaches(family, source) {
 			flags = append(flags, a.Flags...)
 		}
 	}
