@@ -1,8 +1,9 @@
 package check
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // The verbs of an assertion.
@@ -21,9 +22,9 @@ type comment struct {
 
 var (
 	// commentPattern skips string and character literals to find where a line's comment starts.
-	commentPattern = regexp.MustCompile("^((?:\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|'(?:[^'\\\\]|\\\\.)'|/\\*.*?\\*/|[^\"`])*?)(?://+|/\\*+)!?\\s*whyopt:(.*)$")
+	commentPattern = pattern.Lazy("^((?:\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|'(?:[^'\\\\]|\\\\.)'|/\\*.*?\\*/|[^\"`])*?)(?://+|/\\*+)!?\\s*whyopt:(.*)$")
 	// remarkPattern ends an assertion's names, and starts whatever its author has to add.
-	remarkPattern = regexp.MustCompile(`\*/|//|\s--|\(|:\s`)
+	remarkPattern = pattern.Lazy(`\*/|//|\s--|\(|:\s`)
 )
 
 // scan returns the assertions of a source file.
@@ -32,11 +33,11 @@ func scan(lines []string) (comments []comment) {
 		if !strings.Contains(line, "whyopt:") {
 			continue
 		}
-		match := commentPattern.FindStringSubmatch(line)
+		match := commentPattern().FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}
-		words := strings.FieldsFunc(remarkPattern.Split(match[2], 2)[0], func(r rune) bool { return r == ',' || r == ' ' || r == '\t' })
+		words := strings.FieldsFunc(remarkPattern().Split(match[2], 2)[0], func(r rune) bool { return r == ',' || r == ' ' || r == '\t' })
 		if len(words) == 0 || len(words) > 2 && words[0] != expect && words[0] != forbid {
 			continue // prose, where two words may be a misspelt assertion
 		}

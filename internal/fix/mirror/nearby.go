@@ -3,10 +3,11 @@ package mirror
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // The limits on what is copied for a command that is run in a linked tree.
@@ -54,7 +55,7 @@ func (t *Tree) copyAround(dir string, far bool) error {
 }
 
 // pathInWord splits off the option before a path, as in -I/src or --out=/tmp/x.
-var pathInWord = regexp.MustCompile(`(?s)^(-[IL]|-iquote|-isystem|-include|-MF|@|-?-?[\w-]+=|)(.*)$`)
+var pathInWord = pattern.Lazy(`(?s)^(-[IL]|-iquote|-isystem|-include|-MF|@|-?-?[\w-]+=|)(.*)$`)
 
 // partsOf splits a word that hands several to a tool, as -Wl,-Map=app.map does.
 func partsOf(word string) []string {
@@ -67,7 +68,7 @@ func partsOf(word string) []string {
 // pathsIn returns the paths that a word of a command in dir, or a shell's line, may name.
 func pathsIn(word, dir string) (paths []string) {
 	for _, part := range append(partsOf(word), strings.Fields(word)...) {
-		paths = append(paths, compiler.Absolute(pathInWord.FindStringSubmatch(part)[2], dir))
+		paths = append(paths, compiler.Absolute(pathInWord().FindStringSubmatch(part)[2], dir))
 	}
 	return paths
 }
@@ -85,7 +86,7 @@ func (t *Tree) Adopt(word, dir string) (_ string, err error) {
 }
 
 func (t *Tree) adoptPart(word, dir string) (string, error) {
-	parts := pathInWord.FindStringSubmatch(word)
+	parts := pathInWord().FindStringSubmatch(word)
 	option, name := parts[1], parts[2]
 	path := filepath.Join(dir, name)
 	if filepath.IsAbs(name) {

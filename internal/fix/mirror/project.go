@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/whyopt/whyopt/internal/program/language"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // The limits on a project that is copied whole.
@@ -155,7 +157,7 @@ func Survey(root, skip string) (*Project, error) {
 func (p *Project) Redirect(text []byte, t *Tree) (redirected []byte) {
 	copied := 0
 	for _, match := range p.mention.FindAllSubmatchIndex(text, -1) {
-		if start, end := match[4], match[5]; !goesOn.Match(text[end:min(end+1, len(text))]) {
+		if start, end := match[4], match[5]; !goesOn().Match(text[end:min(end+1, len(text))]) {
 			redirected, copied = append(append(redirected, text[copied:start]...), t.Top...), start
 		}
 	}
@@ -163,7 +165,7 @@ func (p *Project) Redirect(text []byte, t *Tree) (redirected []byte) {
 }
 
 // goesOn matches a character that makes a name another one.
-var goesOn = regexp.MustCompile(`[\w.-]`)
+var goesOn = pattern.Lazy(`[\w.-]`)
 
 // Copy copies the project to top. Build files that name the project come to name the copy, and
 // sources become newer than all else, so that a build compiles them again.

@@ -8,13 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A Patch is changes to files.
@@ -86,7 +87,7 @@ func isUnread(err error) bool {
 	return is
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)
+var hunkHeader = pattern.Lazy(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)
 
 func parseFiles(lines []string) (files []file, err error) {
 	renamedFrom, isRenaming := "", false
@@ -105,7 +106,7 @@ func parseFiles(lines []string) (files []file, err error) {
 				files = append(files, f.asOneFile())
 			}
 			i++
-		case hunkHeader.MatchString(text) && len(files) > 0:
+		case hunkHeader().MatchString(text) && len(files) > 0:
 			h, length, err := parseHunk(lines[i:])
 			if err != nil {
 				return nil, fmt.Errorf("line %d: %w", i+1, err)
@@ -141,7 +142,7 @@ func nameIn(header string) string {
 
 // parseHunk reads the hunk that lines start with, and returns how many it takes.
 func parseHunk(lines []string) (h hunk, length int, err error) {
-	header := hunkHeader.FindStringSubmatch(lines[0])
+	header := hunkHeader().FindStringSubmatch(lines[0])
 	number := func(text string) int {
 		if n, err := strconv.Atoi(text); err == nil {
 			return n

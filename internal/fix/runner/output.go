@@ -6,6 +6,8 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // An Output is what one run of the program left.
@@ -148,13 +150,13 @@ func excerpt(line, other []byte) string {
 }
 
 // A number stands alone, or before a unit. Digits inside a word, as in a hash, match as that word.
-var numberOrWord = regexp.MustCompile(`[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?:[a-fA-Fx]\w*)?|\w+|\S`)
+var numberOrWord = pattern.Lazy(`[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?:[a-fA-Fx]\w*)?|\w+|\S`)
 
 func (c Comparison) lines(want, got []byte) (worst Difference) {
 	if bytes.Equal(want, got) {
 		return worst
 	}
-	a, b := numberOrWord.FindAll(want, -1), numberOrWord.FindAll(got, -1)
+	a, b := numberOrWord().FindAll(want, -1), numberOrWord().FindAll(got, -1)
 	if len(a) != len(b) {
 		return Difference{Likeness: Altered}
 	}
@@ -170,14 +172,14 @@ func (c Comparison) lines(want, got []byte) (worst Difference) {
 }
 
 var (
-	floating = regexp.MustCompile(`[.eE]`)
-	decimals = regexp.MustCompile(`\.(\d\d+)$`)
+	floating = pattern.Lazy(`[.eE]`)
+	decimals = pattern.Lazy(`\.(\d\d+)$`)
 )
 
 func (c Comparison) numbers(want, got string) Difference {
 	a, errA := strconv.ParseFloat(want, 64)
 	b, errB := strconv.ParseFloat(got, 64)
-	if errA != nil || errB != nil || !c.Rounds && !floating.MatchString(want+got) {
+	if errA != nil || errB != nil || !c.Rounds && !floating().MatchString(want+got) {
 		return Difference{Likeness: Altered}
 	}
 	d := Difference{Likeness: Altered}
@@ -185,7 +187,7 @@ func (c Comparison) numbers(want, got string) Difference {
 		d.Relative = math.Abs(a-b) / max(math.Abs(a), math.Abs(b))
 	}
 	lastPlace := 0.0
-	if match := decimals.FindStringSubmatch(want); match != nil {
+	if match := decimals().FindStringSubmatch(want); match != nil {
 		lastPlace = math.Pow10(-len(match[1]))
 	}
 	switch {

@@ -75,9 +75,9 @@ func (r *Runner) findHarness(run *Run) error {
 			continue
 		}
 		if r.harness = h; r.Ignore == nil {
-			r.Ignore = h.varies
+			r.Ignore = h.varies()
 		} else {
-			r.Ignore = regexp.MustCompile("(?:" + r.Ignore.String() + ")|(?:" + h.varies.String() + ")")
+			r.Ignore = regexp.MustCompile("(?:" + r.Ignore.String() + ")|(?:" + h.varies().String() + ")")
 		}
 		if r.Clock == Auto || r.Clock == Own {
 			r.Clock, r.names = Own, namesOf(figures)

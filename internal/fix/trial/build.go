@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +21,8 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // The ways in which the build of a candidate ends early, with no fault of whyopt's.
@@ -211,12 +212,12 @@ func (w *workshop) command(p *runner.Program, plan *reuse.Plan, files patch.File
 }
 
 // errorLine matches a diagnostic, and not a command that make echoes with -Werror or error.c in it.
-var errorLine = regexp.MustCompile(`(^|\s)error(\[\w+\])?:\s|undefined reference|^\S+\.go:\d+:\d+: `)
+var errorLine = pattern.Lazy(`(^|\s)error(\[\w+\])?:\s|undefined reference|^\S+\.go:\d+:\d+: `)
 
 // firstError returns the line of a build's log that best says why it failed.
 func firstError(log []byte, failure error) string {
 	for line := range strings.Lines(string(log)) {
-		if errorLine.MatchString(line) {
+		if errorLine().MatchString(line) {
 			return strings.TrimSpace(line)
 		}
 	}

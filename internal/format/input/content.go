@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
@@ -19,6 +18,8 @@ import (
 	"github.com/whyopt/whyopt/internal/format/archive"
 	"github.com/whyopt/whyopt/internal/format/llvmir"
 	"github.com/whyopt/whyopt/internal/format/section"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A Format is what a file holds, as its content tells.
@@ -132,13 +133,13 @@ func (r *boundedReader) Read(p []byte) (int, error) {
 }
 
 var (
-	yamlStart    = regexp.MustCompile(`(?m)(^|--- +)![A-Za-z]\w*\s[^\x00]*?\bPass['"]?:`)
-	yamlNumbered = regexp.MustCompile(`\A.*\nPass: +0\nName: +1\n`)
-	yamlBlank    = regexp.MustCompile(`\A(\s*(#.*|---|\.\.\.))*\s*\z`)
-	gccStart     = regexp.MustCompile(`\A\s*\[\s*\{\s*"(format"\s*:\s*"\d+"\s*,\s*"generator|generator"\s*:\s*\{[^}]*\}\s*,\s*"format)"`)
-	goStart      = regexp.MustCompile(`\A\s*\{[^{]*"gc_version"\s*:`)
-	jsonlStart   = regexp.MustCompile(`"schema"\s*:\s*"whyopt\.record/`)
-	irStart      = regexp.MustCompile(`\A(\s*;.*\n)*\s*(; ModuleID|source_filename|target (triple|datalayout)|define |declare |[@%!$][\w.$"-]+ = )`)
+	yamlStart    = pattern.Lazy(`(?m)(^|--- +)![A-Za-z]\w*\s[^\x00]*?\bPass['"]?:`)
+	yamlNumbered = pattern.Lazy(`\A.*\nPass: +0\nName: +1\n`)
+	yamlBlank    = pattern.Lazy(`\A(\s*(#.*|---|\.\.\.))*\s*\z`)
+	gccStart     = pattern.Lazy(`\A\s*\[\s*\{\s*"(format"\s*:\s*"\d+"\s*,\s*"generator|generator"\s*:\s*\{[^}]*\}\s*,\s*"format)"`)
+	goStart      = pattern.Lazy(`\A\s*\{[^{]*"gc_version"\s*:`)
+	jsonlStart   = pattern.Lazy(`"schema"\s*:\s*"whyopt\.record/`)
+	irStart      = pattern.Lazy(`\A(\s*;.*\n)*\s*(; ModuleID|source_filename|target (triple|datalayout)|define |declare |[@%!$][\w.$"-]+ = )`)
 )
 
 // errUnknownFormat says that a file is none of the formats.
@@ -175,23 +176,23 @@ func (c *content) format() (Format, error) {
 		return "", errMachO
 	case has("MZ"):
 		return "", errNotELF
-	case has("REMARKS\x00"), has("--- !") && yamlNumbered.Match(c.head):
+	case has("REMARKS\x00"), has("--- !") && yamlNumbered().Match(c.head):
 		return "", errors.New("the format yaml-strtab, which LLVM has dropped, is not read: compile with -fsave-optimization-record=yaml")
 	case has("--- !Passed"), has("--- !Missed"), has("--- !Analysis"), has("--- !Failure"):
 		return YAML, nil
-	case gccStart.Match(text):
+	case gccStart().Match(text):
 		return GCC, nil
-	case goStart.Match(text):
+	case goStart().Match(text):
 		return GoLog, nil
-	case irStart.Match(text), llvmir.IsMIR(text):
+	case irStart().Match(text), llvmir.IsMIR(text):
 		return IR, nil
-	case bytes.Contains(text, []byte("Pass")) && yamlStart.Match(text):
+	case bytes.Contains(text, []byte("Pass")) && yamlStart().Match(text):
 		return YAML, nil
-	case bytes.Contains(text, []byte("whyopt.record/")) && jsonlStart.Match(text):
+	case bytes.Contains(text, []byte("whyopt.record/")) && jsonlStart().Match(text):
 		return JSONL, nil
 	case c.headErr != nil:
 		return "", c.headErr
-	case len(c.head) < headBytes && yamlBlank.Match(text):
+	case len(c.head) < headBytes && yamlBlank().Match(text):
 		return Empty, nil
 	}
 	return "", errUnknownFormat

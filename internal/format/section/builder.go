@@ -198,7 +198,7 @@ func (b *Builder) Finish(module Module) (chunk []byte, unit uint64) {
 
 // FinishPacked is Finish in a form that is several times smaller, and slower to write and to read.
 func (b *Builder) FinishPacked(module Module) (chunk []byte, unit uint64) {
-	const level = 3 // higher ones gain a twentieth in twice the time
+	const level = 6 // higher ones gain nothing to speak of
 	shapes := make([]shape, 1, 1+len(b.shapes.numbers))
 	for c := (cursor{data: b.shapes.encoded}); len(c.data) > 0; {
 		shapes = append(shapes, decodeShape(&cursor{data: c.bytes()}))

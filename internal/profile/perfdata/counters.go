@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -12,6 +11,8 @@ import (
 
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/profile/perfrecord"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A counter sums the events that count one thing: on a hybrid processor, one for each kind of core.
@@ -23,10 +24,10 @@ type counter struct {
 }
 
 // kindOfCore matches the names of events that only one kind of core counts, such as "cpu_atom/cycles/P".
-var kindOfCore = regexp.MustCompile(`^(?:cpu_|armv\d_|apple_)\w+/([^/]+)/(\w*)$`)
+var kindOfCore = pattern.Lazy(`^(?:cpu_|armv\d_|apple_)\w+/([^/]+)/(\w*)$`)
 
 func counterName(event string) string {
-	match := kindOfCore.FindStringSubmatch(event)
+	match := kindOfCore().FindStringSubmatch(event)
 	switch {
 	case match == nil:
 		return event
@@ -44,7 +45,7 @@ func (r *reader) choose() error {
 	}
 	// To name one kind of core's event in full is to ask for that alone.
 	nameOf := func(e *event) string { return counterName(e.name) }
-	if kindOfCore.MatchString(r.wanted) {
+	if kindOfCore().MatchString(r.wanted) {
 		nameOf = func(e *event) string { return e.name }
 	}
 	var names []string

@@ -12,10 +12,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A Command says how one source is compiled.
@@ -30,14 +31,14 @@ type Command struct {
 }
 
 // meaningful matches the options that bear on what the source means, and do nothing else.
-var meaningful = regexp.MustCompile(`^(?:-O[0-3sgz]?|-Ofast|--?std=[\w+:]+|-ansi|-pthread|-nostdinc(?:\+\+)?|-stdlib=[\w+]+|--target=[\w.-]+|--sysroot=[^@].*` +
+var meaningful = pattern.Lazy(`^(?:-O[0-3sgz]?|-Ofast|--?std=[\w+:]+|-ansi|-pthread|-nostdinc(?:\+\+)?|-stdlib=[\w+]+|--target=[\w.-]+|--sysroot=[^@].*` +
 	`|-m(?:32|64|arch=[\w.+-]+|cpu=[\w.+-]+|(?:no-)?(?:s?sse[\d.]*|avx[\w.]*|fma|bmi2?|popcnt|lzcnt|f16c|aes|pclmul|sha|crc32))` +
 	`|-f(?:no-)?(?:(?:un)?signed-char|wrapv|exceptions|rtti|fast-math|math-errno|finite-math-only|short-enums|short-wchar|ms-extensions|builtin|freestanding` +
 	`|char8_t|gnu89-inline|openmp|openmp-simd|[Pp][Ii][CcEe]|sized-deallocation|aligned-new|operator-names|access-control)|-f(?:template|constexpr)-depth=\d+)$`)
 
 // valued matches an option that names a macro, a folder or a header. A value that starts with @ would
 // be read as a file of further options.
-var valued = regexp.MustCompile(`^-(I|D|U|isystem|iquote|idirafter|-?include|imacros)=?([^@=].*)$`)
+var valued = pattern.Lazy(`^-(I|D|U|isystem|iquote|idirafter|-?include|imacros)=?([^@=].*)$`)
 
 // Arguments returns those of the command's flags that clang is given, with absolute paths. None loads
 // or runs anything, or writes a file.
@@ -48,8 +49,8 @@ func (c Command) Arguments() (args []string) {
 		} else if target, ok := strings.CutPrefix(flag, "-target="); ok {
 			flag = "--target=" + target
 		}
-		switch match := valued.FindStringSubmatch(flag); {
-		case meaningful.MatchString(flag):
+		switch match := valued().FindStringSubmatch(flag); {
+		case meaningful().MatchString(flag):
 			args = append(args, flag)
 		case match == nil || strings.HasPrefix(match[2], "-"):
 		case strings.HasSuffix(match[1], "include") || match[1] == "imacros":

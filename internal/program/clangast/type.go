@@ -1,8 +1,9 @@
 package clangast
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A Type is the type of an expression or a declaration.
@@ -43,10 +44,10 @@ var integerBits = map[string]int{
 
 var (
 	floatBits  = map[string]int{"float": 32, "double": 64, "long double": 80}
-	qualifiers = regexp.MustCompile(`(?:\b(?:const|volatile|restrict|__restrict)\b ?)+$`)
-	leading    = regexp.MustCompile(`^(?:(?:const|volatile) )+`)
+	qualifiers = pattern.Lazy(`(?:\b(?:const|volatile|restrict|__restrict)\b ?)+$`)
+	leading    = pattern.Lazy(`^(?:(?:const|volatile) )+`)
 	// A declarator in parentheses, as of a pointer to an array or to a function.
-	nested = regexp.MustCompile(`\(([*&]+)((?: ?(?:const|volatile|restrict|__restrict))*)\)`)
+	nested = pattern.Lazy(`\(([*&]+)((?: ?(?:const|volatile|restrict|__restrict))*)\)`)
 )
 
 // Unqualified returns a type's text less the qualifiers at its top level.
@@ -57,14 +58,14 @@ func Unqualified(text string) string {
 
 func splitQualifiers(text string) (bare, found string) {
 	outer := withoutArguments(text)
-	if at := nested.FindStringSubmatchIndex(outer); at != nil {
+	if at := nested().FindStringSubmatchIndex(outer); at != nil {
 		return text[:at[4]] + text[at[5]:], text[at[4]:at[5]]
 	}
 	if strings.ContainsAny(outer, "*&") {
-		found = qualifiers.FindString(text)
+		found = qualifiers().FindString(text)
 		return strings.TrimSpace(strings.TrimSuffix(text, found)), found
 	}
-	found = leading.FindString(text)
+	found = leading().FindString(text)
 	return text[len(found):], found
 }
 
@@ -94,7 +95,7 @@ func parseType(written, resolved string) *Type {
 	outer := withoutArguments(bare)
 	t.Ordered = strings.Contains(found, "volatile") || strings.HasPrefix(outer, "_Atomic") && !strings.HasSuffix(outer, "*")
 	number, unsigned := strings.CutPrefix(bare, "unsigned ")
-	switch declarator := nested.FindStringSubmatch(outer); {
+	switch declarator := nested().FindStringSubmatch(outer); {
 	case strings.Contains(outer, "__attribute__") && !strings.HasSuffix(outer, "*"), strings.Contains(outer, "::*"):
 	case strings.HasSuffix(outer, "&"), declarator != nil && strings.HasSuffix(declarator[1], "&"):
 		t.Class = Reference

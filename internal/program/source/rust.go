@@ -1,11 +1,12 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // maxQuoteBytes bounds a quote within a sentence.
@@ -13,23 +14,23 @@ const maxQuoteBytes = 60
 
 var (
 	// rustDescription is what the plugin, which reads only C and C++, says in place of Rust's text.
-	rustDescription = regexp.MustCompile(`^<(\w+)(?: of \S+)? at .*\.rs:\d+>$`)
+	rustDescription = pattern.Lazy(`^<(\w+)(?: of \S+)? at .*\.rs:\d+>$`)
 	// rustUnnamed is any description, with or without a place, and rustVariable the first name of an access.
-	rustUnnamed  = regexp.MustCompile(`^<([a-z]+)((?: of \S+)?(?: at \S+:\d+)?)>$`)
-	rustVariable = regexp.MustCompile(`^[*&(]*([\pL_][\pL\w]*)`)
+	rustUnnamed  = pattern.Lazy(`^<([a-z]+)((?: of \S+)?(?: at \S+:\d+)?)>$`)
+	rustVariable = pattern.Lazy(`^[*&(]*([\pL_][\pL\w]*)`)
 	// rustOperand finds, in a skeleton, each name or group with its fields, subscripts and calls.
-	rustOperand = regexp.MustCompile(`\*?(?:[\pL\w]+|\(#*\))(?:(?:\.|::)[\pL\w]+|::<[^(]*>|!?\(#*\)|\[#*\]|\?)*`)
+	rustOperand = pattern.Lazy(`\*?(?:[\pL\w]+|\(#*\))(?:(?:\.|::)[\pL\w]+|::<[^(]*>|!?\(#*\)|\[#*\]|\?)*`)
 	// rustMethod finds the first method call of an operand.
-	rustMethod = regexp.MustCompile(`\.[\pL\w]+(?:\(|::<)`)
+	rustMethod = pattern.Lazy(`\.[\pL\w]+(?:\(|::<)`)
 	// rustLiteral is a string or a character, and not a lifetime.
-	rustLiteral = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)')`)
+	rustLiteral = pattern.Lazy(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)')`)
 )
 
 // Quote returns the Rust text for which a description such as "<load at a.rs:7>" stands, given
 // where rustc put that instruction. Any other text, and a description whose text cannot be found,
 // comes back as it is.
 func (f *Finder) Quote(description string, at remark.Location) string {
-	match := rustDescription.FindStringSubmatch(description)
+	match := rustDescription().FindStringSubmatch(description)
 	if match == nil || language.OwnerOf(at.File) == language.Standard {
 		return description
 	}
@@ -46,11 +47,11 @@ func (f *Finder) Quote(description string, at remark.Location) string {
 // RustName returns what to print for a value that Quote has left as the plugin described it. A local
 // variable takes its name from the text of an access to it.
 func RustName(text, access string) string {
-	switch match := rustUnnamed.FindStringSubmatch(text); {
+	switch match := rustUnnamed().FindStringSubmatch(text); {
 	case match == nil:
 		return strings.TrimPrefix(text, "::") // what is left of <T>::f
-	case match[1] == "local" && rustVariable.MatchString(access):
-		return rustVariable.FindStringSubmatch(access)[1]
+	case match[1] == "local" && rustVariable().MatchString(access):
+		return rustVariable().FindStringSubmatch(access)[1]
 	default:
 		return "the " + match[1] + match[2]
 	}
@@ -71,14 +72,14 @@ func RustBase(access string) string {
 func rustText(noun, line string, offset int) string {
 	shape := skeleton(line, offset)
 	start, end := offset, offset
-	for _, operand := range rustOperand.FindAllStringIndex(shape, -1) {
+	for _, operand := range rustOperand().FindAllStringIndex(shape, -1) {
 		if operand[0] <= offset && offset < operand[1] {
 			start, end = operand[0], operand[1]
 		}
 	}
 	switch rest := shape[offset:end]; {
 	case noun == "load" || noun == "store":
-		if method := rustMethod.FindStringIndex(rest); method != nil {
+		if method := rustMethod().FindStringIndex(rest); method != nil {
 			end = offset + method[0]
 		}
 	case noun == "call":
@@ -110,7 +111,7 @@ func skeleton(line string, offset int) string {
 	for i := 0; i < len(line); i++ {
 		switch line[i] {
 		case '"', '\'':
-			if literal := rustLiteral.FindString(line[i:]); literal != "" {
+			if literal := rustLiteral().FindString(line[i:]); literal != "" {
 				hide(i, i+len(literal))
 				i += len(literal) - 1
 			}

@@ -7,18 +7,20 @@ import (
 
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 var (
-	goRange = regexp.MustCompile(`\bfor\b.*,.*=\s*range\b`)
+	goRange = pattern.Lazy(`\bfor\b.*,.*=\s*range\b`)
 	// cParameters is the head of a definition: the last list in parentheses before its body.
-	cParameters = regexp.MustCompile(`\w\s*\(((?:[^(){};]|\([^(){};]*\))*)\)\s*(?:const\s*|noexcept\s*)*\{`)
+	cParameters = pattern.Lazy(`\w\s*\(((?:[^(){};]|\([^(){};]*\))*)\)\s*(?:const\s*|noexcept\s*)*\{`)
 	// noVectors is each compiler's pragma, as a directive or an operator.
 	noVectors = map[language.Compiler]*regexp.Regexp{
 		language.Clang: regexp.MustCompile(`(?:^\s*#\s*pragma\s+|_Pragma\s*\(\s*")clang\s+loop\b.*\bvectorize(?:\s*\(\s*disable|_width\s*\(\s*1)\s*\)`),
 		language.GCC:   regexp.MustCompile(`(?:^\s*#\s*pragma\s+|_Pragma\s*\(\s*")GCC\s+novector\b`),
 	}
-	cKeyword = regexp.MustCompile(`\b(?:for|while|if|switch)\s*$`)
+	cKeyword = pattern.Lazy(`\b(?:for|while|if|switch)\s*$`)
 )
 
 // Use returns the expression at a location that leads into a library: a call, or an operator. It is
@@ -37,7 +39,7 @@ func (f *Finder) Use(at remark.Location) string {
 }
 
 // IsRangeLoop reports whether a line of Go starts a range loop with a variable for the element.
-func (f *Finder) IsRangeLoop(at remark.Location) bool { return goRange.MatchString(f.Excerpt(at)) }
+func (f *Finder) IsRangeLoop(at remark.Location) bool { return goRange().MatchString(f.Excerpt(at)) }
 
 // ForbidsVectors reports whether the loop at a location has a pragma that keeps a compiler from vectorizing it.
 func (f *Finder) ForbidsVectors(loop remark.Location, compiler language.Compiler) bool {
@@ -61,8 +63,8 @@ func (f *Finder) IsAllRestrict(at remark.Location) bool {
 		return false
 	}
 	text := strings.Join(lines[max(int(at.Line)-longestFunction, 0):at.Line], "\n")
-	for _, head := range slices.Backward(cParameters.FindAllStringSubmatchIndex(text, -1)) {
-		if cKeyword.MatchString(strings.TrimSuffix(text[max(head[2]-16, 0):head[2]], "(")) {
+	for _, head := range slices.Backward(cParameters().FindAllStringSubmatchIndex(text, -1)) {
+		if cKeyword().MatchString(strings.TrimSuffix(text[max(head[2]-16, 0):head[2]], "(")) {
 			continue
 		}
 		pointers := slices.DeleteFunc(strings.Split(text[head[2]:head[3]], ","), func(p string) bool { return !strings.ContainsAny(p, "*[&") })

@@ -116,3 +116,11 @@ func strips(call compiler.CCall) bool {
 		return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, arg)
 	})
 }
+
+// heapTuning returns the setting of glibc's allocator for a compiler that records remarks. GCC builds
+// its records as millions of small objects, and else spends a third of its time on their memory. The
+// user's own settings come last, and so win.
+func heapTuning() string {
+	const name, ours = "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304:glibc.malloc.mxfast=0:glibc.malloc.tcache_count=1024"
+	return name + "=" + strings.TrimSuffix(ours+":"+os.Getenv(name), ":")
+}

@@ -43,6 +43,10 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 	if functions := j.functionsFile(call); functions != "" {
 		p.env = append(p.env, filter.FunctionsVariable+"="+functions)
 	}
+	if !links {
+		// One thread compiles, so more of the plugin's would only spin and collect.
+		p.env = append(p.env, "GOMAXPROCS=1", heapTuning())
+	}
 	// A process can hold only one copy of the plugin, so one that the call names is left to do the work.
 	if compiles {
 		if !slices.ContainsFunc(call.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-fpass-plugin=") && plugins.IsNamedBy(flag) }) {

@@ -24,7 +24,7 @@ func (j *job) planGCC(call compiler.CCall, p *plan) error {
 	if call.Last("-fsave-optimization-record", "-fno-save-optimization-record") == "-fsave-optimization-record" {
 		return j.collectNamed(call, p, true)
 	}
-	p.after = append(p.after, "-fsave-optimization-record")
+	p.after, p.env = append(p.after, "-fsave-optimization-record"), append(p.env, heapTuning())
 	if hasAuxiliaryOutputs(call) || len(call.Sources()) > 1 && call.Stop != compiler.AtLink {
 		return j.collectNamed(call, p, false)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,8 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/analysis/wording"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A hover has room for this many of each.
@@ -138,11 +139,11 @@ func assumption(assumes string) string {
 }
 
 // codeOrMarkup matches code in backquotes, which stays as it is, or a character that could start markup.
-var codeOrMarkup = regexp.MustCompile("`+[^`]*`+|[`\\\\*<\\[&~#]|\\b_+|_+\\b")
+var codeOrMarkup = pattern.Lazy("`+[^`]*`+|[`\\\\*<\\[&~#]|\\b_+|_+\\b")
 
 // markdown makes a message show as it reads, whatever the user's source put into it.
 func markdown(message string) string {
-	return codeOrMarkup.ReplaceAllStringFunc(wording.Printable(message), func(match string) string {
+	return codeOrMarkup().ReplaceAllStringFunc(wording.Printable(message), func(match string) string {
 		if len(match) > 2 && strings.Count(match, "`") == 2 && match[1] != '`' {
 			return match
 		}

@@ -3,13 +3,14 @@ package lsp
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/remark"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // Code with less of the samples than leastShare is not hot, and an editor is not told of it.
@@ -192,13 +193,13 @@ func (s *snapshot) addCode(h *hotspot, a *result.Annotation, total int64) {
 type shape [sha256.Size]byte
 
 // placed matches the operands that depend on where code and data lie.
-var placed = regexp.MustCompile(`0x[0-9a-f]+( <|\(%rip\))`)
+var placed = pattern.Lazy(`0x[0-9a-f]+( <|\(%rip\))`)
 
 func shapeOf(a *result.Annotation) shape {
 	hash := sha256.New()
 	for _, in := range a.Instructions {
 		if in.Target == 0 {
-			fmt.Fprintln(hash, placed.ReplaceAllString(in.Text, "$1"))
+			fmt.Fprintln(hash, placed().ReplaceAllString(in.Text, "$1"))
 			continue
 		}
 		target := slices.IndexFunc(a.Ranges, func(r remark.Range) bool { return r.Contains(in.Target) })

@@ -76,7 +76,7 @@ func (t *task) expansion(n *node) (string, bool) {
 	for m := range value.All() {
 		at := slices.Index(callee.Parameters(), m.Ref)
 		switch {
-		case m.Begin.Macro || m.End.Macro || m.Is("LambdaExpr", "PredefinedExpr", "StmtExpr", "UnaryExprOrTypeTraitExpr") || m.Is(castKinds[1:]...) && !plainType.MatchString(m.Type.Written):
+		case m.Begin.Macro || m.End.Macro || m.Is("LambdaExpr", "PredefinedExpr", "StmtExpr", "UnaryExprOrTypeTraitExpr") || m.Is(castKinds[1:]...) && !plainType().MatchString(m.Type.Written):
 			return "", false
 		case m.Is("DeclRefExpr") && at >= 0:
 			text, ok := t.argumentText(c.arguments[at], m)

@@ -24,7 +24,7 @@ func (t *task) familiesOf(function *node) ([]family, error) {
 		return []family{{t.unit, []*node{function}}}, nil
 	}
 	word, _, _ := strings.Cut(function.Name, "<")
-	if strings.HasPrefix(word, "operator") && identifier.FindString(word) != word {
+	if strings.HasPrefix(word, "operator") && identifier().FindString(word) != word {
 		word = "operator"
 	}
 	units, err := t.unitsNaming(word)

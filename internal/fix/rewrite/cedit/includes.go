@@ -3,14 +3,15 @@ package cedit
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
-var includeLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)`)
+var includeLine = pattern.Lazy(`(?m)^\x{feff}?[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)`)
 
 // closure returns the user's files that a compile may include, whatever its conditions, and its source.
 // It serves only to choose the units that are worth parsing.
@@ -35,7 +36,7 @@ func (e *Editor) closure(draft *rewrite.Draft, c Compile) []string {
 				return err == nil
 			}
 			files = append(files, path)
-			for _, match := range includeLine.FindAllStringSubmatch(text, -1) {
+			for _, match := range includeLine().FindAllStringSubmatch(text, -1) {
 				if filepath.IsAbs(match[1]) {
 					add(match[1])
 				}

@@ -70,7 +70,7 @@ func isBookkeeping(a access) bool {
 // arePairsAlike reports whether two types are pairs that differ only in const.
 func (t *task) arePairsAlike(a, b *clangast.Type) bool {
 	words := func(typ *clangast.Type) (found []string) {
-		for _, word := range typeWord.FindAllString(typ.Plain, -1) {
+		for _, word := range typeWord().FindAllString(typ.Plain, -1) {
 			switch word {
 			case "const", "std::", "__cxx11::":
 			case "string":

@@ -295,7 +295,7 @@ func loadEarly(t *task) (string, error) {
 		}
 		text := t.quote(load.at)
 		if locals[text] == "" {
-			locals[text] = t.freshName(identifier.FindString(text[:strings.IndexByte(text+"[", '[')]) + "_ahead")
+			locals[text] = t.freshName(identifier().FindString(text[:strings.IndexByte(text+"[", '[')]) + "_ahead")
 			texts, declarations = append(texts, text), append(declarations, t.declaration(load.at.Type, locals[text], text, true))
 		}
 		t.replace(load.at, locals[text])

@@ -3,10 +3,11 @@ package cedit
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/whyopt/whyopt/internal/program/clangast"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // isOnlyRead reports whether an object's use means the same if the object is const.
@@ -28,13 +29,13 @@ func (u *unit) isOnlyRead(n *node) bool {
 	case parent.Is("VarDecl") && parent.Has(clangast.Implicit) && parent.Parent.Parent.Is("CXXForRangeStmt"):
 		element := partsOf(parent.Parent.Parent).element.Inner[0]
 		isCopied := element.Type.Class != clangast.Reference && u.isInert(element.Type)
-		return (n.Type.Class == clangast.Array || u.isStandard(n.Type, containers...) && !vectorOfBool.MatchString(n.Type.Plain)) && (isCopied || element.Is("VarDecl") && u.areOnlyRead(element) ||
+		return (n.Type.Class == clangast.Array || u.isStandard(n.Type, containers...) && !vectorOfBool().MatchString(n.Type.Plain)) && (isCopied || element.Is("VarDecl") && u.areOnlyRead(element) ||
 			element.Init() != nil && unwrapped(element.Init()).Type.Const)
 	}
 	return false
 }
 
-var vectorOfBool = regexp.MustCompile(`vector<bool\b`)
+var vectorOfBool = pattern.Lazy(`vector<bool\b`)
 
 // isLookup reports whether a call of a container's method has a const twin, and its result is only read.
 func (u *unit) isLookup(n *node) bool {
@@ -43,7 +44,7 @@ func (u *unit) isLookup(n *node) bool {
 		return u.isOnlyReadThrough(n)
 	}
 	if c.isMethodOf(containers, "begin", "end", "find", "lower_bound", "upper_bound") {
-		return !vectorOfBool.MatchString(bare(c.object).Type.Plain) && u.isOnlyReadBy(n)
+		return !vectorOfBool().MatchString(bare(c.object).Type.Plain) && u.isOnlyReadBy(n)
 	}
 	return (c.isMethodOf(sequences, "operator[]", "front", "back") || c.isMethodOf(containers, "at")) && n.Has(clangast.LValue) && u.isOnlyRead(n)
 }

@@ -1,12 +1,13 @@
 package cedit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
 	"github.com/whyopt/whyopt/internal/program/csource"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A source is one version of a file, as tokens.
@@ -84,18 +85,18 @@ func (s *source) lineEnd(offset int) (end int, ok bool) {
 	return offset, false
 }
 
-var directiveLine = regexp.MustCompile(`\n[ \t]*#[ \t]*(\w+)`)
+var directiveLine = pattern.Lazy(`\n[ \t]*#[ \t]*(\w+)`)
 
 // hasDirectives reports whether a directive stands between two offsets, other than those allowed.
 func (s *source) hasDirectives(start, end int, allowed ...string) bool {
-	return slices.ContainsFunc(directiveLine.FindAllStringSubmatch(s.text[start:end], -1), func(match []string) bool { return !slices.Contains(allowed, match[1]) })
+	return slices.ContainsFunc(directiveLine().FindAllStringSubmatch(s.text[start:end], -1), func(match []string) bool { return !slices.Contains(allowed, match[1]) })
 }
 
-var pragmaLines = regexp.MustCompile(`(?:\n[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*(?:\n[ \t]*//.*)*)+\s*$`)
+var pragmaLines = pattern.Lazy(`(?:\n[ \t]*#[ \t]*pragma(?:.*\\\r?\n)*.*(?:\n[ \t]*//.*)*)+\s*$`)
 
 // pragmasBefore returns the lines of pragmas that lead to the token at an offset.
 func (s *source) pragmasBefore(offset int) string {
-	return strings.TrimPrefix(pragmaLines.FindString(s.text[s.token(s.tokenFrom(offset)-1).End:offset]), "\n")
+	return strings.TrimPrefix(pragmaLines().FindString(s.text[s.token(s.tokenFrom(offset)-1).End:offset]), "\n")
 }
 
 // step returns what the file adds to its indentation for a level, near an offset.

@@ -1,13 +1,14 @@
 package cedit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // caseChange matches a call of toupper or tolower, which may be macros, and gives its operand.
-var caseChange = regexp.MustCompile(`^(?:\(char\))?(?:std::)?(to(?:upper|lower))\((?:\(unsignedchar\))?(.*)\)$`)
+var caseChange = pattern.Lazy(`^(?:\(char\))?(?:std::)?(to(?:upper|lower))\((?:\(unsignedchar\))?(.*)\)$`)
 
 // isLengthOfString reports whether an access is that of the strlen which bounds the loop, and the loop
 // only puts characters other than zero in the place of some that it has.
@@ -29,7 +30,7 @@ func (z *localizer) leavesCharacter(store *node) bool {
 		return false
 	}
 	target, given := z.quote(store.Inner[0]), z.all.values[bare(store.Last())]
-	if change := caseChange.FindStringSubmatch(strings.ReplaceAll(z.quote(store.Last()), " ", "")); change != nil {
+	if change := caseChange().FindStringSubmatch(strings.ReplaceAll(z.quote(store.Last()), " ", "")); change != nil {
 		return store.Op == "=" && change[2] == target && z.source.count(change[1], 0, int(outermost(store).Begin.Offset)) == 0
 	}
 	if _, isKnown := z.all.values[bare(store.Last())]; !isKnown || !given.isConstant() {

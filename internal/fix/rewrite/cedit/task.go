@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,8 @@ import (
 	"github.com/whyopt/whyopt/internal/program/clangast"
 	"github.com/whyopt/whyopt/internal/program/csource"
 	"github.com/whyopt/whyopt/remark"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A task is the planning of one edit in one instantiation of a function. Its methods that quote or
@@ -302,7 +303,7 @@ func (t *task) insert(path string, offset int, text string) {
 	t.change(rewrite.Span{File: path, Start: offset, End: offset}, text)
 }
 
-var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+var identifier = pattern.Lazy(`[A-Za-z_]\w*`)
 
 // freshName returns the first of some names that means nothing in the function, or else a variant of the last.
 func (t *task) freshName(wishes ...string) string {
@@ -337,8 +338,8 @@ var reserved = strings.Fields(`auto bool break case char class const default del
 // nameFor returns a fresh name for the value of an expression, with a suffix if that is needed.
 func (t *task) nameFor(text, suffix string) string {
 	var words []string
-	for _, word := range identifier.FindAllString(text, -1) {
-		if word = strings.Trim(strings.TrimPrefix(word, "m_"), "_"); word != "this" && word != "std" && word != "" && identifier.FindString(word) == word {
+	for _, word := range identifier().FindAllString(text, -1) {
+		if word = strings.Trim(strings.TrimPrefix(word, "m_"), "_"); word != "this" && word != "std" && word != "" && identifier().FindString(word) == word {
 			words = append(words, word)
 		}
 	}
@@ -356,7 +357,7 @@ func (t *task) nameFor(text, suffix string) string {
 var (
 	// Clang's own names for the types of sizeof and of a difference of pointers.
 	builtinAliases = strings.NewReplacer("__size_t", "size_t", "__ptrdiff_t", "long", "__signed_size_t", "long")
-	plainType      = regexp.MustCompile(`^(?:(?:const|unsigned|signed|long|short|char|int|float|double|bool) ?|(?:std::)?(?:u?int\d+_t|size_t|ptrdiff_t) ?|\*)+$`)
+	plainType      = pattern.Lazy(`^(?:(?:const|unsigned|signed|long|short|char|int|float|double|bool) ?|(?:std::)?(?:u?int\d+_t|size_t|ptrdiff_t) ?|\*)+$`)
 )
 
 // typeName returns a type as the function can spell it, less its qualifiers, or "auto".
@@ -366,7 +367,7 @@ func (t *task) typeName(typ *clangast.Type) string {
 		name = typ.Plain
 	}
 	switch {
-	case t.command.CXX && (isInstantiation(outermost(t.function)) || isInstantiation(t.function) || !plainType.MatchString(name)):
+	case t.command.CXX && (isInstantiation(outermost(t.function)) || isInstantiation(t.function) || !plainType().MatchString(name)):
 		if slices.ContainsFunc(t.command.Flags, func(flag string) bool { return strings.HasSuffix(flag, "++98") || strings.HasSuffix(flag, "++03") }) {
 			t.fail(errors.New("the type cannot be written before C++11"))
 		}

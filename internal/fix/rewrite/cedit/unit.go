@@ -1,11 +1,12 @@
 package cedit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/clangast"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A unit is a translation unit, with what has been worked out about it. It is not safe for concurrent use.
@@ -123,7 +124,7 @@ var (
 )
 
 // A name in a type's text, with the :: that follows it if it is a scope.
-var typeWord = regexp.MustCompile(`\(unnamed[^)]*\)|\(anonymous[^)]*\)|\b[A-Za-z_]\w*(?:::)?`)
+var typeWord = pattern.Lazy(`\(unnamed[^)]*\)|\(anonymous[^)]*\)|\b[A-Za-z_]\w*(?:::)?`)
 
 // isInert reports whether a copy of an object differs from it only by its address: making and
 // destroying one runs none of the user's code, and a const one cannot change.
@@ -136,7 +137,7 @@ func (u *unit) isInert(t *clangast.Type) bool {
 		return true
 	}
 	// The arguments of a template are among the words.
-	return !slices.ContainsFunc(typeWord.FindAllString(t.Plain, -1), func(word string) bool {
+	return !slices.ContainsFunc(typeWord().FindAllString(t.Plain, -1), func(word string) bool {
 		if strings.HasPrefix(word, "(") {
 			word = ""
 		}
@@ -184,6 +185,6 @@ func (u *unit) isInertRecord(record *node) bool {
 		}
 		parameters := member.Parameters()
 		return member.Is("CXXConstructorDecl") && isWritten && len(parameters) > 0 && parameters[0].Type.Class == clangast.Reference &&
-			(!record.Has(clangast.TriviallyCopyable) && slices.Contains(typeWord.FindAllString(parameters[0].Type.Plain, -1), record.Name))
+			(!record.Has(clangast.TriviallyCopyable) && slices.Contains(typeWord().FindAllString(parameters[0].Type.Plain, -1), record.Name))
 	})
 }

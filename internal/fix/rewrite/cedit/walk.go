@@ -175,7 +175,7 @@ func (w *walker) follow(p place) place {
 
 // ownsAll reports whether a type is a container from which pointers lead only to memory of its own.
 func (u *unit) ownsAll(typ *clangast.Type) bool {
-	return u.isStandard(typ, containers...) && !strings.ContainsAny(typ.Plain, "*&") && !slices.ContainsFunc(typeWord.FindAllString(typ.Plain, -1), func(word string) bool {
+	return u.isStandard(typ, containers...) && !strings.ContainsAny(typ.Plain, "*&") && !slices.ContainsFunc(typeWord().FindAllString(typ.Plain, -1), func(word string) bool {
 		return !strings.HasSuffix(word, "::") && u.holdsPointers(&clangast.Type{Plain: word, Class: clangast.Named}, 0)
 	})
 }

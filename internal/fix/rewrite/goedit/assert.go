@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // methodSymbol matches the symbol of a method of a type without parameters: its package, type and name.
-var methodSymbol = regexp.MustCompile(`^(.+)\.(?:\(\*)?(\w+)\)?\.(\w+)$`)
+var methodSymbol = pattern.Lazy(`^(.+)\.(?:\(\*)?(\w+)\)?\.(\w+)$`)
 
 // assertType gives a loop a copy for the type that an interface usually holds, in which the calls
 // are direct. The task's argument is the symbol of the method that they reach.
 func assertType(t *task) (string, error) {
-	parts := methodSymbol.FindStringSubmatch(t.argument)
+	parts := methodSymbol().FindStringSubmatch(t.argument)
 	if parts == nil {
 		return "", errors.New("the call's target is no method of a plain type")
 	}

@@ -9,19 +9,21 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 const number = `(?:[ui](?:8|16|32|64|128|size)|f32|f64|bool)`
 
 // The types that edits know, as compact spells them. Only a shared vector keeps its length.
 var (
-	sliceType       = regexp.MustCompile(`^& (?:'\w+ )?(?:(?:mut )?\[ [^;]+ \]|Vec < .+ >)$`)
-	numbersType     = regexp.MustCompile(`^& (?:'\w+ )?(?:\[ ` + number + ` \]|Vec < ` + number + ` >)$`)
-	changingType    = regexp.MustCompile(`^& (?:'\w+ )?mut \[ ` + number + ` \]$`)
-	valueMethod     = regexp.MustCompile(`^(?:(?:wrapping|saturating)_\w+|min|max|abs)$`)
-	vectorType      = regexp.MustCompile(`^& (?:'\w+ )?mut Vec < .+ >$`)
-	floatDeclared   = regexp.MustCompile(`^let mut \w+ (?:: f(?:32|64) = .+|= -? ?\d+\.\d+(?:_?f(?:32|64))?|= 0_?f(?:32|64)) ;$`)
-	scaledSubscript = regexp.MustCompile(`^(?:(\d+) \* (\w+)|(\w+) \* (\d+)|(\w+))(?: \+ (\d+))?$`)
+	sliceType       = pattern.Lazy(`^& (?:'\w+ )?(?:(?:mut )?\[ [^;]+ \]|Vec < .+ >)$`)
+	numbersType     = pattern.Lazy(`^& (?:'\w+ )?(?:\[ ` + number + ` \]|Vec < ` + number + ` >)$`)
+	changingType    = pattern.Lazy(`^& (?:'\w+ )?mut \[ ` + number + ` \]$`)
+	valueMethod     = pattern.Lazy(`^(?:(?:wrapping|saturating)_\w+|min|max|abs)$`)
+	vectorType      = pattern.Lazy(`^& (?:'\w+ )?mut Vec < .+ >$`)
+	floatDeclared   = pattern.Lazy(`^let mut \w+ (?:: f(?:32|64) = .+|= -? ?\d+\.\d+(?:_?f(?:32|64))?|= 0_?f(?:32|64)) ;$`)
+	scaledSubscript = pattern.Lazy(`^(?:(\d+) \* (\w+)|(\w+) \* (\d+)|(\w+))(?: \+ (\d+))?$`)
 )
 
 // A count is a loop whose counter goes from zero to below a bound that nothing changes.
@@ -37,8 +39,8 @@ func (t *task) count() (c count, err error) {
 	c.counter = t.compact(c.pattern)
 	bound, fromZero := strings.CutPrefix(t.compact(c.walked), "0 .. ")
 	slice, isLength := strings.CutSuffix(bound, " . len ( )")
-	if !fromZero || !word.MatchString(c.counter) || t.isBound(c.body, c.counter) ||
-		!(isLength && sliceType.MatchString(t.declaredType(t.function, slice))) && t.declaredType(t.function, bound) != "usize" {
+	if !fromZero || !word().MatchString(c.counter) || t.isBound(c.body, c.counter) ||
+		!(isLength && sliceType().MatchString(t.declaredType(t.function, slice))) && t.declaredType(t.function, bound) != "usize" {
 		return c, errors.New("the loop does not count from zero to a parameter, or to the length of a slice that is one")
 	}
 	c.bound = t.quote(run{c.walked.first + 2, c.walked.end})
@@ -78,10 +80,10 @@ func checkOnce(t *task) (string, error) {
 	always := map[string]bool{}
 	for i := c.body.first; i < c.body.end; i++ {
 		name, subscript := t.token(i).text, run{i + 2, t.token(i + 1).partner}
-		if !t.is(i+1, "[") || t.is(i-1, ".", "::") || !sliceType.MatchString(t.declaredType(t.function, name)) {
+		if !t.is(i+1, "[") || t.is(i-1, ".", "::") || !sliceType().MatchString(t.declaredType(t.function, name)) {
 			continue
 		}
-		parts := scaledSubscript.FindStringSubmatch(t.compact(subscript))
+		parts := scaledSubscript().FindStringSubmatch(t.compact(subscript))
 		if parts == nil || parts[2]+parts[3]+parts[5] != c.counter || name+".len()" == c.bound {
 			continue
 		}
@@ -98,7 +100,7 @@ func checkOnce(t *task) (string, error) {
 		}
 		// A slice may lack the end of its last group, unless the loop reads that too.
 		always[test] = always[test] || offset == scale-1 && t.isUnconditional(c.loop, i)
-		if scale == 1 && !t.isUnconditional(c.loop, i) && numbersType.MatchString(t.declaredType(t.function, name)) && !t.is(i-1, "&") && !t.is(subscript.end+1, ".") {
+		if scale == 1 && !t.isUnconditional(c.loop, i) && numbersType().MatchString(t.declaredType(t.function, name)) && !t.is(i-1, "&") && !t.is(subscript.end+1, ".") {
 			early = append(early, run{i, subscript.end + 1})
 		}
 	}
@@ -138,12 +140,12 @@ func checkOnce(t *task) (string, error) {
 func (t *task) oldValues(c count) (reads []run) {
 	name := t.token(c.body.first).text
 	element := name + " [ " + c.counter + " ]"
-	if len(t.statements(c.body)) != 1 || c.bound != name+".len()" || !strings.HasPrefix(t.compact(c.body), element+" = ") || !changingType.MatchString(t.declaredType(t.function, name)) {
+	if len(t.statements(c.body)) != 1 || c.bound != name+".len()" || !strings.HasPrefix(t.compact(c.body), element+" = ") || !changingType().MatchString(t.declaredType(t.function, name)) {
 		return nil
 	}
 	for _, i := range t.uses(c.body, name)[1:] {
 		read := run{i, i + 4}
-		isValue := t.is(read.end, "}", ")", ";", "+", "-", "*", "/", "^", "as") || t.is(read.end, ".") && valueMethod.MatchString(t.token(read.end+1).text)
+		isValue := t.is(read.end, "}", ")", ";", "+", "-", "*", "/", "^", "as") || t.is(read.end, ".") && valueMethod().MatchString(t.token(read.end+1).text)
 		if t.compact(read) != element || !isValue || t.is(i-1, "&", "mut", "(", "match", "=") {
 			return nil
 		}
@@ -184,7 +186,7 @@ func reserve(t *task) (string, error) {
 		return strings.HasPrefix(t.compact(declaration), "let mut "+name+" ") && strings.HasSuffix(t.compact(declaration), value)
 	})
 	switch {
-	case !isNew && !vectorType.MatchString(t.declaredType(t.function, name)) || t.isBound(c.body, name) || name == c.counter:
+	case !isNew && !vectorType().MatchString(t.declaredType(t.function, name)) || t.isBound(c.body, name) || name == c.counter:
 		return "", fmt.Errorf("`%s` is not plainly a Vec", name)
 	case at == len(statements)-1 && len(t.uses(c.body, name)) == 1 && !t.isConst() && !t.has(push, "&"):
 		t.replace(run{c.keyword, c.body.first}, name+".extend(("+t.quote(c.walked)+").map(|"+c.counter+"| {")
@@ -229,7 +231,7 @@ const lanes = 8
 func sumInLanes(t *task) (string, error) {
 	c, notCounted := t.count()
 	walked := strings.TrimSuffix(t.compact(c.walked), " . iter ( )")
-	if notCounted != nil && (c.keyword == 0 || !sliceType.MatchString(t.declaredType(t.function, walked)) || strings.Contains(t.declaredType(t.function, walked), "mut")) {
+	if notCounted != nil && (c.keyword == 0 || !sliceType().MatchString(t.declaredType(t.function, walked)) || strings.Contains(t.declaredType(t.function, walked), "mut")) {
 		return "", notCounted
 	}
 	statements := t.statements(c.body)
@@ -239,7 +241,7 @@ func sumInLanes(t *task) (string, error) {
 	sum := statements[len(statements)-1]
 	name := t.token(sum.first).text
 	declaration, ok := t.previous(c.loop, name)
-	if !t.is(sum.first+1, "+=") || len(t.uses(c.whole(), name)) != 1 || !ok || !t.is(declaration.first+2, name) || !floatDeclared.MatchString(t.compact(declaration)) {
+	if !t.is(sum.first+1, "+=") || len(t.uses(c.whole(), name)) != 1 || !ok || !t.is(declaration.first+2, name) || !floatDeclared().MatchString(t.compact(declaration)) {
 		return "", errors.New("the loop does not end by adding to a floating-point variable that is declared before it, and not otherwise used")
 	}
 	parts, lane, chunk := t.freshName(name+"_lanes"), t.freshName("lane"), t.freshName("chunk")

@@ -2,9 +2,10 @@ package rustedit
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A token is a word, a literal or an operator outside comments.
@@ -21,9 +22,9 @@ type source struct {
 }
 
 var (
-	lexeme   = regexp.MustCompile(`^(?:[bc]?"(?:[^"\\]|\\(?s:.))*"|b?'(?:[^'\\]|\\.[^']*)'|'\w+|\d\w*(?:\.\d\w*)?|(?:r#)?[\w\P{ASCII}]+|\.\.=|\.\.|::|->|=>|&&|\|\||<<=|>>=|[-+*/%^&|=!<>]=|(?s:.))`)
-	rawStart = regexp.MustCompile(`^[bc]?r(#*)"`)
-	word     = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+	lexeme   = pattern.Lazy(`^(?:[bc]?"(?:[^"\\]|\\(?s:.))*"|b?'(?:[^'\\]|\\.[^']*)'|'\w+|\d\w*(?:\.\d\w*)?|(?:r#)?[\w\P{ASCII}]+|\.\.=|\.\.|::|->|=>|&&|\|\||<<=|>>=|[-+*/%^&|=!<>]=|(?s:.))`)
+	rawStart = pattern.Lazy(`^[bc]?r(#*)"`)
+	word     = pattern.Lazy(`^[a-z_][a-z0-9_]*$`)
 )
 
 func lex(text string) *source {
@@ -34,8 +35,8 @@ func lex(text string) *source {
 			at += n
 			continue
 		}
-		n := len(lexeme.FindString(rest))
-		if raw := rawStart.FindStringSubmatch(rest); raw != nil {
+		n := len(lexeme().FindString(rest))
+		if raw := rawStart().FindStringSubmatch(rest); raw != nil {
 			body, _, _ := strings.Cut(rest[len(raw[0]):], `"`+raw[1])
 			n = min(len(raw[0])+len(body)+1+len(raw[1]), len(rest))
 		}
@@ -195,7 +196,7 @@ func (s *source) loopAt(f function, at int) (found loop, _ error) {
 		return found, errors.New("the loop is no plain statement")
 	}
 	for open := s.token(found.keyword).parent; open > f.keyword; open = s.token(open).parent {
-		if s.is(open-1, "!") && word.MatchString(s.token(open-2).text) {
+		if s.is(open-1, "!") && word().MatchString(s.token(open-2).text) {
 			return found, errors.New("the loop is inside a macro")
 		}
 	}
@@ -205,7 +206,7 @@ func (s *source) loopAt(f function, at int) (found loop, _ error) {
 // mayLeave reports whether a run has a jump, or a macro that might hide one.
 func (s *source) mayLeave(r run) bool {
 	for i := r.first; i < r.end; i++ {
-		if s.is(i, "!") && s.is(i+1, "(", "[", "{") && word.MatchString(s.token(i-1).text) && !s.is(i-1, "if", "while", "match", "in", "return", "debug_assert", "debug_assert_eq") {
+		if s.is(i, "!") && s.is(i+1, "(", "[", "{") && word().MatchString(s.token(i-1).text) && !s.is(i-1, "if", "while", "match", "in", "return", "debug_assert", "debug_assert_eq") {
 			return true
 		}
 	}
