@@ -2,6 +2,7 @@ package toolchain_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,9 @@ func TestCargo(t *testing.T) {
 			t.Errorf("said %q", stderr)
 		}
 		p.wantRemarks("target/release/app", carried, "main.rs", "lib.rs")
+		if listed := p.run(p.whyopt, "list", "--json", "target/release/app"); carried && regexp.MustCompile(`"file":"[^/"][^"]*\.rs"`).MatchString(listed) {
+			t.Error("a file is named without the folder of its crate")
+		}
 		if got := p.run("target/release/app"); got != "7\n" {
 			t.Errorf("printed %q", got)
 		}

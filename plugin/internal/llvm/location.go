@@ -9,7 +9,11 @@ package llvm
 */
 import "C"
 
-import "github.com/whyopt/whyopt/remark"
+import (
+	"strings"
+
+	"github.com/whyopt/whyopt/remark"
+)
 
 // A Location is what an llvm::DILocation holds.
 type Location struct{ c C.WhyLocation }
@@ -40,7 +44,8 @@ func (m Metadata) Declaration() remark.Location {
 	return remark.Location{File: name, Line: uint32(C.LLVMDISubprogramGetLine(m.ref))}
 }
 
-// File returns the name of a DIFile, and the directory that it is relative to.
+// File returns the name of a DIFile, and the directory that it is relative to. A Rust source's name
+// has that folder already, since those of different crates are alike.
 func (m Metadata) File() (name, directory string) {
 	if m.IsNil() {
 		return "", ""
@@ -49,5 +54,8 @@ func (m Metadata) File() (name, directory string) {
 	data := C.LLVMDIFileGetFilename(m.ref, &size)
 	name = view(data, size)
 	data = C.LLVMDIFileGetDirectory(m.ref, &size)
-	return name, view(data, size)
+	if directory = view(data, size); strings.HasSuffix(name, ".rs") && name[0] != '/' && directory != "" {
+		name = directory + "/" + name
+	}
+	return name, directory
 }

@@ -2,27 +2,47 @@
 #pragma once
 
 #include "shim.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include <mutex>
 
 namespace whyopt {
 using namespace llvm;
 
 inline WhyString describe(StringRef S) { return {S.data(), S.size()}; }
 
+// rustc names a file from the folder of its own crate, so each crate of a program may have a
+// src/lib.rs. Such a name is given with its folder, as Metadata.File does.
+inline bool needsFolder(StringRef Name) { return Name.ends_with(".rs") && !Name.starts_with("/"); }
+
+// lasting returns a copy that is never freed.
+inline StringRef lasting(const Twine &Path) {
+  static auto *Paths = new StringSet<>;
+  static std::mutex Guard;
+  SmallString<128> Buffer;
+  std::lock_guard<std::mutex> Lock(Guard);
+  return Paths->insert(Path.toStringRef(Buffer)).first->getKey();
+}
+
 inline WhyPlace describe(const DiagnosticLocation &L) {
   if (!L.isValid())
     return {};
-  return {describe(L.getRelativePath()), L.getLine(), L.getColumn()};
+  StringRef Name = L.getRelativePath();
+  return {describe(needsFolder(Name) ? lasting(L.getAbsolutePath()) : Name), L.getLine(), L.getColumn()};
 }
 
 inline WhyLocation describe(const DILocation *L) {
   if (!L)
     return {};
+  StringRef Name = L->getFilename();
+  if (needsFolder(Name) && !L->getDirectory().empty())
+    Name = lasting(L->getDirectory() + "/" + Name);
   return {wrap(L), wrap(L->getScope()->getSubprogram()), wrap(L->getInlinedAt()),
-          WhyPlace{describe(L->getFilename()), L->getLine(), L->getColumn()}};
+          WhyPlace{describe(Name), L->getLine(), L->getColumn()}};
 }
 
 inline WhyInstruction describe(const Instruction &I, WhyLineage Lineage) {
