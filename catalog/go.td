@@ -72,7 +72,8 @@ def Escapes : GoRemark<"Escapes", "*", Missed, "%{Value} escapes to heap%*[; %{F
              "no caller needs a separate object that others share">,
     RemedyIf<"Sink", "fmt.", "pass it to a function that takes its own type and keeps no pointer, such as strconv.AppendInt in place of fmt">,
     RemedyIf<"Sink", "(captured by a closure)", "pass it to the function literal as an argument">,
-    Remedy<"allocate it once before the loop and use it again", "nothing keeps it from one iteration to the next">];
+    Remedy<"allocate it once before the loop and use it again", "nothing keeps it from one iteration to the next">,
+    Remedy<"if each must stay, take them from a slice that is allocated many at a time", "they become garbage at about the same time">];
 }
 
 def EscapeVerdict : GoRemark<"EscapeVerdict", "escape", Missed, "escape", [],

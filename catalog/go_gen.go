@@ -82,6 +82,7 @@ var kindsOfGo = []Kind{
 			{Message: "pass it to a function that takes its own type and keeps no pointer, such as strconv.AppendInt in place of fmt", IfKey: "Sink", IfContains: "fmt."},
 			{Message: "pass it to the function literal as an argument", IfKey: "Sink", IfContains: "(captured by a closure)"},
 			{Message: "allocate it once before the loop and use it again", Assumes: "nothing keeps it from one iteration to the next"},
+			{Message: "if each must stay, take them from a slice that is allocated many at a time", Assumes: "they become garbage at about the same time"},
 		},
 	},
 	{

@@ -113,7 +113,7 @@ var kindsOfInline = []Kind{
 		Explanation: "The callee is only declared in this module. Besides the call itself, the optimizer must assume that it reads and writes all memory that it could reach. For a function of libc or of another shared library this is normal, and link-time optimization does not change it.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"own-callee"}, Message: "define %{Callee} in a header, or build both files with -flto=thin", Assumes: "%{Callee} is small, and is your own code rather than a shared library's"},
-			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline]`, so that other crates can inline it", Action: "always-inline"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline]`, so that other crates and codegen units can inline it", Action: "always-inline"},
 			{Flags: []string{"-Clto=fat"}, Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "build with -Clto=fat", Assumes: "a slower link is acceptable"},
 		},
 	},

@@ -78,7 +78,7 @@ var kindsOfWhyoptControl = []Kind{
 		Explanation: "A call works on one element at a time. The vectorizer needs its body in the loop, or a vector version of the function.",
 		Remedies: []Remedy{
 			{Flags: []string{"-flto"}, Languages: []string{"c", "c++"}, Message: "build with -flto, or move `%{Callee}` to a header", Assumes: "its source is part of the build", IfKey: "Reason", IfContains: "another file"},
-			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline]`, so that other crates can inline it", Action: "always-inline", IfKey: "Reason", IfContains: "another file"},
+			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline]`, so that other crates and codegen units can inline it", Action: "always-inline", IfKey: "Reason", IfContains: "another file"},
 			{Flags: []string{"-Clto=fat"}, Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "build with -Clto=fat", Assumes: "a slower link is acceptable", IfKey: "Reason", IfContains: "another file"},
 			{Languages: []string{"c", "c++"}, Premises: []string{"own-callee"}, Message: "mark `%{Callee}` always_inline", Assumes: "larger code is acceptable", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},
 			{Languages: []string{"rust"}, Premises: []string{"own-callee"}, Message: "mark the callee `#[inline(always)]`", Action: "always-inline", IfKey: "Reason", IfContains: "inliner"},

@@ -159,6 +159,7 @@ def LibraryTime : OptRemark<"LibraryTime", Analysis, "%{Percent}%% of this hotsp
   let Explanation = [{
   The samples fell in a shared library, Go's standard library or the kernel, and their stacks lead
   back to this call. The callee is not yours to change, so the gain is in calling it less often.}];
+  let Remedies = [Remedy<"call it less often: give it more at a time, keep its results, or settle the usual case without it">];
 }
 
 }

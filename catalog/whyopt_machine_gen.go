@@ -221,5 +221,8 @@ var kindsOfWhyoptMachine = []Kind{
 		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"call"},
 		Rule:        Rule{Anchor: "call", Decides: false},
 		Explanation: "The samples fell in a shared library, Go's standard library or the kernel, and their stacks lead back to this call. The callee is not yours to change, so the gain is in calling it less often.",
+		Remedies: []Remedy{
+			{Message: "call it less often: give it more at a time, keep its results, or settle the usual case without it"},
+		},
 	},
 }

@@ -44,7 +44,7 @@ defvar RustReslice = InRust<Remedy<"before the loop, cut the slices to one lengt
 defvar RustPartialSums = InRust<Remedy<"keep eight partial results, over `chunks_exact(8)`, and combine them after the loop",
   "", [], "reassociate">>;
 defvar RustRelease = InRust<Remedy<"build with -Copt-level=3, the default of cargo's --release", "larger code is acceptable", ["-Copt-level=3"]>>;
-defvar RustInline = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline]`, so that other crates can inline it", "", [], "always-inline">>>;
+defvar RustInline = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline]`, so that other crates and codegen units can inline it", "", [], "always-inline">>>;
 defvar RustLinkTime = InRust<Remedy<"build with -Clto=fat", "a slower link is acceptable", ["-Clto=fat"]>>;
 defvar RustInlineAlways = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline(always)]`", "", [], "always-inline">>>;
 defvar RustAllowInlining = Given<"own-callee", InRust<Remedy<"remove `#[inline(never)]` from the callee", "the reason for it no longer holds">>>;

@@ -11,6 +11,7 @@ import (
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/language/routine"
+	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -240,6 +241,10 @@ func (s *study) trailOf(in *code.Instruction) (trail routine.Trail, at remark.Lo
 	if in.IsCall() {
 		if callee := s.libraryCallee(in); s.isLibrary(callee) {
 			trail.Callees, trail.Calls = []string{callee}, routine.JobOf(callee)
+			// A function of the standard library that ends with a jump there leaves no frame of its own.
+			if between := s.calledBy(in); between != nil && between.Symbol != callee && isStandard(s.definitionOf(between)) {
+				trail.Frames = append(trail.Frames, routine.Frame{File: s.definitionOf(between).File, Name: symname.Own(between.Symbol)})
+			}
 		}
 	}
 	climb := func(from *code.Instruction) bool {

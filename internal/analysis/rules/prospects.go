@@ -121,7 +121,7 @@ func (s *study) weighSearch(d *draft, trips float64, ended bool) {
 	}
 	d.bare, d.phrases = true, []phrase{func(text string) remark.Record { search.Text = text; return search.Record() }}
 	switch d.weight = partial; {
-	case s.partOfPass(each((*code.Instruction).IsCall, 1)) > 0:
+	case s.partOfPass(each((*code.Instruction).IsCall, 1)) > 0, ended && trips < shortLoop:
 		d.weight = remote
 	case ended && trips < longSearch:
 		d.weight = suspected

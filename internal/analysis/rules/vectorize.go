@@ -70,6 +70,10 @@ func (s *study) notVectorized() []*draft {
 	items := s.take(func(it *item) bool {
 		return it.inFamily(vectorizeFamily) || it.has("alias") || it.has("vectorize") && it.isLoop()
 	})
+	if s.isVectorByHand() {
+		s.hidden.Routine += len(items)
+		return nil
+	}
 	if d := s.splitByHand(items); d != nil {
 		return []*draft{d}
 	}
@@ -105,6 +109,22 @@ func (s *study) notVectorized() []*draft {
 		s.tellRefusals(d)
 	}
 	return []*draft{d}
+}
+
+// isVectorByHand reports whether a loop is made of vector instructions that no vectorizer put there.
+// The vectorizer refuses such a loop too, which is no loss.
+func (s *study) isVectorByHand() bool {
+	const mostly = 0.4
+	if s.hotspot == nil || slices.ContainsFunc(s.ties, func(tie join.Tie) bool {
+		return tie.Kind != nil && tie.Record.Outcome == remark.Passed && slices.Contains(tie.Kind.Tags, "vectorize")
+	}) {
+		return false
+	}
+	// Vectors also copy and clear scalar data.
+	computes := func(in *code.Instruction) bool {
+		return in.Class.Has(code.Vector) && in.Class&(code.Load|code.Store) == 0
+	}
+	return len(s.instructions(computes)) > 1 && s.partOfPass(each(func(in *code.Instruction) bool { return in.Class.Has(code.Vector) }, 1)) >= mostly
 }
 
 // splitByHand tells of a sum that is split by hand, in place of the refusal to split it, if nothing

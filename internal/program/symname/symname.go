@@ -44,6 +44,12 @@ func Short(symbol string) string {
 	return name
 }
 
+// Own is Short with none of the scopes.
+func Own(symbol string) string {
+	scopes := scopesOf(symbol)
+	return strings.Join(scopes[max(len(scopes)-1, 0):], "")
+}
+
 // Qualified is Short with all of the scopes.
 func Qualified(symbol string) string { return strings.Join(scopesOf(symbol), "::") }
 

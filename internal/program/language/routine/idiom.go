@@ -167,7 +167,7 @@ var signs = []sign{
 	{idiom: Fill, callees: "memset bzero __memset_chk runtime.memclr* runtime.duffzero"},
 	{idiom: Compare, callees: "memcmp bcmp strcmp strncmp strcasecmp strncasecmp strcoll std::basic_string::compare runtime.memequal runtime.cmpstring bytealg.Compare"},
 	{idiom: Length, callees: "strlen strnlen wcslen strcat strncat __strcat_chk"},
-	{idiom: Scan, callees: "memchr memrchr memmem strchr strrchr strstr strspn strcspn strpbrk strtok strtok_r std::basic_string::find* strings.Index* bytes.Index* bytealg.Index* stringslite.Index*"},
+	{idiom: Scan, callees: "memchr memrchr memmem strchr strrchr strstr strspn strcspn strpbrk strtok strtok_r std::basic_string::find* strings.*Index* bytes.*Index* bytealg.Index* stringslite.Index*"},
 	{idiom: Case, callees: "tolower toupper towlower towupper isalpha isalnum isspace isupper islower ispunct __ctype_*_loc"},
 	{idiom: Math, callees: mathNames() + " math.Pow math.pow math.Exp math.archExp math.Log math.log math.Sin math.sin math.Cos math.cos math.Mod math.mod math.atan* math.tan*"},
 	{idiom: WideDivision, callees: "__udivti3 __umodti3 __divti3 __modti3 __udivmodti4"},
