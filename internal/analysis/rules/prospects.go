@@ -27,10 +27,6 @@ var byObstacles = [...]weight{direct, direct, modelled, remote}
 // may reorder them.
 func (s *study) prospects(d *draft) {
 	w, items := s.waits, d.items
-	causes := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !it.isCause() })
-	anyHas := func(tags ...string) bool {
-		return slices.ContainsFunc(causes, func(it *item) bool { return it.has(tags...) })
-	}
 	obstacles := map[*catalog.Kind]bool{}
 	for _, it := range items {
 		if it.isObstacle() {
@@ -41,11 +37,6 @@ func (s *study) prospects(d *draft) {
 	if s.hotspot == nil {
 		return
 	}
-	explain := func(wait *bound.Wait, share float64) {
-		if d.saves += share; share > 0 {
-			d.explains = append(d.explains, wait)
-		}
-	}
 	trips, ended := s.trips()
 	serial := slices.IndexFunc(items, func(it *item) bool { return it.has("serial") })
 	isShort := ended && trips < shortLoop
@@ -54,7 +45,7 @@ func (s *study) prospects(d *draft) {
 	case lead.repeats() && (len(obstacles) > 0 || searches || isShort || !s.mayHold(hasNoCalls, lead.record)):
 		// The loop will stay scalar, but need not repeat itself.
 		d.bare, d.weight, d.saves = true, direct, s.repeatedWork(lead)
-		explain(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return s.linkOf(in) == storeLink }))
+		d.claim(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return s.linkOf(in) == storeLink }))
 		return
 	case serial >= 0:
 		// No vector helps. What is carried may still be what the loop waits for.
@@ -64,7 +55,7 @@ func (s *study) prospects(d *draft) {
 		switch d.bare = true; {
 		case isAwaited:
 			d.weight, d.saves = modelled, w.Throughput.Share/4
-			explain(&w.Latency, chain)
+			d.claim(&w.Latency, chain)
 		case len(obstacles) <= 2 && (!ended || trips >= longSearch), items[0].has("memory"):
 			d.weight = suspected
 		default:
@@ -84,32 +75,48 @@ func (s *study) prospects(d *draft) {
 		// GCC names only the first obstacle, and no one expects vector code of a loop that copies objects or calls.
 		d.weight = remote
 	}
-	if anyHas("reduction", "dependence", "recurrence", "alias") || items[0].isOurs() && s.isOnChain(items[0]) {
-		explain(&w.Latency, w.Latency.ShareOf(s.isUnexplained))
-	}
-	if anyHas("dependence") {
-		explain(&w.Forwarding, w.Forwarding.Share)
-		if w.Memory.Evidence == result.Sampled { // the load may as well wait for a store
-			explain(&w.Memory, w.Memory.Share/2)
-		}
-	}
-	if anyHas("stride") {
-		explain(&w.Memory, w.Memory.ShareOf(func(in *code.Instruction) bool {
-			a := s.habit(in).Access
-			return a == nil || a.Pattern == replay.Strided
-		}))
-	}
-	if anyHas("control-flow") && len(obstacles) == 1 { // masks take the place of the branches within the loop
-		explain(&w.Branch, w.Branch.ShareOf(func(in *code.Instruction) bool {
-			return in.Flow == code.Branch && code.Contains(s.hotspot.Ranges, in.Address) && isShortChoice(s.hotspot.Body.BlockAt(in.Address))
-		}))
-	}
+	s.explainWaits(d, len(obstacles))
 	if isShort && !items[0].is(fewIterations) {
 		d.weight = remote
 		d.tell(s.observed(builder.ShortLoop{Trips: rounded(trips)}, remark.Location{}), asNote)
 	}
 	if !items[0].isCause() {
 		d.saves /= 2
+	}
+}
+
+// claim adds a part of a wait to what a draft saves.
+func (d *draft) claim(wait *bound.Wait, share float64) {
+	if d.saves += share; share > 0 {
+		d.explains = append(d.explains, wait)
+	}
+}
+
+// explainWaits credits a scalar loop's draft with the waits that would go with its causes.
+func (s *study) explainWaits(d *draft, obstacles int) {
+	w, items := s.waits, d.items
+	anyHas := func(tags ...string) bool {
+		return slices.ContainsFunc(items, func(it *item) bool { return it.isCause() && it.has(tags...) })
+	}
+	if anyHas("reduction", "dependence", "recurrence", "alias") || items[0].isOurs() && s.isOnChain(items[0]) {
+		d.claim(&w.Latency, w.Latency.ShareOf(s.isUnexplained))
+	}
+	if anyHas("dependence") {
+		d.claim(&w.Forwarding, w.Forwarding.Share)
+		if w.Memory.Evidence == result.Sampled { // the load may as well wait for a store
+			d.claim(&w.Memory, w.Memory.Share/2)
+		}
+	}
+	if anyHas("stride") {
+		d.claim(&w.Memory, w.Memory.ShareOf(func(in *code.Instruction) bool {
+			a := s.habit(in).Access
+			return a == nil || a.Pattern == replay.Strided
+		}))
+	}
+	if anyHas("control-flow") && obstacles == 1 { // masks take the place of the branches within the loop
+		d.claim(&w.Branch, w.Branch.ShareOf(func(in *code.Instruction) bool {
+			return in.Flow == code.Branch && code.Contains(s.hotspot.Ranges, in.Address) && isShortChoice(s.hotspot.Body.BlockAt(in.Address))
+		}))
 	}
 }
 

@@ -13,10 +13,9 @@ import (
 // A Section reads records on demand: a query decodes only the units that it touches. It points
 // into the bytes that it was opened on, and is safe for concurrent use.
 type Section struct {
-	units  []*unit
-	byID   map[uint64]*unit
-	code   []*codeChunk
-	others []Chunk
+	units []*unit
+	byID  map[uint64]*unit
+	code  []*codeChunk
 }
 
 // A Layout says where the code is that a section describes. The zero Layout suits a linked binary.
@@ -69,8 +68,6 @@ func Open(data []byte, layout Layout) (*Section, error) {
 			return err
 		case ChunkFates:
 			fates = append(fates, chunk)
-		default:
-			s.others = append(s.others, chunk)
 		}
 		return nil
 	})
@@ -128,11 +125,6 @@ func (s *Section) Modules() []Module {
 		modules[i] = u.Module
 	}
 	return modules
-}
-
-// Chunks returns the chunks of a type that this package does not interpret.
-func (s *Section) Chunks(kind ChunkType) []Chunk {
-	return slices.DeleteFunc(slices.Clone(s.others), func(c Chunk) bool { return c.Type != kind })
 }
 
 // A Function is a run of code that the plugin saw being generated: a function, or one part of a
