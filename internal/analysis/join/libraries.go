@@ -41,7 +41,10 @@ func (l *Libraries) FunctionAt(frame profile.Frame) *code.Function {
 	if !ok || found.binary == nil {
 		return nil
 	}
-	return found.binary.FunctionAt(remark.Address(address)).Whole()
+	if function := found.binary.FunctionAt(remark.Address(address)); function != nil {
+		return function.Whole()
+	}
+	return nil
 }
 
 func (l *Libraries) open(index int) library {
