@@ -43,11 +43,9 @@ func assertType(t *task) (string, error) {
 			return "", err
 		}
 		name, ok, copied := t.freshName(strings.ToLower(parts[2][:1])+parts[2][1:], "concrete"), t.freshName("ok", "is"+parts[2]), t.quote(loop)
-		for _, use := range slices.Backward(t.uses(loop, v)) {
-			selector, isSelected := t.parents[use].(*ast.SelectorExpr)
-			if called, isCalled := t.parents[selector].(*ast.CallExpr); isSelected && isCalled && called.Fun == selector {
-				at := int(use.Pos() - loop.Pos())
-				copied = copied[:at] + name + copied[at+len(use.Name):]
+		for _, called := range slices.Backward(all(loop, every[*ast.CallExpr])) {
+			if selector, isMethod := called.Fun.(*ast.SelectorExpr); isMethod && t.variable(selector.X) == v {
+				copied = copied[:selector.X.Pos()-loop.Pos()] + name + copied[selector.X.End()-loop.Pos():]
 			}
 		}
 		line := t.newline(loop)
