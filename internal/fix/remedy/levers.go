@@ -145,7 +145,7 @@ func (t *Tuner) Levers(hotspots []result.Hotspot) []Hunch {
 	for i, change := range t.allocators() {
 		add(0.6/float64(1+i), s.allocating, "spent allocating and freeing", change)
 	}
-	if t.Faulting > s.paging/2 {
+	if t.Faulting >= max(leastSign, s.paging/2) {
 		add(0.8, t.Faulting, "spent by the kernel on the first use of pages", hugePages())
 	} else {
 		add(0.4, s.paging, "spent waiting for memory that spans many pages", hugePages())
