@@ -29,6 +29,8 @@ type order struct {
 	hasIdea          bool
 	// training says which calls get the flags of PGO, if any do.
 	training *reuse.Addition
+	// compiling is a guess at how long its compiles take. The search asks for that very often.
+	compiling time.Duration
 }
 
 // readIdeas turns the user's ideas into changes. A patch that does not apply is refused at once.
@@ -61,6 +63,7 @@ func (w *workshop) order(changes []*remedy.Change) *order {
 	if w.orders[key] == nil {
 		o := &order{files: patch.Files{}}
 		o.err, w.orders[key] = w.fill(o, changes), o
+		o.compiling = w.guessCompiling(o)
 	}
 	return w.orders[key]
 }
@@ -165,8 +168,7 @@ func costsOf(units []reuse.Unit, whole time.Duration) costs {
 	return costs{whole, max(whole-sum, whole/50), max(1, sum.Seconds()/whole.Seconds()), 1}
 }
 
-// compiling guesses how long the compiles of an order take.
-func (w *workshop) compiling(o *order) time.Duration {
+func (w *workshop) guessCompiling(o *order) time.Duration {
 	var sum, longest time.Duration
 	for _, u := range w.tuner.Units {
 		if o.recompiles(u) {
@@ -180,7 +182,7 @@ func (w *workshop) compiling(o *order) time.Duration {
 func (w *workshop) guess(o *order) time.Duration {
 	// Go compiles its whole library again for a profile, however quick the first build was.
 	const goLibrary = 25 * time.Second
-	switch once := w.costs.around + w.compiling(o); {
+	switch once := w.costs.around + o.compiling; {
 	case !o.builds():
 		return 0
 	case o.trains() && w.tuner.Family() == language.GoCompiler:
@@ -204,9 +206,9 @@ func (w *workshop) building(changes []*remedy.Change) time.Duration {
 func (w *workshop) learn(o *order, took time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if compiling := w.compiling(o); 2*compiling < w.costs.whole && !o.links() {
-		w.costs.around = (w.costs.around + max(time.Duration(float64(took)/w.costs.load)-compiling, 0)) / 2
-	} else if 2*compiling >= w.costs.whole {
+	if 2*o.compiling < w.costs.whole && !o.links() {
+		w.costs.around = (w.costs.around + max(time.Duration(float64(took)/w.costs.load)-o.compiling, 0)) / 2
+	} else if 2*o.compiling >= w.costs.whole {
 		w.costs.load = (w.costs.load + took.Seconds()/w.guess(o).Seconds()) / 2
 	}
 }
