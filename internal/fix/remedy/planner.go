@@ -66,7 +66,7 @@ func NewPlanner(ctx context.Context, session *report.Session, built Compiled) *P
 			rust.Crates = append(rust.Crates, built.crateOf(u))
 		}
 		if u.Family == language.Clang {
-			preferred = filepath.Base(u.Command[len(u.Command)-len(argsOf(u))-1])
+			preferred = filepath.Base(u.Compiler())
 		}
 	}
 	c.Parser.Clang = findClang(preferred)
@@ -102,7 +102,7 @@ func (built Compiled) compileOf(u reuse.Unit) cedit.Compile {
 		}
 		return strings.ReplaceAll(word, built.Top, "")
 	}
-	call, driver := callOf(u), filepath.Base(u.Command[len(u.Command)-len(argsOf(u))-1])
+	call, driver := callOf(u), filepath.Base(u.Compiler())
 	c := cedit.Compile{GCC: u.Family == language.GCC, Files: u.Reads}
 	c.Command = clangast.Command{
 		Dir: original(u.Dir), Source: u.Source, Generated: map[string]string{},
@@ -123,7 +123,7 @@ func (built Compiled) compileOf(u reuse.Unit) cedit.Compile {
 }
 
 func (built Compiled) crateOf(u reuse.Unit) rustedit.Crate {
-	c, args := rustedit.Crate{Root: u.Source}, argsOf(u)
+	c, args := rustedit.Crate{Root: u.Source}, u.Args()
 	for i, arg := range args {
 		option, value, isJoined := strings.Cut(arg, "=")
 		if !isJoined && i+1 < len(args) {

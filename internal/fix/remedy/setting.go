@@ -149,11 +149,7 @@ func (t *Tuner) profiles() (names []string) {
 	return names
 }
 
-func callOf(u reuse.Unit) compiler.CCall { return compiler.ParseC(argsOf(u), u.Dir) }
-
-func argsOf(u reuse.Unit) []string {
-	return u.Command[1+slices.IndexFunc(u.Command, func(word string) bool { return !compiler.IsLauncher(word) }):]
-}
+func callOf(u reuse.Unit) compiler.CCall { return compiler.ParseC(u.Args(), u.Dir) }
 
 // has reports whether all the hot code is compiled with some flags already.
 func (t *Tuner) has(flags []string) bool {
@@ -169,7 +165,7 @@ var lowLevels = []string{"", "generic", "x86-64", "x86-64-v2", "core2", "nehalem
 func isInForce(flag string, u reuse.Unit) bool {
 	name, value, hasValue := strings.Cut(flag, "=")
 	if u.Family == language.Rustc {
-		call := compiler.ParseRust(argsOf(u), u.Dir)
+		call := compiler.ParseRust(u.Args(), u.Dir)
 		switch set := call.Value(name); name {
 		case "-Ctarget-cpu":
 			return set == value || !slices.Contains(lowLevels, set)

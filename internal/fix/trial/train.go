@@ -94,8 +94,7 @@ func (w *workshop) findMerger() (string, error) {
 	if at < 0 {
 		return "", &untestedError{"no call of the hot code's compiler was seen"}
 	}
-	command := w.tuner.Units[at].Command
-	path, err := compiler.Find(command[slices.IndexFunc(command, func(word string) bool { return !compiler.IsLauncher(word) })], w.Dir)
+	path, err := compiler.Find(w.tuner.Units[at].Compiler(), w.Dir)
 	if err != nil {
 		return "", &untestedError{err.Error()}
 	}
