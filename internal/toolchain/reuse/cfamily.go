@@ -13,6 +13,7 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
+	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
 // runC runs a call of clang or gcc as one compile for each source, and then a link.
@@ -80,15 +81,12 @@ func (c invocation) link(ctx context.Context, args []string) (int, error) {
 
 // unstripped returns a link's arguments without those that drop symbols and remarks, which leave the code as it is.
 func unstripped(args []string) (kept []string) {
-	strips := func(option string) bool {
-		return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, option)
-	}
 	for i, arg := range args {
 		if list, ok := strings.CutPrefix(arg, "-Wl,"); ok {
-			if options := slices.DeleteFunc(strings.Split(list, ","), strips); len(options) > 0 {
+			if options := slices.DeleteFunc(strings.Split(list, ","), wrap.IsStripOption); len(options) > 0 {
 				kept = append(kept, "-Wl,"+strings.Join(options, ","))
 			}
-		} else if i > 0 && args[i-1] == "-Xlinker" && strips(arg) {
+		} else if i > 0 && args[i-1] == "-Xlinker" && wrap.IsStripOption(arg) {
 			kept = kept[:len(kept)-1]
 		} else if arg != "-s" {
 			kept = append(kept, arg)

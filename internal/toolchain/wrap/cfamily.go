@@ -112,9 +112,12 @@ func (j *job) withFlags(flags []string) []string {
 }
 
 func strips(call compiler.CCall) bool {
-	return slices.Contains(call.Flags, "-s") || slices.ContainsFunc(call.LinkerArgs(), func(arg string) bool {
-		return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, arg)
-	})
+	return slices.Contains(call.Flags, "-s") || slices.ContainsFunc(call.LinkerArgs(), IsStripOption)
+}
+
+// IsStripOption reports whether an option of the linker drops the remarks.
+func IsStripOption(option string) bool {
+	return slices.Contains([]string{"-s", "-S", "--strip-all", "--strip-debug"}, option)
 }
 
 // heapTuning returns the setting of glibc's allocator for a compiler that records remarks. GCC builds
