@@ -5,9 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/toolchain/compiler"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 
 // The limits on what is copied for a command that is run in a linked tree.

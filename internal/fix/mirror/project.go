@@ -15,9 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/whyopt/whyopt/internal/program/language"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/program/language"
 )
 
 // The limits on a project that is copied whole.
@@ -52,9 +51,9 @@ var sourceFolder = map[string]*regexp.Regexp{
 
 // sourcesOf returns the folder whose build files dir holds, as those spell it, or "".
 func sourcesOf(dir string) string {
-	for name, pattern := range sourceFolder {
+	for name, statement := range sourceFolder {
 		content, _ := os.ReadFile(filepath.Join(dir, name))
-		if match := pattern.FindSubmatch(content); match != nil {
+		if match := statement.FindSubmatch(content); match != nil {
 			return string(match[1])
 		}
 	}

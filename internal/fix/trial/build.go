@@ -17,12 +17,11 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/mirror"
 	"github.com/whyopt/whyopt/internal/fix/patch"
 	"github.com/whyopt/whyopt/internal/fix/runner"
+	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/toolchain"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
-
-	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // The ways in which the build of a candidate ends early, with no fault of whyopt's.

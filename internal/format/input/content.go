@@ -17,9 +17,8 @@ import (
 
 	"github.com/whyopt/whyopt/internal/format/archive"
 	"github.com/whyopt/whyopt/internal/format/llvmir"
-	"github.com/whyopt/whyopt/internal/format/section"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/format/section"
 )
 
 // A Format is what a file holds, as its content tells.

@@ -9,10 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/profile/perfrecord"
-
-	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A counter sums the events that count one thing: on a hybrid processor, one for each kind of core.

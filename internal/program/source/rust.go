@@ -3,10 +3,9 @@ package source
 import (
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
-
-	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // maxQuoteBytes bounds a quote within a sentence.

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
-
-	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 var (

@@ -11,7 +11,6 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/analysis/wording"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 

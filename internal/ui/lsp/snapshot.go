@@ -8,9 +8,8 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
-	"github.com/whyopt/whyopt/remark"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/remark"
 )
 
 // Code with less of the samples than leastShare is not hot, and an editor is not told of it.

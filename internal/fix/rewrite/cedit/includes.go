@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/whyopt/whyopt/internal/program/clangast"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/program/clangast"
 )
 
 // isOnlyRead reports whether an object's use means the same if the object is const.

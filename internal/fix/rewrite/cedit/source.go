@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-	"github.com/whyopt/whyopt/internal/program/csource"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/program/csource"
 )
 
 // A source is one version of a file, as tokens.

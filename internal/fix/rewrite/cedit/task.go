@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/program/clangast"
 	"github.com/whyopt/whyopt/internal/program/csource"
 	"github.com/whyopt/whyopt/remark"
-
-	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // A task is the planning of one edit in one instantiation of a function. Its methods that quote or

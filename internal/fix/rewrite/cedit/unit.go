@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/program/clangast"
-
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/program/clangast"
 )
 
 // A unit is a translation unit, with what has been worked out about it. It is not safe for concurrent use.
