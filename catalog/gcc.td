@@ -488,6 +488,18 @@ def InlinerTrace : GCCRemark<"InlinerTrace", Analysis, "%{Text}", [RemarkArg<"Te
   let OtherPasses = ["einline"];
 }
 
+def VersioningTrace : GCCRemark<"VersioningTrace", Analysis, "%{Text}", [RemarkArg<"Text", "string">],
+  "How GCC at -O3 searches a loop for strides that may be 1, for which it would make a copy of the loop."> {
+  let Pass = "lversion";
+}
+
+def RangeTrace : GCCRemark<"RangeTrace", Analysis, "Adding assert for %{Text}", [RemarkArg<"Text", "string">],
+  "What a test tells the analysis of value ranges about the code behind it. It decides nothing."> {
+  let Pass = "evrp";
+  let OtherPasses = ["vrp", "dom", "strlen"];
+  let Versions = [11, 12];
+}
+
 }
 
 def Abandoned : OptRemark<"gcc/Abandoned", Missed, ""> {

@@ -967,6 +967,30 @@ var kindsOfGcc = []Kind{
 		Explanation: "The inliners' account of the calls that they look at. Each verdict has a record of its own.",
 	},
 	{
+		Name: "gcc/VersioningTrace", Outcome: "analysis", Producer: "gcc",
+		Template: "%{Text}%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Text", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"lversion"}, Fallback: true, Versions: []int{11, 12, 13, 14, 15, 16},
+		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"noise"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "How GCC at -O3 searches a loop for strides that may be 1, for which it would make a copy of the loop.",
+	},
+	{
+		Name: "gcc/RangeTrace", Outcome: "analysis", Producer: "gcc",
+		Template: "Adding assert for %{Text}%[\n%|\n%{More}%]",
+		Args: []Arg{
+			{Key: "Text", Type: "string"},
+			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
+		},
+		Passes: []string{"evrp", "vrp", "dom", "strlen"}, Fallback: true, Versions: []int{11, 12},
+		Scope: "instruction", Layer: "ir", Weight: "info", Tags: []string{"noise"},
+		Rule:        Rule{Anchor: "none", Decides: false},
+		Explanation: "What a test tells the analysis of value ranges about the code behind it. It decides nothing.",
+	},
+	{
 		Name: "gcc/Abandoned", Outcome: "missed", Producer: "gcc", RemarkName: "opt_problem",
 		Template: "",
 		Passes:   []string(nil), Fallback: false, Versions: []int{},

@@ -121,7 +121,7 @@ func TestTargetsWithoutSectionsGetASideFile(t *testing.T) {
 	eachLLVM(t, func(b *bench) {
 		b.write("x.c", twoCalls)
 		targets := []string{"nvptx64"}
-		if b.version >= "20" { // which brought SPIR-V
+		if b.version >= "21" { // before which clang leaves SPIR-V to another program
 			targets = append(targets, "spirv64")
 		}
 		for _, target := range targets {

@@ -365,7 +365,7 @@ func TestTheStoreKeepsAllButCopies(t *testing.T) {
 }
 
 func TestGCCsInlinedLoopKeepsItsVerdictWithoutItsCounters(t *testing.T) {
-	b := compile(t, "gcc -O2 -g -fsave-optimization-record -o app fill.c")
+	b := compile(t, "gcc -O2 -ftree-vectorize -fvect-cost-model=very-cheap -g -fsave-optimization-record -o app fill.c")
 	for _, c := range b.expectVectorized("gcc/Vectorized", "main") {
 		b.expectThrough(c, "fill.c", "vectorized")
 	}
