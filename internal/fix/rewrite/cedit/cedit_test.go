@@ -124,6 +124,16 @@ func TestPointersThatLeadToManyObjectsMeetAllOthers(t *testing.T) {
 	}
 }
 
+func TestAStoreThroughSuchAPointerMayReachAnyObject(t *testing.T) {
+	text := "static void add(int *p, int *q) {\n  for (int i = 0; i < 99; i++) p[i] += q[i];\n}\nint own[99]; struct S { int *at; } *any;\n"
+	for i := range 2 * mostTargets {
+		text += fmt.Sprintf("struct S s%d; void pick%[1]d(void) { any = &s%[1]d; }\n", i)
+	}
+	if got, err := plan(t, "restrict", 2, [2]string{"a.c", text + "void run(void) { any->at = own; add(own, s7.at); }\n"}); err == nil {
+		t.Errorf("got %q", got["a.c"][:60])
+	}
+}
+
 func TestWithoutClangOnlyPragmasAndAttributesAreMade(t *testing.T) {
 	path := testenv.WriteFile(t, t.TempDir(), "a.c", "static void f(int *p, int *n) {\n  for (int i = 0; i < *n; i++) p[i] = 0;\n}\n")
 	editor := editorOf(t, true, nil, path)

@@ -230,9 +230,6 @@ func cellOf(holder target, field *node) *node {
 }
 
 func (p *pointsTo) add(holder *object, field *node, more targets) {
-	if holder == anywhere.object {
-		return
-	}
 	if p.cells[holder] == nil {
 		p.cells[holder] = map[*node]targets{}
 	}
@@ -300,6 +297,7 @@ func (p *pointsTo) pointees(holder *object, field *node, into targets) {
 	into.include(p.cells[holder][field])
 	if field != nil {
 		into.include(p.cells[holder][nil])
+		into.include(p.cells[anywhere.object][field])
 	}
 	if holder.depth < deepest && holder.outside[field] == nil {
 		if holder.outside == nil {
