@@ -49,13 +49,9 @@ func SystemOf(command string, dirs []string) System {
 // Keep says how to make the settings of some changes part of the build, a step a line. Files are
 // named from dir.
 func (t *Tuner) Keep(changes []*Change, dir string) (steps []string) {
-	var all, cargo, env []string
+	var all, cargo, env, caveats []string
 	for _, c := range changes {
 		cargo, env = append(cargo, c.Cargo...), append(env, c.RunEnv...)
-		if len(c.Addition.Sources) == 0 || c.Addition.Links {
-			all = append(all, c.Addition.Flags...)
-			continue
-		}
 		var files []string
 		for _, source := range c.Addition.Sources {
 			if relative, err := filepath.Rel(dir, source); err == nil {
@@ -63,7 +59,13 @@ func (t *Tuner) Keep(changes []*Change, dir string) (steps []string) {
 			}
 			files = append(files, source)
 		}
-		steps = append(steps, t.keepForFiles(c.Addition.Flags, files))
+		if len(files) > 0 && !c.Addition.Links {
+			steps = append(steps, t.keepForFiles(c.Addition.Flags, files))
+			continue
+		}
+		if all = append(all, c.Addition.Flags...); len(files) > 0 {
+			caveats = append(caveats, fmt.Sprintf("%s was timed in the link and in %s alone: time it again if other files get it", c.Flags[0], strings.Join(files, ", ")))
+		}
 	}
 	if len(all) > 0 {
 		steps = append(steps, t.keepForAll(all))
@@ -77,7 +79,7 @@ func (t *Tuner) Keep(changes []*Change, dir string) (steps []string) {
 	if len(env) > 0 {
 		steps = append(steps, "in the program's environment: "+process.ShellLine(env...))
 	}
-	return steps
+	return append(steps, caveats...)
 }
 
 var trainingSteps = map[language.Compiler]string{

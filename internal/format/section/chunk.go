@@ -26,7 +26,7 @@ const HeaderSize = len(Magic) + 1 + 1 + 4
 // A ChunkType says what a chunk holds. Readers skip the types that they do not know.
 type ChunkType uint8
 
-// The chunk types of this package. Others are free for extensions: see AppendChunk.
+// The chunk types of this package. A reader skips any other.
 const (
 	ChunkUnit  ChunkType = 1 // a module and its records
 	ChunkCode  ChunkType = 2 // the copies in one run of a function's code

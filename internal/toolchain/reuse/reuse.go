@@ -70,14 +70,10 @@ type Unit struct {
 }
 
 // Compiler returns the word of its command that comes after any launchers.
-func (u Unit) Compiler() string { return u.Command[compilerIn(u.Command)] }
+func (u Unit) Compiler() string { return u.Command[wrap.ProgramIn(u.Command)] }
 
 // Args returns the compiler's arguments.
-func (u Unit) Args() []string { return u.Command[compilerIn(u.Command)+1:] }
-
-func compilerIn(command []string) int {
-	return slices.IndexFunc(command, func(word string) bool { return !compiler.IsLauncher(word) })
-}
+func (u Unit) Args() []string { return u.Command[wrap.ProgramIn(u.Command)+1:] }
 
 // Install stores the plan, and returns the entry for the build's environment that puts it in force.
 func (p *Plan) Install() (string, error) {
@@ -130,7 +126,7 @@ func Run(ctx context.Context, call wrap.Call) (status int, err error) {
 	if err := load(path, &plan); err != nil {
 		return 0, err
 	}
-	at := compilerIn(call.Command)
+	at := wrap.ProgramIn(call.Command)
 	c := invocation{Plan: &plan, call: call, program: call.Command[:at+1], args: call.Command[at+1:]}
 	if c.dir, err = filepath.Abs(call.Dir); err != nil {
 		return 0, err

@@ -44,12 +44,18 @@ type Observer interface {
 
 // IsCall reports whether a command is a compiler call, as opposed to a whole build.
 func IsCall(command []string) bool {
+	at := ProgramIn(command)
+	return at >= 0 && compiler.IsCompiler(command[at])
+}
+
+// ProgramIn returns the index of a command's first word that is no launcher or option of one, or -1.
+func ProgramIn(command []string) int {
 	for i, word := range command {
 		if !compiler.IsLauncher(word) && (i == 0 || !isCcacheOption(word)) {
-			return compiler.IsCompiler(word)
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
 // A job is a call whose programs have been found.

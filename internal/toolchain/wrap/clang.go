@@ -43,7 +43,7 @@ func (j *job) planClang(call compiler.CCall, p *plan) error {
 	if functions := j.functionsFile(call); functions != "" {
 		p.env = append(p.env, filter.FunctionsVariable+"="+functions)
 	}
-	if !links {
+	if compiles && !(links && call.LTO()) {
 		// One thread compiles, so more of the plugin's would only spin and collect.
 		p.env = append(p.env, "GOMAXPROCS=1", heapTuning())
 	}

@@ -58,7 +58,7 @@ whyopt's own flags come first.`,
 	flags.IntVar(&o.Top, "top", trial.DefaultTop, "work on `N` hotspots")
 	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` builds at a time (default: one for each processor)")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
-	f.runner.register(cmd, "ten times the baseline's, and 5s")
+	f.runner.register(cmd, "5s more than ten times the baseline's")
 	f.catalog.register(cmd)
 	f.runner.options.Sampling.Deep = true
 	addSamplingFlags(cmd, &f.runner.options.Sampling)

@@ -10,6 +10,7 @@ import (
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
 	"github.com/whyopt/whyopt/internal/toolchain/reuse"
+	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
 // A compileCommand is an entry of compile_commands.json. It is never run: the edits take from it
@@ -73,7 +74,7 @@ func (s *snapshot) unitOf(w workspace, h *hotspot, read databases) (unit reuse.U
 	if len(words) == 0 {
 		words = response.SplitWords(commands[at].Command)
 	}
-	if !slices.ContainsFunc(words, func(word string) bool { return !compiler.IsLauncher(word) }) {
+	if wrap.ProgramIn(words) < 0 {
 		return unit, true, true
 	}
 	unit.Dir, unit.Command = commands[at].Directory, words

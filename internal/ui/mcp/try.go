@@ -110,7 +110,7 @@ func (s *server) try(ctx context.Context, in tryInput, progress func(string)) (o
 	out = tryOutput{Binary: tried.Binary, Profile: tried.Profile, BestBinary: tried.BestBinary}
 	if best := tried.Try.Best; best != nil {
 		out.Flags, out.Patch, out.PatchDir, out.Assumes = best.Flags, best.Patch, best.PatchDir, clip(best.Assumes, 2*sentenceBytes)
-		for _, step := range head(best.Keep, mostWarnings) {
+		for _, step := range best.Keep {
 			out.Keep = append(out.Keep, clip(step, sentenceBytes))
 		}
 		if wireBytes(out.Patch)+wireBytes(out.Keep) > patchBytes && out.Patch != "" {
