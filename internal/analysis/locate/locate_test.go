@@ -249,7 +249,9 @@ func TestGCCsNarrowerSuccessIsNotTheMainLoops(t *testing.T) {
 // GCC names a loop by any of its statements, which may be on the line that calls an inner loop.
 func TestAnOuterLoopsVerdictStaysOffTheLoopInlinedIntoIt(t *testing.T) {
 	b := compile(t, "gcc -O3 -g1 -fsave-optimization-record -o app '"+testenv.Path(t, "testdata", "slow", "two_sites.c")+"'")
-	outer, inner := b.standing("gcc/ControlFlow", "encode")[0], b.standing("gcc/UnknownTripCount", "encode")[0]
+	// The reason for the inner loop differs between versions of GCC.
+	outer := b.standing("gcc/ControlFlow", "encode")[0]
+	inner := slices.MinFunc(b.standing("gcc/NotVectorized", "encode"), func(x, y remark.Copy) int { return len(b.listing(x)) - len(b.listing(y)) })
 	if text := b.listing(outer); len(text) <= len(b.listing(inner)) || !code.Contains(outer.Ranges, inner.Ranges[0].Start()) {
 		t.Errorf("the outer loop's refusal is tied to:\n%s", text)
 	}
