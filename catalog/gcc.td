@@ -154,14 +154,15 @@ let Tags = ["loop", "vectorize", "step"] in {
 
 def UnsupportedShuffle : Obstacle<"UnsupportedShuffle",
     "%(shuffle of 3 loads is not supported by target%|unsupported load permutation%|extract even/odd not supported by target"
-    # "%|permutation op not supported by target.%|interleave op not supported by target.%)", [],
+    # "%|permutation op not supported by target.%|interleave op not supported by target.%|unsupported vect permute %{Lanes}%)",
+    [RemarkArg<"Lanes", "string", "the order of the lanes">],
     "its elements are interleaved, and the target lacks the shuffle that would sort them into vectors", [{
   The loop reads or writes groups, such as the three bytes of a pixel. Plain x86-64 has no shuffle of
   bytes: that came with SSSE3.}],
   VectorFlags<"-march=native", NewerTarget.Assumes>.Remedies
   # [Remedy<"keep each field in an array of its own", "the layout is yours to change">]>;
 
-def MissingOperation : Obstacle<"MissingOperation", "%(op%|conversion%) not supported by target.", [],
+def MissingOperation : Obstacle<"MissingOperation", "%(op%|shift op%|conversion%) not supported by target.", [],
     "the target has no vector form of one of its operations or conversions",
   "Plain x86-64 lacks shifts by varying amounts, and most operations on 64-bit lanes.", VectorFlags<"-march=native", NewerTarget.Assumes>.Remedies>;
 

@@ -229,8 +229,9 @@ var kindsOfGcc = []Kind{
 	},
 	{
 		Name: "gcc/UnsupportedShuffle", Outcome: "missed", Producer: "gcc",
-		Template: "%(shuffle of 3 loads is not supported by target%|unsupported load permutation%|extract even/odd not supported by target%|permutation op not supported by target.%|interleave op not supported by target.%)%[\n%|\n%{More}%]",
+		Template: "%(shuffle of 3 loads is not supported by target%|unsupported load permutation%|extract even/odd not supported by target%|permutation op not supported by target.%|interleave op not supported by target.%|unsupported vect permute %{Lanes}%)%[\n%|\n%{More}%]",
 		Args: []Arg{
+			{Key: "Lanes", Type: "string", Doc: "the order of the lanes"},
 			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
 		},
 		Passes: []string{"vect"}, Fallback: false, Versions: []int{11, 12, 13, 14, 15, 16},
@@ -247,7 +248,7 @@ var kindsOfGcc = []Kind{
 	},
 	{
 		Name: "gcc/MissingOperation", Outcome: "missed", Producer: "gcc",
-		Template: "%(op%|conversion%) not supported by target.%[\n%|\n%{More}%]",
+		Template: "%(op%|shift op%|conversion%) not supported by target.%[\n%|\n%{More}%]",
 		Args: []Arg{
 			{Key: "More", Type: "string", Doc: "unrelated text that GCC printed next"},
 		},

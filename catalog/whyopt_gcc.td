@@ -33,6 +33,12 @@ def CodeFailingExit : FromCode<"FailingExit", "a check in the loop can leave it,
   "An assertion or a range check is a second way out of the loop.",
   [Remedy<"check the condition before the loop, or gather it into a flag and test that afterwards", "the iterations after a failure do no harm">]>;
 
+def CodeVectorizerOff : FromCode<"VectorizerOff", "GCC's vectorizer is off under this file's flags", [], [], [{
+  Before version 12, GCC runs its vectorizer only at -O3, and so says nothing of the loop.}],
+  [Remedy<"compile with -ftree-loop-vectorize, as -O3 does", "no iteration depends on another", ["-ftree-loop-vectorize"]>]> {
+  let Template = "not vectorized: GCC's vectorizer is off under this file's flags";
+}
+
 def CodeReloadedBound : FromCode<"ReloadedBound", "the loop's bound is loaded again in each iteration, since %(the store to `%{Store}`%|a store%) may change it",
     [RemarkArg<"Store", "value">], ["memory"],
   "A store through a char pointer may change anything, and one of the bound's own type may change the bound.",

@@ -53,6 +53,18 @@ var kindsOfWhyoptGcc = []Kind{
 		},
 	},
 	{
+		Name: "whyopt/FromCode/VectorizerOff", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/FromCode/VectorizerOff",
+		Template: "not vectorized: GCC's vectorizer is off under this file's flags",
+		Passes:   []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "region", Layer: "machine", Weight: "cause", Tags: []string{"loop", "vectorize"},
+		Rule:        Rule{Anchor: "loop", Family: "vectorize", Decides: false},
+		Preamble:    "not vectorized: ",
+		Explanation: "Before version 12, GCC runs its vectorizer only at -O3, and so says nothing of the loop.",
+		Remedies: []Remedy{
+			{Flags: []string{"-ftree-loop-vectorize"}, Message: "compile with -ftree-loop-vectorize, as -O3 does", Assumes: "no iteration depends on another"},
+		},
+	},
+	{
 		Name: "whyopt/FromCode/ReloadedBound", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/FromCode/ReloadedBound",
 		Template: "not vectorized: the loop's bound is loaded again in each iteration, since %(the store to `%{Store}`%|a store%) may change it (read from the machine code)",
 		Args: []Arg{

@@ -74,6 +74,8 @@ test_gcc() {
   run 'TestBuildIsUntouched/gcc|TestBuildForAProfile/gcc|TestGCCsRecordsAreDeclared|TestAgreesWithTheStandardLibrary' \
     ./internal/toolchain ./test/catalogtest ./internal/format/gccjson || status=1
   [[ $short ]] || run 'TestEachInlinedCopy|TestARefusedCall|TestGCCs|TestAnOuterLoops' ./internal/analysis/locate || status=1
+  # GCC 11 has no vectorizer at -O2.
+  [[ $short || $1 == 11 ]] || run 'TestRemediesWorkWhereOffered/programs/gcc\.c' ./internal/analysis/rules || status=1
   return $status
 }
 

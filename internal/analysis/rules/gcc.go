@@ -38,6 +38,9 @@ var gccRule = rule{
 		gccDependence, gccRecurrence, gccVolatile,
 	},
 	run: func(s *study) []*draft {
+		if language.HasVectorizerOff(s.producer()) && s.isPlainLoop() {
+			s.items = slices.Insert(s.items, 0, s.itemOf(s.observed(builder.CodeVectorizerOff{}, s.hotspot.Frame.Location)))
+		}
 		if !s.hasItem(gccVerdict) || len(s.hotspot.Part(remark.RoleVector).Ranges) > 0 {
 			return nil
 		}
@@ -141,7 +144,9 @@ func (s *study) readObstacle() (recordBuilder, remark.Location) {
 			return builder.CodeFailingExit{Callee: *quoted(s.failureOf(guards[0], job))}, s.lineOf(guards[0])
 		}
 	}
-	if store := first(isStore); store != nil && s.hasItem(gccTripCount) && first(accesses(code.Load, bound.Invariant)) != nil {
+	// From version 16 on, GCC takes a loop that it cannot count, and then fails for another reason.
+	if isReload := accesses(code.Load, bound.Invariant); first(isStore) != nil && (s.hasItem(gccTripCount) && first(isReload) != nil || endsBy(loop, isReload)) {
+		store := first(isStore)
 		return builder.CodeReloadedBound{Store: quoted(text(store))}, s.lineOf(store)
 	}
 	if s.hasItem(gccControlFlow) {
@@ -177,6 +182,21 @@ func (s *study) readObstacle() (recordBuilder, remark.Location) {
 	return nil, remark.Location{}
 }
 
+// isPlainLoop reports whether a scalar loop is one block that stores along an array, and shows no obstacle to vectors.
+func (s *study) isPlainLoop() bool {
+	loop, motions := s.hotspot.MainLoop(), s.waits.Flow.Address
+	has := func(selected selection) bool {
+		return slices.ContainsFunc(slices.Collect(loop.OwnInstructions()), selected)
+	}
+	if obstacle, _ := s.readObstacle(); obstacle != nil || len(loop.Blocks) > 1 {
+		return false
+	}
+	return has(func(in *code.Instruction) bool { return in.Class.Has(code.Store) && motions[in] == bound.Even }) &&
+		!has(func(in *code.Instruction) bool {
+			return in.Class&(code.Vector|code.Atomic) != 0 || motions[in] == bound.Irregular
+		})
+}
+
 func (s *study) isSearch() bool { return s.dataExit() != nil }
 
 // dataExit returns the first branch that leaves the loop on a test of what it reads, or nil.
@@ -185,6 +205,26 @@ func (s *study) dataExit() *code.Instruction {
 		return exits[0]
 	}
 	return nil
+}
+
+// endsBy reports whether a test that leaves a loop takes a value from a selected instruction of its block.
+func endsBy(loop *code.Loop, selected selection) bool {
+	for _, block := range loop.Blocks {
+		if block.Loop != loop || !slices.ContainsFunc(block.Successors, func(next *code.Block) bool { return !loop.Encloses(next.Loop) }) {
+			continue
+		}
+		needed := block.Last().Effects().Reads
+		for i := range slices.Backward(block.Instructions) {
+			in := &block.Instructions[i]
+			if effects := in.Effects(); effects.Writes.Meets(needed) {
+				if selected(in) {
+					return true
+				}
+				needed = needed.Without(effects.Writes).Union(effects.Reads)
+			}
+		}
+	}
+	return false
 }
 
 // conditional returns a selected instruction if some passes through a loop run more of those than

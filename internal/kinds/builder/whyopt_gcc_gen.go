@@ -62,6 +62,21 @@ func (b CodeFailingExit) Record() remark.Record {
 	}
 }
 
+// CodeVectorizerOff builds the remark whyopt/FromCode/VectorizerOff:
+//
+//	"not vectorized: GCC's vectorizer is off under this file's flags"
+type CodeVectorizerOff struct {
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b CodeVectorizerOff) Record() remark.Record {
+	values := make([]remark.Arg, 0, 0)
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/FromCode/VectorizerOff", Outcome: "missed",
+		Args: catalog.Expand("not vectorized: GCC's vectorizer is off under this file's flags", values...),
+	}
+}
+
 // CodeReloadedBound builds the remark whyopt/FromCode/ReloadedBound:
 //
 //	"not vectorized: the loop's bound is loaded again in each iteration, since %(the store to `%{Store}`%|a store%) may change it (read from the machine code)"

@@ -2,6 +2,7 @@ package language
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -26,4 +27,29 @@ func HasCheapVectorModel(producer string) bool {
 		}
 	}
 	return model == "very-cheap" || model == "" && level == "-O2"
+}
+
+// HasVectorizerOff reports whether GCC, by its DWARF producer, optimized at -O2 but tried no loop for vectors.
+func HasVectorizerOff(producer string) bool {
+	words := strings.Fields(producer)
+	if len(words) < 3 || words[0] != "GNU" {
+		return false
+	}
+	const firstAtO2 = 12
+	major, _, _ := strings.Cut(words[2], ".")
+	version, err := strconv.Atoi(major)
+	level, isOn := "", err != nil || version >= firstAtO2
+	for _, word := range words {
+		switch word {
+		case "-ftree-vectorize", "-ftree-loop-vectorize":
+			isOn = true
+		case "-fno-tree-vectorize", "-fno-tree-loop-vectorize":
+			isOn = false
+		default:
+			if strings.HasPrefix(word, "-O") {
+				level = word
+			}
+		}
+	}
+	return level == "-O2" && !isOn
 }
