@@ -32,7 +32,8 @@ inline WhyPlace describe(const DiagnosticLocation &L) {
   if (!L.isValid())
     return {};
   StringRef Name = L.getRelativePath();
-  return {describe(needsFolder(Name) ? lasting(L.getAbsolutePath()) : Name), L.getLine(), L.getColumn()};
+  return {describe(needsFolder(Name) ? lasting(L.getAbsolutePath()) : Name), L.getLine(),
+          L.getColumn()};
 }
 
 inline WhyLocation describe(const DILocation *L) {
