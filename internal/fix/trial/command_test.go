@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/fix/timing"
 	"github.com/whyopt/whyopt/internal/fix/trial"
 	"github.com/whyopt/whyopt/internal/testenv"
 )
@@ -280,8 +281,10 @@ func trials(answer trial.Result) (all []result.Suggestion) {
 	return all
 }
 
-// isWhole reports whether a suggestion's flags went to every file, and had an effect.
-func isWhole(s result.Suggestion) bool { return len(s.Scopes) == 0 && s.Trial.Runs > 0 }
+// reachesAll reports whether a suggestion's flags went to every file, or it gained so that others may have.
+func reachesAll(s result.Suggestion) bool {
+	return len(s.Flags) > 0 && len(s.Scopes) == 0 && s.Trial.Runs > 0 || s.Trial.Speedup >= timing.LeastGain
+}
 
 func TestTheProgramsOutputIsShownOnlyIfItFailsOrIsAskedFor(t *testing.T) {
 	dir := t.TempDir()

@@ -50,13 +50,12 @@ func TestATrialCompilesOnlyWhatItChanges(t *testing.T) {
 }
 
 func TestWhatIsSoAlreadyOrLeavesTheHotCodeCostsNoBuild(t *testing.T) {
-	const source = "unsigned work(unsigned x) { for (unsigned i = 0; i < 30000000; i++) x = x * x + 1; return x; }\n"
+	const source = "int main(int n, char **v) { unsigned x = n; for (unsigned i = 0; i < 30000000; i++) x = (x * x + i) ^ (x >> 7); return x == 7; }\n"
 	for level, wantsO3 := range map[string]bool{"-O2": true, "-O3": false} {
 		dir, compiled := t.TempDir(), countingCompiler(t)
 		testenv.WriteFile(t, dir, "a.c", source)
-		testenv.WriteFile(t, dir, "main.c", "unsigned work(unsigned);\nint main(void) { return work(1) == 7; }\n")
 		testenv.WriteFile(t, dir, "cold.c", "int cold(int *v, int n) { int sum = 0; while (n--) sum += *v++; return sum; }\n")
-		answer := finish(t, guarded(t, dir, "--json", "--build", "gcc "+level+" main.c a.c cold.c", "--", "./a.out"))
+		answer := finish(t, guarded(t, dir, "--json", "--build", "gcc "+level+" a.c cold.c", "--", "./a.out"))
 		hasO3 := false
 		for _, f := range answer.Hotspots[0].Findings {
 			for _, s := range f.Suggestions {
@@ -67,7 +66,7 @@ func TestWhatIsSoAlreadyOrLeavesTheHotCodeCostsNoBuild(t *testing.T) {
 				}
 			}
 		}
-		if cold := strings.Count(strings.Join(compiled(), " "), "cold.c"); hasO3 != wantsO3 || cold > 1 && !slices.ContainsFunc(trials(answer), isWhole) {
+		if cold := strings.Count(strings.Join(compiled(), " "), "cold.c"); hasO3 != wantsO3 || cold > 1 && !slices.ContainsFunc(trials(answer), reachesAll) {
 			t.Errorf("%s: -O3 is tried: %t; cold.c is compiled %d times", level, hasO3, cold)
 		}
 	}
