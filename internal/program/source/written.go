@@ -62,6 +62,9 @@ func (f *Finder) IsAllRestrict(at remark.Location) bool {
 		return false
 	}
 	text := strings.Join(lines[max(int(at.Line)-longestFunction, 0):at.Line], "\n")
+	if !strings.Contains(strings.ToLower(text), "restrict") { // which spares most calls the search
+		return false
+	}
 	for _, head := range slices.Backward(cParameters().FindAllStringSubmatchIndex(text, -1)) {
 		if cKeyword().MatchString(strings.TrimSuffix(text[max(head[2]-16, 0):head[2]], "(")) {
 			continue
