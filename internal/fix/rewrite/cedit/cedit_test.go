@@ -134,6 +134,15 @@ func TestAStoreThroughSuchAPointerMayReachAnyObject(t *testing.T) {
 	}
 }
 
+func TestAContainersElementIsTheSameByAnyAccessor(t *testing.T) {
+	for _, element := range []string{"all.back()", "all.front()", "all.data()[1]"} {
+		text := "#include <vector>\nstruct T { int k, more[20]; };\nstatic std::vector<T> all;\nint f() {\n  T t = " + element + ";\n  all[1].k++;\n  return t.k;\n}\n"
+		if _, err := plan(t, "const-ref-local", 5, [2]string{"a.cpp", text}); err == nil || !strings.Contains(err.Error(), "may change") {
+			t.Errorf("a copy of %s: got %v", element, err)
+		}
+	}
+}
+
 func TestWithoutClangOnlyPragmasAndAttributesAreMade(t *testing.T) {
 	path := testenv.WriteFile(t, t.TempDir(), "a.c", "static void f(int *p, int *n) {\n  for (int i = 0; i < *n; i++) p[i] = 0;\n}\n")
 	editor := editorOf(t, true, nil, path)

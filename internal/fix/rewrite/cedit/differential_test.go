@@ -39,7 +39,7 @@ func randomLoop(d dice) string {
 	}
 	temporary := "i"
 	value := func() string {
-		return element() + " * 3 + " + d.Seldom(6, d.Pick(element(), temporary, "s->k", "limit$", "t"), "peek$(i)", "half$(s)", "*total", "(o ? o->k : 1)", "s->bits", "s->sum", "a$[9]")
+		return element() + " * 3 + " + d.Seldom(6, d.Pick(element(), temporary, "s->k", "limit$", "t"), "peek$(i)", "(unsigned)(half$(s) / 2 * 2)", "*total", "(o ? o->k : 1)", "s->bits", "s->sum", "a$[9]")
 	}
 	var body string
 	for n := range 1 + d.IntN(4) {

@@ -236,6 +236,8 @@ func (u *unit) relate(function *node, p, q place) (relation, [][2]sum) {
 			return aligned, pairs
 		case n < shared && !areSeparate(p.steps[n], q.steps[n]):
 			return tangled, nil
+		case n < shared && p.followsLibraryPointer(n) && q.followsLibraryPointer(n):
+			return tangled, nil
 		case within && !p.deep && !q.deep:
 			return apart, nil
 		}
@@ -274,6 +276,13 @@ func (u *unit) relateOptions(function *node, p, q place) (closest relation) {
 // isOutOfReach reports whether no pointer leads to a place.
 func (u *unit) isOutOfReach(p place) bool {
 	return p.isDirect() && !p.deep && (p.root == self || p.root == errno || p.root.Type.Class == clangast.Reference || u.isSealed(p.root))
+}
+
+// followsLibraryPointer reports whether a step is to a pointer in one of the standard library's objects, and
+// the place is behind that. Those of one object, such as a vector's start and end, lead into the same memory.
+func (p place) followsLibraryPointer(n int) bool {
+	field := p.steps[n].field
+	return p.baseLength() > n && field != nil && field.InStd() && field.Type.Class == clangast.Pointer
 }
 
 // areSeparate reports whether two different steps from one object lead to different parts of it.
