@@ -110,14 +110,7 @@ func (s *study) readObstacle() (recordBuilder, remark.Location) {
 		return nil, remark.Location{}
 	}
 	loop, flow := s.hotspot.MainLoop(), s.waits.Flow
-	first := func(selected selection) *code.Instruction {
-		for in := range loop.OwnInstructions() {
-			if selected(in) {
-				return in
-			}
-		}
-		return nil
-	}
+	first := func(selected selection) *code.Instruction { return firstIn(loop, selected) }
 	accesses := func(class code.Class, motions ...bound.Motion) selection {
 		return func(in *code.Instruction) bool {
 			return in.Class.Has(class) && !in.Class.Has(code.Stack) && !in.IsCall() && slices.Contains(motions, flow.Address[in])
@@ -145,8 +138,8 @@ func (s *study) readObstacle() (recordBuilder, remark.Location) {
 		}
 	}
 	// From version 16 on, GCC takes a loop that it cannot count, and then fails for another reason.
-	if isReload := accesses(code.Load, bound.Invariant); first(isStore) != nil && (s.hasItem(gccTripCount) && first(isReload) != nil || endsBy(loop, isReload)) {
-		store := first(isStore)
+	store, isReload := first(isStore), accesses(code.Load, bound.Invariant)
+	if store != nil && (s.hasItem(gccTripCount) && first(isReload) != nil || endsBy(loop, isReload)) {
 		return builder.CodeReloadedBound{Store: quoted(text(store))}, s.lineOf(store)
 	}
 	if s.hasItem(gccControlFlow) {
@@ -169,7 +162,6 @@ func (s *study) readObstacle() (recordBuilder, remark.Location) {
 	hasCause := slices.ContainsFunc(s.items, func(it *item) bool {
 		return !it.used && it.inFamily(vectorizeFamily) && it.isCause() && !it.is(gccAliasCheck)
 	})
-	store := first(isStore)
 	if hasCause || store == nil {
 		return nil, remark.Location{}
 	}
@@ -185,16 +177,25 @@ func (s *study) readObstacle() (recordBuilder, remark.Location) {
 // isPlainLoop reports whether a scalar loop is one block that stores along an array, and shows no obstacle to vectors.
 func (s *study) isPlainLoop() bool {
 	loop, motions := s.hotspot.MainLoop(), s.waits.Flow.Address
-	has := func(selected selection) bool {
-		return slices.ContainsFunc(slices.Collect(loop.OwnInstructions()), selected)
+	storesAlong := func(in *code.Instruction) bool { return in.Class.Has(code.Store) && motions[in] == bound.Even }
+	isUnfit := func(in *code.Instruction) bool {
+		return in.Class&(code.Vector|code.Atomic) != 0 || motions[in] == bound.Irregular
 	}
-	if obstacle, _ := s.readObstacle(); obstacle != nil || len(loop.Blocks) > 1 {
+	if len(loop.Blocks) > 1 || firstIn(loop, storesAlong) == nil || firstIn(loop, isUnfit) != nil {
 		return false
 	}
-	return has(func(in *code.Instruction) bool { return in.Class.Has(code.Store) && motions[in] == bound.Even }) &&
-		!has(func(in *code.Instruction) bool {
-			return in.Class&(code.Vector|code.Atomic) != 0 || motions[in] == bound.Irregular
-		})
+	obstacle, _ := s.readObstacle()
+	return obstacle == nil
+}
+
+// firstIn returns the first selected instruction that is a loop's own, or nil.
+func firstIn(loop *code.Loop, selected selection) *code.Instruction {
+	for in := range loop.OwnInstructions() {
+		if selected(in) {
+			return in
+		}
+	}
+	return nil
 }
 
 func (s *study) isSearch() bool { return s.dataExit() != nil }
