@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,26 +29,40 @@ func editorOf(t *testing.T, gcc bool, flags []string, sources ...string) *Editor
 	return e
 }
 
+func buildAndRun(t *testing.T, path string, flags []string) testenv.Result {
+	command := append([]string{clang(t), "-Wno-everything", "-Werror=incompatible-pointer-types", path, "-lm"}, flags...)
+	if strings.HasSuffix(path, "pp") {
+		command = append(command, "--driver-mode=g++")
+	}
+	if built := testenv.Try(t, filepath.Dir(path), command...); built.Status != 0 {
+		return built
+	}
+	return testenv.Try(t, filepath.Dir(path), "./a.out")
+}
+
 func dialect(file string, gcc bool, flags ...string) edittest.Language {
 	return edittest.Language{
 		File:   file,
 		Editor: func(t *testing.T, path string) rewrite.Editor { return editorOf(t, gcc, flags, path) },
 		Run: func(t *testing.T, path string) testenv.Result {
-			dir := filepath.Dir(path)
-			// The optimizer acts on restrict and on pragmas, and takes too long for every run.
-			level := map[bool]string{false: "-O0", true: "-O2"}[os.Getenv("WHYOPT_TEST_SWEEP") != ""]
-			command := append([]string{clang(t), level, "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Wno-everything", "-Werror=incompatible-pointer-types", path, "-lm"}, flags...)
-			if strings.HasSuffix(file, "pp") {
-				command = append(command, "--driver-mode=g++", "-D_GLIBCXX_SANITIZE_VECTOR")
+			builds := [][]string{{"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_SANITIZE_VECTOR"}}
+			// The optimizer acts on restrict and on pragmas, but seldom around a sanitizer's checks. It takes too long for every run.
+			if os.Getenv("WHYOPT_TEST_SWEEP") != "" {
+				builds = append(builds, []string{"-O2"})
 			}
-			if built := testenv.Try(t, dir, command...); built.Status != 0 {
-				return built
+			var all testenv.Result
+			for _, build := range builds {
+				ran := buildAndRun(t, path, slices.Concat(build, flags))
+				if ran.Status != 0 {
+					return ran
+				}
+				all.Stdout += ran.Stdout
 			}
-			return testenv.Try(t, dir, "./a.out")
+			return all
 		},
 		Helpers: regexp.MustCompile(`\b(?:inverse|quotient|remainder)_u?(?:int|long)\b`),
 		Main: func(pairs [][2]string) string {
-			text := "static void same(const char *name, unsigned (*a)(int), unsigned (*b)(int)) {\n  puts(name);\n  fflush(stdout);\n  alarm(20);\n" +
+			text := "__attribute__((noinline)) static void same(const char *name, unsigned (*a)(int), unsigned (*b)(int)) {\n  puts(name);\n  fflush(stdout);\n  alarm(20);\n" +
 				"  for (int input = 0; input < 12; input++) if (a(input) != b(input)) { puts(\"differs\"); break; }\n}\nint main(void) {\n"
 			for _, pair := range pairs {
 				text += fmt.Sprintf("  same(%q, run%s, run%[1]s);\n", pair[1], pair[0])

@@ -16,11 +16,11 @@ const prelude = `#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-static unsigned mix(unsigned h, const void *data, size_t size) {
+__attribute__((noinline)) static unsigned mix(unsigned h, const void *data, size_t size) {
   for (size_t i = 0; i < size; i++) h = h * 31 + ((const unsigned char *)data)[i];
   return h;
 }
-static void fill(unsigned *data, int count, unsigned seed) {
+__attribute__((noinline)) static void fill(unsigned *data, int count, unsigned seed) {
   for (int i = 0; i < count; i++) data[i] = (seed = seed * 1664525 + 1013904223) >> 9;
 }
 static int size(int input) { return input % 6 == 0 ? 0 : input % 6 == 1 ? 1 : input % 6 == 2 ? 5 : 17 + input; }

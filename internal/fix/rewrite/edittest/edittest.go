@@ -145,7 +145,7 @@ type Generator func(Dice) string
 
 // Differential makes each edit that is asked for in some generated cases, and compares each changed
 // case with the original. Every verb must be both made and declined.
-// WHYOPT_TEST_SWEEP gives the number of seeds, which is otherwise one.
+// There is one seed, or one for each ten of WHYOPT_TEST_SWEEP.
 func (l Language) Differential(t *testing.T, cases int, generators ...Generator) {
 	seeds, _ := strconv.Atoi(os.Getenv("WHYOPT_TEST_SWEEP"))
 	const seedsPerRound = 10
@@ -156,7 +156,7 @@ func (l Language) Differential(t *testing.T, cases int, generators ...Generator)
 		for i := range cases {
 			texts = append(texts, strings.ReplaceAll(generators[i%len(generators)](dice), "$", suffix(i)))
 		}
-		l.compare(t, texts, made, declined)
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { l.compare(t, texts, made, declined) })
 	}
 	total := [2]int{}
 	for _, verb := range slices.Sorted(maps.Keys(declined)) {
