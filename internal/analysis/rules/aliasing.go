@@ -7,6 +7,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -21,13 +22,13 @@ func (s *study) testAliasing(d *draft) {
 	for _, it := range d.items {
 		stores, overlapped := s.overlapOf(it)
 		if overlapped {
-			d.refuted, d.evidence = append(d.refuted, disjoint), result.Stepped
+			d.refuted, d.evidence = append(d.refuted, premise.Disjoint), result.Stepped
 			d.tell(s.observed(builder.Overlapped{}, remark.Location{}), asNote)
 			return
 		}
 		watched = max(watched, stores)
 	}
-	if watched >= leastRuns && !slices.Contains(d.refuted, disjoint) {
+	if watched >= leastRuns && !slices.Contains(d.refuted, premise.Disjoint) {
 		d.evidence = result.Stepped
 		d.tell(s.observed(builder.NeverOverlapped{Stores: uint32(watched)}, remark.Location{}), asNote)
 	}
@@ -35,7 +36,7 @@ func (s *study) testAliasing(d *draft) {
 
 // overlapOf watches the two accesses of a record whose remedy would promise that they are apart.
 func (s *study) overlapOf(it *item) (stores int, overlapped bool) {
-	if it.kind == nil || !slices.ContainsFunc(it.kind.Remedies, func(r catalog.Remedy) bool { return slices.Contains(premisesOf(r), disjoint) }) {
+	if it.kind == nil || !slices.ContainsFunc(it.kind.Remedies, func(r catalog.Remedy) bool { return slices.Contains(premisesOf(r), premise.Disjoint) }) {
 		return 0, false
 	}
 	inLoop := func(in *code.Instruction) bool {
@@ -53,7 +54,7 @@ func (s *study) overlapOf(it *item) (stores int, overlapped bool) {
 	match := s.Catalog.Match(it.record)
 	if it.is(repeatedLoad) || it.is(repeatedStore) {
 		// Such an access is often folded into another and loses its place, but it is the one that stays put.
-		if !s.mayHold(hasNoCalls, it.record) { // what a callee does is not watched
+		if !s.mayHold(premise.HasNoCalls, it.record) { // what a callee does is not watched
 			return 0, false
 		}
 		stores, overlapped = watch(moves(true), moves(false), true)

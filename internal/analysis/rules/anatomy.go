@@ -8,6 +8,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/join"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -26,7 +27,7 @@ func (s *study) anatomy(vector []*code.Instruction) (drafts []*draft) {
 	h := s.hotspot
 	var verdict *item
 	var width *uint32
-	var refuted []premise
+	var refuted []premise.Name
 	if at := slices.IndexFunc(s.ties, isVectorized); at >= 0 {
 		verdict = &item{record: s.ties[at].Record, kind: s.ties[at].Kind}
 		if value, ok := s.Catalog.Match(verdict.record).Value("VectorizationFactor"); ok {
@@ -34,7 +35,7 @@ func (s *study) anatomy(vector []*code.Instruction) (drafts []*draft) {
 		}
 	}
 	if verdict == nil || !s.isInterleaved(verdict.record) {
-		refuted = []premise{interleaved}
+		refuted = []premise.Name{premise.Interleaved}
 	}
 
 	share, checks := 1.0, 0.0
@@ -124,7 +125,7 @@ func (s *study) coldBody(width *uint32, share float64) *draft {
 	case s.roleShare(remark.RoleFallback) > 1-share-longLoopOverhead:
 		// Checks that fail have seen the ranges overlap, which is what restrict would deny.
 		d = observe(builder.ColdBodyFallback(values))
-		d.refuted = []premise{disjoint}
+		d.refuted = []premise.Name{premise.Disjoint}
 	default:
 		// To pay for its checks, the vectorizer sends more of the short loops to the fallback.
 		if d = observe(values); s.roleShare(remark.RoleFallback) < notable {

@@ -7,6 +7,7 @@ import (
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/join"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -55,7 +56,7 @@ var callsRule = rule{name: "calls", needs: ofCode, run: func(s *study) (drafts [
 		slices.SortStableFunc(alike, func(a, b *item) int { return cmp.Compare(b.weight().Rank(), a.weight().Rank()) })
 		d := s.fold(alike, direct)
 		if d.phrases = s.conflicts(alike[0], callee); callee.Whole() == h.Body.Function {
-			d.weight, d.refuted = partial, []premise{notRecursive} // the recursion may show only after inlining
+			d.weight, d.refuted = partial, []premise.Name{premise.NotRecursive} // the recursion may show only after inlining
 		}
 		if d.saves = s.callSiteGain(isCall, callee); !gainsByInlining(h.Program, callee) || s.isBeyondReach(callee) || !s.measured() && h.Depth == 0 {
 			d.weight = aSymptom

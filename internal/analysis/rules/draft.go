@@ -6,6 +6,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -27,7 +28,7 @@ type draft struct {
 	items   []*item
 	repeats int
 	// refuted are the premises of remedies that the rule has seen to be false.
-	refuted []premise
+	refuted []premise.Name
 
 	// saves is the most of the hotspot's time that mending it could save, and weight how far to count on that.
 	saves  float64

@@ -8,6 +8,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -39,7 +40,7 @@ var memoryRule = rule{name: "waiting for memory", needs: ofSamples, run: func(s 
 		b := builder.MemoryScattered{Access: access, Percent: share, Footprint: replay.Size(a.Footprint)}
 		index := s.habit(a.Index).Access
 		if index == nil || !index.IsForeseeable() || index.Pattern == replay.Fixed || len(s.hotspot.Loops) == 0 {
-			d.refuted = append(d.refuted, earlyAddress)
+			d.refuted = append(d.refuted, premise.EarlyAddress)
 		}
 		// Compilers give an element and its subscript one place.
 		if index != nil && s.hotspot.Program.BodyOf(a.Index) != nil && s.lineOf(a.Index) != s.lineOf(in) {
@@ -68,7 +69,7 @@ var forwardingRule = rule{name: "store forwarding", needs: ofSamples, run: func(
 		if !slices.ContainsFunc(s.ties, func(tie join.Tie) bool {
 			return tie.Kind != nil && slices.Contains(tie.Kind.Tags, "slp") && tie.Record.Outcome == remark.Passed
 		}) {
-			d.refuted = append(d.refuted, packedAccess)
+			d.refuted = append(d.refuted, premise.PackedAccess)
 		}
 		return builder.StoreForwarding{
 			Bytes: uint32(loaded.Bytes), Access: s.accessText(load), Store: s.placeOf(store, "a store"), StoreBytes: uint32(stored.Bytes), Percent: percent(d.saves),

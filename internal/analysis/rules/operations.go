@@ -4,6 +4,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -66,7 +67,7 @@ func (s *study) costly(o operation) []*draft {
 		d.tell(s.observed(builder.FixedDivisor{Runs: uint32(habit.Runs)}, remark.Location{}), asNote)
 	}
 	if in.Effects().ElementBytes < 8 {
-		d.refuted = []premise{wideDivision}
+		d.refuted = []premise.Name{premise.WideDivision}
 	}
 	if o.weight != partial {
 		s.explain(selected)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/analysis/result"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/buildflags"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/internal/program/language"
@@ -12,42 +13,11 @@ import (
 	"github.com/whyopt/whyopt/remark"
 )
 
-// A premise is something that must be so of the code for a remedy to apply. docs/catalog.md lists them.
-type premise string
-
-const (
-	hasCalls       premise = "calls"
-	hasNoCalls     premise = "no-calls"
-	interleaved    premise = "interleaved"
-	ownCallee      premise = "own-callee"
-	standardCallee premise = "standard-callee"
-	notRecursive   premise = "not-recursive"
-	ownLoop        premise = "own-loop"
-	ownStatement   premise = "own-statement"
-	disjoint       premise = "disjoint"
-	fixedDivisor   premise = "fixed-divisor"
-	wideDivision   premise = "wide-division"
-	earlyAddress   premise = "early-address"
-	packedAccess   premise = "packed-access"
-	olderTarget    premise = "older-target"
-	hasStores      premise = "stores"
-	inLoop         premise = "in-loop"
-	countedIndex   premise = "counted-index"
-	computedIndex  premise = "computed-index"
-	rangeCopy      premise = "range-copy"
-	otherCopy      premise = "other-copy"
-	cheapModel     premise = "cheap-model"
-	fullModel      premise = "full-model"
-	forSize        premise = "for-size"
-	noSelect       premise = "no-select"
-	unrestricted   premise = "unrestricted"
-)
-
 // implied holds the premises that every remedy with a verb has.
-var implied = map[result.Verb][]premise{
-	result.AlwaysInline: {notRecursive}, result.RemoveNoinline: {notRecursive}, result.Restrict: {disjoint, unrestricted},
-	result.HoistLoad: {disjoint}, result.Promote: {disjoint},
-	result.LoopPragma: {ownLoop}, result.Reassociate: {ownLoop}, result.FloatPragma: {ownStatement},
+var implied = map[result.Verb][]premise.Name{
+	result.AlwaysInline: {premise.NotRecursive}, result.RemoveNoinline: {premise.NotRecursive}, result.Restrict: {premise.Disjoint, premise.Unrestricted},
+	result.HoistLoad: {premise.Disjoint}, result.Promote: {premise.Disjoint},
+	result.LoopPragma: {premise.OwnLoop}, result.Reassociate: {premise.OwnLoop}, result.FloatPragma: {premise.OwnStatement},
 }
 
 // applies reports whether a remedy of a record is for this language and compiler, and no premise of it is false.
@@ -60,50 +30,50 @@ func (s *study) applies(remedy catalog.Remedy, record *remark.Record, d *draft) 
 	if s.hasFlags(remedy.Flags) {
 		return false
 	}
-	return !slices.ContainsFunc(premisesOf(remedy), func(p premise) bool { return slices.Contains(d.refuted, p) || !s.mayHold(p, record) })
+	return !slices.ContainsFunc(premisesOf(remedy), func(p premise.Name) bool { return slices.Contains(d.refuted, p) || !s.mayHold(p, record) })
 }
 
-func premisesOf(remedy catalog.Remedy) (premises []premise) {
+func premisesOf(remedy catalog.Remedy) (premises []premise.Name) {
 	for _, name := range remedy.Premises {
-		premises = append(premises, premise(name))
+		premises = append(premises, premise.Name(name))
 	}
 	return append(premises, implied[result.ParseAction(remedy.Action).Verb]...)
 }
 
 // mayHold is false for a premise that the code or the record refutes.
-func (s *study) mayHold(p premise, record *remark.Record) bool {
+func (s *study) mayHold(p premise.Name, record *remark.Record) bool {
 	h := s.hotspot
 	switch p {
-	case hasCalls, hasNoCalls:
-		return h == nil || len(s.instructions((*code.Instruction).IsCall)) > 0 == (p == hasCalls)
-	case ownCallee, standardCallee:
+	case premise.HasCalls, premise.HasNoCalls:
+		return h == nil || len(s.instructions((*code.Instruction).IsCall)) > 0 == (p == premise.HasCalls)
+	case premise.OwnCallee, premise.StandardCallee:
 		isRuntime := routine.JobOf(s.calleeOf(record).Value) != 0 // such as Rust's allocator, which no file defines
-		return (isRuntime || isStandard(s.calleeAt(record))) == (p == standardCallee)
-	case hasStores:
+		return (isRuntime || isStandard(s.calleeAt(record))) == (p == premise.StandardCallee)
+	case premise.HasStores:
 		return h == nil || len(s.instructions(func(in *code.Instruction) bool { return in.Class.Has(code.Store) && !in.Class.Has(code.Stack) })) > 0
-	case inLoop:
+	case premise.InLoop:
 		return h == nil || h.Depth > 0
-	case countedIndex, computedIndex:
-		return h == nil || s.indexIsCounted(record) == (p == countedIndex)
-	case rangeCopy, otherCopy:
-		return s.Sources.IsRangeLoop(record.Location) == (p == rangeCopy)
-	case cheapModel, fullModel:
-		return s.hasCheapModel() == (p == cheapModel)
-	case forSize:
+	case premise.CountedIndex, premise.ComputedIndex:
+		return h == nil || s.indexIsCounted(record) == (p == premise.CountedIndex)
+	case premise.RangeCopy, premise.OtherCopy:
+		return s.Sources.IsRangeLoop(record.Location) == (p == premise.RangeCopy)
+	case premise.CheapModel, premise.FullModel:
+		return s.hasCheapModel() == (p == premise.CheapModel)
+	case premise.ForSize:
 		return h == nil || slices.Contains([]string{"s", "z"}, buildflags.Value(h.Program.Flags.Of(h.Body.Function), buildflags.OptLevel))
-	case noSelect:
+	case premise.NoSelect:
 		return h == nil || len(s.instructions(func(in *code.Instruction) bool { return s.Sources.HasSelect(s.lineOf(in)) })) == 0
-	case unrestricted:
+	case premise.Unrestricted:
 		return h == nil || !s.Sources.IsAllRestrict(h.Frame.Location)
-	case notRecursive:
+	case premise.NotRecursive:
 		callee := s.calleeOf(record)
 		return callee.Value == "" || callee.Value != record.Function
-	case fixedDivisor:
+	case premise.FixedDivisor:
 		return h == nil || s.divisorMayBeFixed()
-	case ownLoop:
+	case premise.OwnLoop:
 		return h == nil || h.Origin == h.Frame
-	case ownStatement: // a sum in a function that the user passes to the library's loop is the user's own
-		return s.mayHold(ownLoop, record) || slices.ContainsFunc(record.InlinedAt, isStandard)
+	case premise.OwnStatement: // a sum in a function that the user passes to the library's loop is the user's own
+		return s.mayHold(premise.OwnLoop, record) || slices.ContainsFunc(record.InlinedAt, isStandard)
 	}
 	return true
 }

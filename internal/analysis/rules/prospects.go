@@ -9,6 +9,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -42,7 +43,7 @@ func (s *study) prospects(d *draft) {
 	isShort := ended && trips < shortLoop
 	searches := len(w.Flow.Exits) > 0 || slices.ContainsFunc(items, (*item).exitsOnData)
 	switch lead := items[0]; {
-	case lead.repeats() && (len(obstacles) > 0 || searches || isShort || !s.mayHold(hasNoCalls, lead.record)):
+	case lead.repeats() && (len(obstacles) > 0 || searches || isShort || !s.mayHold(premise.HasNoCalls, lead.record)):
 		// The loop will stay scalar, but need not repeat itself.
 		d.bare, d.weight, d.saves = true, direct, s.repeatedWork(lead)
 		d.claim(&w.Latency, w.Latency.ShareOf(func(in *code.Instruction) bool { return s.linkOf(in) == storeLink }))

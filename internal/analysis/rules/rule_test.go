@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
@@ -24,13 +25,9 @@ func TestPremisesAreDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, kind := range catalog.Builtin().Kinds() {
-		for _, remedy := range kind.Remedies {
-			for _, name := range remedy.Premises {
-				if !strings.Contains(string(manual), "`"+name+"`") {
-					t.Errorf("%s has the premise %s, which docs/catalog.md lacks", kind.Name, name)
-				}
-			}
+	for _, name := range premise.All {
+		if !strings.Contains(string(manual), "`"+string(name)+"`") {
+			t.Errorf("docs/catalog.md lacks the premise %s", name)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/bound"
 	"github.com/whyopt/whyopt/internal/analysis/replay"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/program/code"
 )
 
@@ -42,7 +43,7 @@ var throughputRule = rule{name: "throughput", needs: ofSamples, run: func(s *stu
 	}
 	d.lead = s.observed(kind, s.hotspot.Frame.Location)
 	if s.partOfPass(each((*code.Instruction).IsOlderForm, 1)) < standsOut {
-		d.refuted = []premise{olderTarget}
+		d.refuted = []premise.Name{premise.OlderTarget}
 	}
 	s.tellHeavyLines(d, work)
 	s.tellCallers(d)

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/whyopt/whyopt/catalog"
+	"github.com/whyopt/whyopt/internal/kinds/premise"
 	"github.com/whyopt/whyopt/internal/kinds/template"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/remark"
@@ -136,6 +137,11 @@ func faultsOf(kind *catalog.Kind) []string {
 		for _, name := range remedy.Compilers {
 			if language.Compiler(name).Producer() == "" {
 				fault("a remedy is for the compiler %q, which is none of clang, gcc, rustc and go", name)
+			}
+		}
+		for _, name := range remedy.Premises {
+			if !slices.Contains(premise.All, premise.Name(name)) {
+				fault("a remedy has the premise %q, which is none of %v", name, premise.All)
 			}
 		}
 		if remedy.IfKey != "" && !declared[remedy.IfKey] {

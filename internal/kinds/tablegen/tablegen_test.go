@@ -37,6 +37,7 @@ func TestMistakesAreRejectedWithFileAndLine(t *testing.T) {
 		"hole %{N} in the headline":         `def B : OptRemark<"B", Passed, "b"> { let Headline = "%{N}"; }`,
 		"hole %{N} in a remedy":             `def B : OptRemark<"B", Passed, "b"> { let Remedies = [Remedy<"%{N}">]; }`,
 		"a remedy depends on N":             `def B : OptRemark<"B", Passed, "b"> { let Remedies = [RemedyIf<"N", "", "r">]; }`,
+		`the premise "call", which`:         `def R : Remedy<"r"> { let Premises = ["call"]; } def B : OptRemark<"B", Passed, "b"> { let Remedies = [R]; }`,
 		"a note is placed at N":             `def B : OptRemark<"B", Passed, "b"> { let Notes = [Note<"N", "n">]; }`,
 		"Decides needs a Family":            `def B : OptRemark<"B", Passed, "b"> { let Decides = true; }`,
 		"Variable not defined: 'Won'":       `def B : OptRemark<"B", Won, "b">;`,
