@@ -129,11 +129,15 @@ func (s *server) place(location remark.Location) string {
 	if location.IsZero() {
 		return ""
 	}
-	file := location.File
+	return fmt.Sprintf("%s:%d", clip(s.path(location.File), sentenceBytes), location.Line)
+}
+
+// path is relative for a file within the server's folder.
+func (s *server) path(file string) string {
 	if relative, err := filepath.Rel(s.dir, file); err == nil && filepath.IsLocal(relative) {
-		file = relative
+		return relative
 	}
-	return fmt.Sprintf("%s:%d", clip(file, sentenceBytes), location.Line)
+	return file
 }
 
 func (s *server) placed(location remark.Location, message string) string {

@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/runner"
 	"github.com/whyopt/whyopt/internal/fix/trial"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/toolchain"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/job"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -59,6 +60,8 @@ type tryInput struct {
 type tryOutput struct {
 	page
 	Flags      []string   `json:"flags,omitempty" jsonschema:"the compiler flags of the fastest change"`
+	Limited    []string   `json:"limited,omitempty" jsonschema:"those of the flags that only some files got, each with its files"`
+	Env        []string   `json:"env,omitempty" jsonschema:"NAME=VALUE pairs that it needs in the program's environment"`
 	Keep       []string   `json:"keep,omitempty" jsonschema:"how to make its settings part of the project's build"`
 	Patch      string     `json:"patch,omitempty" jsonschema:"its patch, for git apply in patch_dir"`
 	PatchFile  string     `json:"patch_file,omitempty" jsonschema:"holds a patch that is too long for the reply"`
@@ -110,10 +113,11 @@ func (s *server) try(ctx context.Context, in tryInput, progress func(string)) (o
 	out = tryOutput{Binary: tried.Binary, Profile: tried.Profile, BestBinary: tried.BestBinary}
 	if best := tried.Try.Best; best != nil {
 		out.Flags, out.Patch, out.PatchDir, out.Assumes = best.Flags, best.Patch, best.PatchDir, clip(best.Assumes, 2*sentenceBytes)
+		out.Limited, out.Env = s.limitedFlags(best.Scopes), best.Env
 		for _, step := range best.Keep {
 			out.Keep = append(out.Keep, clip(step, sentenceBytes))
 		}
-		if wireBytes(out.Patch)+wireBytes(out.Keep) > patchBytes && out.Patch != "" {
+		if wireBytes(out.Patch)+wireBytes(out.Keep)+wireBytes(out.Limited) > patchBytes && out.Patch != "" {
 			out.Patch, out.PatchFile = "", filepath.Join(options.SaveIn, "best.patch")
 			if err := os.WriteFile(out.PatchFile, []byte(best.Patch), 0o666); err != nil {
 				return out, err
@@ -128,6 +132,17 @@ func (s *server) try(ctx context.Context, in tryInput, progress func(string)) (o
 		}
 		return out
 	}), nil
+}
+
+func (s *server) limitedFlags(scopes []result.Scope) (lines []string) {
+	for _, scope := range scopes {
+		var files []string
+		for _, file := range scope.Files {
+			files = append(files, s.path(file))
+		}
+		lines = append(lines, clip(strings.Join(scope.Flags, " ")+" only in "+strings.Join(files, ", "), sentenceBytes))
+	}
+	return lines
 }
 
 func trySummary(t *trial.Summary) string {
