@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -118,14 +119,29 @@ func unknownFlag(help string, words []string) string {
 	return ""
 }
 
-var link = regexp.MustCompile(`\]\(([\w./-]+)(?:#[^)]*)?\)`)
+var link = regexp.MustCompile(`\]\(([\w./-]*)(?:#([^)]*))?\)`)
+
+var (
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// hasAnchor reports whether a page has a heading that GitHub gives this anchor.
+func hasAnchor(text, anchor string) bool {
+	return slices.ContainsFunc(heading.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return strings.ReplaceAll(strings.ToLower(punctuation.ReplaceAllString(match[1], "")), " ", "-") == anchor
+	})
+}
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	all := pages(t)
 	for page, text := range all {
 		for _, match := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(testenv.Path(t, filepath.Dir(page), match[1])); err != nil {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			if _, err := os.Stat(testenv.Path(t, target)); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if match[2] != "" && !hasAnchor(all[target], match[2]) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, match[2])
 			}
 		}
 		if filepath.Dir(page) == "docs" && !strings.Contains(all["README.md"], "("+page+")") {
