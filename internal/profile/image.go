@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/whyopt/whyopt/internal/program/cache"
 )
 
 // imagesKeptFor is how long an image stays in the cache after its last use.
@@ -14,11 +16,11 @@ const imagesKeptFor = 24 * time.Hour
 // StoreImage puts an executable that exists only in a profile into the user's cache, under a name made
 // from its contents, so that it opens like any other.
 func StoreImage(image []byte) (*Binary, error) {
-	cache, err := os.UserCacheDir()
+	root, err := cache.Root()
 	if err != nil {
 		return nil, err
 	}
-	dir, hash := filepath.Join(cache, "whyopt", "jit"), sha256.Sum256(image)
+	dir, hash := filepath.Join(root, "jit"), sha256.Sum256(image)
 	path, now := filepath.Join(dir, fmt.Sprintf("jit-%x", hash[:8])), time.Now()
 	if os.Chtimes(path, now, now) != nil {
 		if err := writeImage(dir, path, image); err != nil {
@@ -43,9 +45,5 @@ func writeImage(dir, path string, image []byte) error {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	partial := fmt.Sprint(path, ".", os.Getpid())
-	if err := os.WriteFile(partial, image, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(partial, path)
+	return cache.Replace(path, string(image))
 }

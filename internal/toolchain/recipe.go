@@ -69,7 +69,7 @@ func (e *BuildError) Error() string {
 func ParseRecipe(words []string) (*Recipe, error) {
 	r := &Recipe{}
 	if wrap.IsCall(words) || len(words) > 0 && words[0] == "cargo" {
-		n := 1 + slices.IndexFunc(words, func(word string) bool { return !compiler.IsLauncher(word) })
+		n := 1 + wrap.ProgramIn(words)
 		r.Compiler, words = words[:n], words[n:]
 		if _, err := compiler.Find(r.Compiler[n-1], ""); err != nil {
 			return nil, err

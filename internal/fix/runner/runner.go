@@ -21,8 +21,8 @@ import (
 	"github.com/whyopt/whyopt/internal/fix/mirror"
 	"github.com/whyopt/whyopt/internal/fix/timing"
 	"github.com/whyopt/whyopt/internal/profile/sampler"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/toolchain"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 )
 
 // A Clock is a measure of what a run costs.

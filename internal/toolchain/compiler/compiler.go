@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 )
 
 // A Compiler is an installed compiler.

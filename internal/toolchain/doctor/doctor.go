@@ -13,8 +13,8 @@ import (
 
 	"github.com/whyopt/whyopt"
 	"github.com/whyopt/whyopt/internal/profile/sampler"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/remark"

@@ -14,8 +14,8 @@ import (
 
 	"github.com/whyopt/whyopt/internal/profile"
 	"github.com/whyopt/whyopt/internal/profile/profilefile"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/object"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/plugin/filter"
 )
 

@@ -17,6 +17,7 @@ import (
 	"github.com/whyopt/whyopt/internal/program/symname"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
+	"github.com/whyopt/whyopt/internal/toolchain/wrap"
 )
 
 // A Call is a command line of clang that names at least one source.
@@ -31,12 +32,11 @@ type Call struct {
 
 // Open reads COMPILER FLAGS SOURCES. Launchers are dropped, since a cache would run no pass.
 func Open(words []string) (*Call, error) {
-	for len(words) > 0 && compiler.IsLauncher(words[0]) {
-		words = words[1:]
-	}
-	if len(words) == 0 || strings.HasPrefix(words[0], "-") || language.OfFile(words[0]) != language.None {
+	at := wrap.ProgramIn(words)
+	if at < 0 || strings.HasPrefix(words[at], "-") || language.OfFile(words[at]) != language.None {
 		return nil, errors.New("name the compiler, then its flags and the source, as in: clang -O2 app.c")
 	}
+	words = words[at:]
 	path, err := compiler.FindReal(words[0])
 	if err != nil {
 		return nil, err

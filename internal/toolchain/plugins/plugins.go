@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/whyopt/whyopt"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 

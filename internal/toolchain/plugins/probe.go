@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/format/section"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/internal/program/object"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/plugin/filter"
 )

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/program/cache"
 )
 
 const (

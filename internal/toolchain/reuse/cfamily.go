@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/response"
 	"github.com/whyopt/whyopt/internal/toolchain/wrap"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 )
 

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 )

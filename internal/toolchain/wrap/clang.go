@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/compiler"
 	"github.com/whyopt/whyopt/internal/toolchain/plugins"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"

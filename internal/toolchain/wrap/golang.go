@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/program/language"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/process"
 	"github.com/whyopt/whyopt/internal/toolchain/sidefile"
 )

@@ -13,7 +13,7 @@ func flagsCommand() *cobra.Command {
 	var function, debugFile string
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "flags BINARY",
+		Use:   "flags BINARY...",
 		Short: "Show how each module and function was compiled",
 		Long: `Show the flags that a binary's modules and functions were compiled with, grouped by what differs.
 --json lists every source and function.

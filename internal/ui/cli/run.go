@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/whyopt/whyopt/internal/profile/sampler"
+	"github.com/whyopt/whyopt/internal/program/cache"
 	"github.com/whyopt/whyopt/internal/toolchain"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
 	"github.com/whyopt/whyopt/internal/toolchain/job"
 )
 

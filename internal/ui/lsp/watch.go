@@ -13,7 +13,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/profile/profilefile"
-	"github.com/whyopt/whyopt/internal/toolchain/cache"
+	"github.com/whyopt/whyopt/internal/program/cache"
 )
 
 // Files are polled, since editors differ in what they watch, and none watches whyopt's cache.

@@ -315,7 +315,8 @@ func TestJITCodeIsExplainedAfterItsProcessHasGone(t *testing.T) {
 	for _, method := range p.methods() {
 		p.run("profile", "--method", method, "--deep", "./jit", plugin, "histogram.ll")
 		// Another machine has only the profile.
-		out := testenv.Run(t, p.dir, "env", "XDG_CACHE_HOME="+t.TempDir(), p.whyopt, "report", "jit", "--json", "-p", profilefile.DefaultFile)
+		emptyCache := t.TempDir()
+		out := testenv.Run(t, p.dir, "env", "WHYOPT_CACHE="+emptyCache, p.whyopt, "report", "jit", "--json", "-p", profilefile.DefaultFile)
 		var r result.Report
 		if err := json.Unmarshal([]byte(out), &r); err != nil {
 			t.Fatal(err)
@@ -323,6 +324,9 @@ func TestJITCodeIsExplainedAfterItsProcessHasGone(t *testing.T) {
 		h := r.Hotspots[0]
 		if h.Frame != "stretch" || h.Location.Line != 13 || len(h.Findings[0].Records) == 0 || r.Samples.Other["[jit]"] > r.Samples.Total/20 {
 			t.Fatalf("%s: got %+v, and %+v", method, r.Samples, h)
+		}
+		if !strings.HasPrefix(h.Binary, emptyCache) {
+			t.Errorf("%s: %s is not in the cache", method, h.Binary)
 		}
 		if listed := p.run("list", h.Binary, "--function", "stretch"); !strings.Contains(listed, "kept, exact") {
 			t.Errorf("%s: no tie is exact:\n%s", method, listed)
