@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/format/pattern"
 )
@@ -42,7 +41,7 @@ func assertType(t *task) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		name, ok, copied := t.freshName(strings.ToLower(parts[2][:1])+parts[2][1:], "concrete"), t.freshName("ok", "is"+parts[2]), t.quote(loop)
+		name, ok, copied := t.freshName(lowerFirst(parts[2]), "concrete"), t.freshName("ok", "is"+parts[2]), t.quote(loop)
 		for _, called := range slices.Backward(all(loop, every[*ast.CallExpr])) {
 			if selector, isMethod := called.Fun.(*ast.SelectorExpr); isMethod && t.variable(selector.X) == v {
 				copied = copied[:selector.X.Pos()-loop.Pos()] + name + copied[selector.X.End()-loop.Pos():]

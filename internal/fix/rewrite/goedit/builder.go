@@ -26,7 +26,7 @@ func buildString(t *task) (string, error) {
 				_, isInCase := t.parents[n].(*ast.CaseClause)
 				return (isInBlock || isInCase) && t.added(n) != nil && t.variable(n.Lhs[0]) == v
 			})
-			if holds(around, v.Pos()) || t.checkPlace(around) != nil || has(around, func(jump *ast.BranchStmt) bool { return jump.Label != nil }) ||
+			if holds(around, v.Pos()) || t.checkPlace(around) != nil || t.isEndless(around) || has(around, func(jump *ast.BranchStmt) bool { return jump.Label != nil }) ||
 				slices.ContainsFunc(t.uses(around, v), func(use *ast.Ident) bool {
 					return !slices.ContainsFunc(own, func(n *ast.AssignStmt) bool { return holds(n, use.Pos()) })
 				}) {
@@ -52,6 +52,20 @@ func buildString(t *task) (string, error) {
 		t.before(loop, "var "+builder+" "+qualifier+".Builder", builder+".WriteString("+v.Name()+")")
 		t.change(loop.End(), loop.End(), t.newline(loop)+v.Name()+" = "+builder+".String()")
 		return "build `" + v.Name() + "` in a strings.Builder", nil
+	})
+}
+
+// isEndless reports whether nothing after a loop is reached. A function may end in such a loop without a return.
+func (t *task) isEndless(statement ast.Stmt) bool {
+	loop, ok := statement.(*ast.ForStmt)
+	return ok && loop.Cond == nil && !has(loop, func(jump *ast.BranchStmt) bool {
+		for n := t.parents[jump]; n != loop; n = t.parents[n] {
+			switch n.(type) {
+			case *ast.ForStmt, *ast.RangeStmt, *ast.CaseClause, *ast.CommClause:
+				return false
+			}
+		}
+		return jump.Tok == token.BREAK
 	})
 }
 
@@ -91,7 +105,7 @@ func (t *task) added(n *ast.AssignStmt) []ast.Expr {
 func (t *task) importStrings(at ast.Node) (string, error) {
 	name, isImported := "strings", false
 	for _, spec := range t.file.Imports {
-		if spec.Path.Value == `"strings"` {
+		if t.PkgNameOf(spec).Imported().Path() == "strings" {
 			name, isImported = t.PkgNameOf(spec).Name(), true
 		}
 	}
@@ -104,7 +118,11 @@ func (t *task) importStrings(at ast.Node) (string, error) {
 	case first == nil || first.Tok != token.IMPORT || len(first.Specs) == 0:
 		t.change(t.file.Name.End(), t.file.Name.End(), "\n\nimport \"strings\"")
 	case first.Lparen.IsValid():
-		t.change(first.Lparen+1, first.Lparen+1, "\n\t\"strings\"")
+		if t.lineOf(first.Specs[0].Pos()) == t.lineOf(first.Lparen) {
+			t.change(first.Lparen+1, first.Lparen+1, `"strings"; `)
+		} else {
+			t.change(first.Lparen+1, first.Lparen+1, "\n\t\"strings\"")
+		}
 	default:
 		t.replace(first.Specs[0], "(\n\t"+t.quote(first.Specs[0])+"\n\t\"strings\"\n)")
 	}

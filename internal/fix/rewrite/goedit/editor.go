@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/tools/go/ast/astutil"
@@ -182,6 +184,22 @@ func (t *task) freshName(wishes ...string) string {
 func (t *task) isBuiltIn(name string, at ast.Node) bool {
 	_, object := t.pkg.Types.Scope().Innermost(at.Pos()).LookupParent(name, at.Pos())
 	return object == types.Universe.Lookup(name)
+}
+
+// meansTheSame reports whether each name in an expression has, at another node, the meaning that it has in place.
+func (t *task) meansTheSame(n ast.Expr, at ast.Node) bool {
+	return !has(n, func(id *ast.Ident) bool {
+		if selector, ok := t.parents[id].(*ast.SelectorExpr); ok && selector.Sel == id || t.Uses[id] == nil {
+			return false
+		}
+		_, object := t.pkg.Types.Scope().Innermost(at.Pos()).LookupParent(id.Name, at.Pos())
+		return object != t.Uses[id]
+	})
+}
+
+func lowerFirst(name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToLower(first)) + name[size:]
 }
 
 // all returns the nodes of a type at or below one, of which a test holds.

@@ -52,6 +52,7 @@ func main() {
 
 func TestExamples(t *testing.T) {
 	language.Examples(t, "examples.txt")
+	language.Examples(t, "imports.txt")
 	patched, err := os.ReadFile("testdata/examples.patched.txt")
 	if formatted, _ := format.Source(patched); err != nil || string(formatted) != string(patched) {
 		t.Errorf("gofmt would change the patched examples (%v)", err)

@@ -181,7 +181,7 @@ func reslice(t *task) (string, error) {
 			if texts = append(texts, text); last == text {
 				names = append(names, text)
 			} else {
-				names = append(names, t.freshName(strings.ToLower(last[:1])+last[1:], last+"Slice"))
+				names = append(names, t.freshName(lowerFirst(last), last+"Slice"))
 			}
 		}
 	}
@@ -189,7 +189,14 @@ func reslice(t *task) (string, error) {
 		return "", errors.New("no slice is indexed by the counter in every iteration, and left alone")
 	}
 	bound, line := t.freshName("n", "count"), t.newline(loop)+"\t"
-	head := "if " + bound + " := " + c.bound + "; " + bound + " > 0 {"
+	value := c.bound
+	if !c.isLength && t.isIntOnlyInPlace(c.node) {
+		if !t.isBuiltIn("int", loop) {
+			return "", errors.New("the name `int` means something else there")
+		}
+		value = "int(" + value + ")"
+	}
+	head := "if " + bound + " := " + value + "; " + bound + " > 0 {"
 	for i, text := range texts {
 		if names[i] != text {
 			head += line + names[i] + " := " + text
@@ -209,6 +216,14 @@ func reslice(t *task) (string, error) {
 	}
 	t.change(loop.End(), loop.End(), t.newline(loop)+"}")
 	return "check the bounds of " + rewrite.List(texts) + " once, before the loop", nil
+}
+
+// isIntOnlyInPlace reports whether a bound is a constant, such as 1e6, that may give a variable another type than int.
+func (t *task) isIntOnlyInPlace(bound ast.Expr) bool {
+	return t.Types[bound].Value != nil && (has(bound, func(literal *ast.BasicLit) bool { return literal.Kind != token.INT }) || has(bound, func(id *ast.Ident) bool {
+		constant, ok := t.Uses[id].(*types.Const)
+		return ok && types.Default(constant.Type()) != types.Typ[types.Int]
+	}))
 }
 
 // preallocate makes an empty slice with room for all that the loop after it appends.
@@ -245,12 +260,15 @@ func preallocate(t *task) (string, error) {
 			}
 			room = fmt.Sprint(each, "*", room)
 		}
+		_, isLength := t.calls(c.node, "len")
 		made := "make(" + t.quote(typ) + ", 0, " + room + ")"
 		switch line := t.newline(loop); {
 		case value == nil && (leaves(body) || !t.isUnconditional(appending, body)):
 			return "", fmt.Errorf("`%s` stays nil if nothing is appended", v.Name())
-		case value != nil && isAdjacent && strings.HasPrefix(c.bound, "len("):
+		case value != nil && isAdjacent && (c.isLength || isLength): // any other bound may be negative, and make would panic
 			t.replace(value, made)
+		case !t.meansTheSame(typ, loop):
+			return "", fmt.Errorf("`%s` means something else at the loop", t.quote(typ))
 		default:
 			t.before(loop, "if "+c.bound+" > 0 {"+line+"\t"+v.Name()+" = "+made+line+"}")
 		}

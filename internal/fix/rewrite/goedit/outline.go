@@ -1,6 +1,7 @@
 package goedit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -39,23 +40,69 @@ func outlineCold(t *task) (string, error) {
 	})
 }
 
+// spellOutside writes a type as the file can outside its functions.
+func (t *task) spellOutside(typ types.Type) (string, error) {
+	var failure error
+	text := types.TypeString(typ, func(pkg *types.Package) string {
+		for _, spec := range t.file.Imports {
+			if name := t.PkgNameOf(spec); name.Imported() == pkg && name.Name() != "_" {
+				return strings.TrimPrefix(name.Name(), ".")
+			}
+		}
+		if pkg != t.pkg.Types {
+			failure = fmt.Errorf("the file does not import %s", pkg.Path())
+		}
+		return ""
+	})
+	if !t.canName(typ) {
+		failure = fmt.Errorf("the type `%s` cannot be named outside the function", text)
+	}
+	return text, failure
+}
+
+// canName reports whether no part of a type is local to the function, or private to another package.
+func (t *task) canName(typ types.Type) bool {
+	var names []types.Object
+	var parts []types.Type
+	switch typ := typ.(type) {
+	case interface { // a defined type or an alias
+		Obj() *types.TypeName
+		TypeArgs() *types.TypeList
+	}:
+		if holds(t.function, typ.Obj().Pos()) {
+			return false
+		}
+		names, parts = append(names, typ.Obj()), slices.Collect(typ.TypeArgs().Types())
+	case *types.Map:
+		parts = append(parts, typ.Key(), typ.Elem())
+	case interface{ Elem() types.Type }:
+		parts = append(parts, typ.Elem())
+	case *types.Signature:
+		for _, v := range slices.AppendSeq(slices.Collect(typ.Params().Variables()), typ.Results().Variables()) {
+			parts = append(parts, v.Type())
+		}
+	case *types.Struct:
+		for field := range typ.Fields() {
+			names, parts = append(names, field), append(parts, field.Type())
+		}
+	case *types.Interface:
+		parts = slices.Collect(typ.EmbeddedTypes())
+		for method := range typ.ExplicitMethods() {
+			names, parts = append(names, method), append(parts, method.Type())
+		}
+	}
+	return !slices.ContainsFunc(names, func(name types.Object) bool {
+		return name.Pkg() != nil && name.Pkg() != t.pkg.Types && !name.Exported()
+	}) &&
+		!slices.ContainsFunc(parts, func(part types.Type) bool { return !t.canName(part) })
+}
+
 func (t *task) outline(block *ast.BlockStmt, signature *types.Signature) (string, error) {
 	var failure error
 	spell := func(typ types.Type) string {
-		if named, ok := types.Unalias(typ).(*types.Named); ok && named.Obj().Pkg() != nil && (holds(t.function, named.Obj().Pos()) || named.Obj().Pkg() != t.pkg.Types && !named.Obj().Exported()) {
-			failure = fmt.Errorf("the type `%s` cannot be named outside the function", named.Obj().Name())
-		}
-		return types.TypeString(typ, func(pkg *types.Package) string {
-			for _, spec := range t.file.Imports {
-				if name := t.PkgNameOf(spec); name.Imported() == pkg {
-					return name.Name()
-				}
-			}
-			if pkg != t.pkg.Types {
-				failure = fmt.Errorf("the file does not import %s", pkg.Path())
-			}
-			return ""
-		})
+		text, err := t.spellOutside(typ)
+		failure = cmp.Or(failure, err)
+		return text
 	}
 	var arguments, parameters, results []string
 	for _, use := range all(block, every[*ast.Ident]) {
@@ -74,7 +121,7 @@ func (t *task) outline(block *ast.BlockStmt, signature *types.Signature) (string
 		results = append(results, spell(result.Type()))
 	}
 	own := t.function.Name.Name
-	name := t.freshName(strings.ToLower(own[:1]) + own[1:] + "Cold")
+	name := t.freshName(lowerFirst(own) + "Cold")
 	for t.pkg.Types.Scope().Lookup(name) != nil {
 		name += "Path"
 	}
