@@ -15,6 +15,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/format/pattern"
 )
 
 // An Editor is safe for concurrent use once its fields are set.
@@ -31,7 +32,11 @@ type task struct {
 	path string
 	at   int
 	plan rewrite.Plan
+	// capturesFields is set if the edition is known to let a closure borrow single fields.
+	capturesFields bool
 }
+
+var modernEdition = pattern.Lazy(`--edition[= ]20[2-9]`)
 
 var edits = map[result.Verb]func(*task) (string, error){
 	result.AlwaysInline: inline, result.RemoveNoinline: allowInlining, result.Reslice: checkOnce, result.Reserve: reserve, result.Preallocate: reserve,
@@ -52,6 +57,9 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (plan rewrite.Pla
 	}
 	text, _ := draft.Text(at.File)
 	t := &task{source: lex(text), path: at.File}
+	if crate := e.crateOf(at.File); crate >= 0 {
+		t.capturesFields = modernEdition().MatchString(strings.Join(e.Crates[crate].Arguments, " "))
+	}
 	t.at, _ = slices.BinarySearchFunc(t.tokens, offset+1, func(t token, end int) int { return t.end - end })
 	if t.function, err = t.functionAt(t.at); err != nil {
 		return plan, err

@@ -40,14 +40,20 @@ type diagnostic struct {
 	Children []diagnostic
 }
 
-// lintFix takes the first of clippy's machine-applicable suggestions on a line.
-func (e *Editor) lintFix(draft *rewrite.Draft, at remark.Location) (rewrite.Plan, error) {
+// crateOf returns the index of the crate that a file belongs to, or -1.
+func (e *Editor) crateOf(path string) int {
 	crate := -1
 	for i, c := range e.Crates {
-		if within, err := filepath.Rel(filepath.Dir(c.Root), at.File); err == nil && filepath.IsLocal(within) && (crate < 0 || c.Root == at.File) {
+		if within, err := filepath.Rel(filepath.Dir(c.Root), path); err == nil && filepath.IsLocal(within) && (crate < 0 || c.Root == path) {
 			crate = i
 		}
 	}
+	return crate
+}
+
+// lintFix takes the first of clippy's machine-applicable suggestions on a line.
+func (e *Editor) lintFix(draft *rewrite.Draft, at remark.Location) (rewrite.Plan, error) {
+	crate := e.crateOf(at.File)
 	switch _, err := draft.Text(at.File); {
 	case err != nil:
 		return rewrite.Plan{}, err

@@ -1,6 +1,7 @@
 package rustedit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -21,6 +22,8 @@ var (
 	changingType    = pattern.Lazy(`^& (?:'\w+ )?mut \[ ` + number + ` \]$`)
 	valueMethod     = pattern.Lazy(`^(?:(?:wrapping|saturating)_\w+|min|max|abs)$`)
 	vectorType      = pattern.Lazy(`^& (?:'\w+ )?mut Vec < .+ >$`)
+	numberType      = pattern.Lazy(`^` + number + `$`)
+	numberBinding   = pattern.Lazy(`^(?:: ` + number + `(?: = .+)?|= (?:(?:- )?\d\S*(?: \.)?|true|false|` + number + ` :: [A-Z_]+|.+ as ` + number + `))$`)
 	floatDeclared   = pattern.Lazy(`^let mut \w+ (?:: f(?:32|64) = .+|= -? ?\d+\.\d+(?:_?f(?:32|64))?|= 0_?f(?:32|64)) ;$`)
 	scaledSubscript = pattern.Lazy(`^(?:(\d+) \* (\w+)|(\w+) \* (\d+)|(\w+))(?: \+ (\d+))?$`)
 )
@@ -66,6 +69,16 @@ func (t *task) isUnconditional(l loop, at int) bool {
 	return !t.has(run{own.first, at}, "&&", "||", "|", "else", "!")
 }
 
+// mayExit reports whether only some iterations call a function, which might be one that never returns.
+func (t *task) mayExit(l loop) bool {
+	for i := l.body.first; i < l.body.end; i++ {
+		if word().MatchString(t.token(i).text) && t.is(i+1, "(") && !t.is(i-1, ".") && !t.is(i, "if", "while", "match", "in", "let", "mut") && !t.isUnconditional(l, i) {
+			return true
+		}
+	}
+	return false
+}
+
 // checkOnce shows the compiler, before a loop, that the slices that it indexes are long enough. If
 // every iteration indexes them all, that is an assertion. Else the loop stays for when one is short.
 func checkOnce(t *task) (string, error) {
@@ -75,7 +88,7 @@ func checkOnce(t *task) (string, error) {
 	}
 	var tests, names []string
 	var early []run
-	isCertain := !t.mayLeave(c.body)
+	isCertain := !t.mayLeave(c.body) && !t.mayExit(c.loop)
 	always := map[string]bool{}
 	for i := c.body.first; i < c.body.end; i++ {
 		name, subscript := t.token(i).text, run{i + 2, t.token(i + 1).partner}
@@ -86,10 +99,10 @@ func checkOnce(t *task) (string, error) {
 		if parts == nil || parts[2]+parts[3]+parts[5] != c.counter || name+".len()" == c.bound {
 			continue
 		}
-		scale, _ := strconv.Atoi(parts[1] + parts[4])
+		scale, _ := strconv.Atoi(cmp.Or(parts[1]+parts[4], "1"))
 		offset, _ := strconv.Atoi(parts[6])
 		test := c.bound + " <= " + name + ".len()"
-		if scale = max(scale, 1); offset >= scale {
+		if offset >= scale {
 			continue
 		} else if scale > 1 {
 			test += fmt.Sprint(" / ", scale)
@@ -99,7 +112,7 @@ func checkOnce(t *task) (string, error) {
 		}
 		// A slice may lack the end of its last group, unless the loop reads that too.
 		always[test] = always[test] || offset == scale-1 && t.isUnconditional(c.loop, i)
-		if scale == 1 && !t.isUnconditional(c.loop, i) && numbersType().MatchString(t.declaredType(t.function, name)) && !t.is(i-1, "&") && !t.is(subscript.end+1, ".") {
+		if scale == 1 && !t.isUnconditional(c.loop, i) && numbersType().MatchString(t.declaredType(t.function, name)) && !t.is(i-1, "&") && !t.is(subscript.end+1, ".") && !t.isInMacro(i) {
 			early = append(early, run{i, subscript.end + 1})
 		}
 	}
@@ -145,7 +158,7 @@ func (t *task) oldValues(c count) (reads []run) {
 	for _, i := range t.uses(c.body, name)[1:] {
 		read := run{i, i + 4}
 		isValue := t.is(read.end, "}", ")", ";", "+", "-", "*", "/", "^", "as") || t.is(read.end, ".") && valueMethod().MatchString(t.token(read.end+1).text)
-		if t.compact(read) != element || !isValue || t.is(i-1, "&", "mut", "(", "match", "=") {
+		if t.compact(read) != element || !isValue || t.isInMacro(i) || t.is(i-1, "&", "mut", "(", "match", "=") {
 			return nil
 		}
 		reads = append(reads, read)
@@ -181,23 +194,126 @@ func reserve(t *task) (string, error) {
 	push := statements[at]
 	name := t.token(push.first).text
 	declaration, _ := t.previous(c.loop, name)
-	isNew := slices.ContainsFunc([]string{"= Vec :: new ( ) ;", "= vec ! [ ] ;"}, func(value string) bool {
-		return strings.HasPrefix(t.compact(declaration), "let mut "+name+" ") && strings.HasSuffix(t.compact(declaration), value)
-	})
-	switch {
-	case !isNew && !vectorType().MatchString(t.declaredType(t.function, name)) || t.isBound(c.body, name) || name == c.counter:
+	empty, isNew := t.emptyVector(declaration, name)
+	typ := t.parameterType(t.function, name)
+	if isNew {
+		typ = run{declaration.first + 3, empty.first - 1}
+	}
+	if !isNew && !vectorType().MatchString(t.compact(typ)) || t.isBound(c.body, name) || name == c.counter || t.hasOwnVec() {
 		return "", fmt.Errorf("`%s` is not plainly a Vec", name)
-	case at == len(statements)-1 && len(t.uses(c.body, name)) == 1 && !t.isConst() && !t.has(push, "&"):
-		t.replace(run{c.keyword, c.body.first}, name+".extend(("+t.quote(c.walked)+").map(|"+c.counter+"| {")
-		t.replace(push, t.quote(run{push.first + 4, push.end - 2}))
+	}
+	value := run{push.first + 4, push.end - 2}
+	if t.is(value.end-1, ",") {
+		value.end--
+	}
+	returns, isTyped := t.resultType(value, typ)
+	switch between := (run{declaration.end, c.keyword}); {
+	case at == len(statements)-1 && len(t.uses(c.body, name)) == 1 && isTyped && t.mayEndBlock(value, c.body) && t.checkClosure(c.loop) == nil:
+		t.replace(run{c.keyword, c.body.first}, name+".extend(("+t.quote(c.walked)+").map(|"+c.counter+"| "+returns+"{")
+		t.replace(push, t.quote(value))
 		t.replace(run{c.body.end, c.body.end + 1}, "}));")
 		return "extend `" + name + "` from the range, which makes room once", nil
-	case isNew:
-		t.replace(run{t.skipTo(declaration.first, "=") + 1, declaration.end - 1}, "Vec::with_capacity("+c.bound+")")
+	case isNew && !t.mayLeave(between) && !t.has(between, "{"): // a test on the way may be what rejects a huge bound
+		t.replace(empty, "Vec::with_capacity("+c.bound+")")
 	default:
 		t.before(c.keyword, name+".reserve("+c.bound+");"+t.newline(c.keyword))
 	}
 	return "make room in `" + name + "` before the loop", nil
+}
+
+// emptyVector returns the value with which a statement declares a variable, if that is a new Vec.
+func (t *task) emptyVector(declaration run, name string) (run, bool) {
+	text := t.compact(declaration)
+	for _, value := range []string{"Vec :: new ( )", "vec ! [ ]"} {
+		if strings.HasPrefix(text, "let mut "+name+" ") && strings.HasSuffix(text, "= "+value+" ;") {
+			return run{declaration.end - 1 - len(strings.Fields(value)), declaration.end - 1}, true
+		}
+	}
+	return run{}, false
+}
+
+// resultType returns what a closure's head must say for a value to have the type that push gives it, in a
+// vector whose type is written as some tokens. Unlike push, extend neither infers nor coerces its elements.
+func (t *task) resultType(value, vector run) (text string, ok bool) {
+	if t.skipTo(t.next(value.first), "+", "-", "*", "/", "%", "^") < value.end && !t.is(value.first, "|", "||", "move") ||
+		t.is(value.end-2, "as") && numberType().MatchString(t.token(value.end-1).text) {
+		return "", true
+	}
+	open := t.skipTo(vector.first, "<")
+	if open >= vector.end || !t.is(open-1, "Vec") || !t.is(vector.end-1, ">") || t.has(vector, "_", "impl") {
+		return "", false
+	}
+	return "-> " + t.quote(run{open + 1, vector.end - 1}) + " ", true
+}
+
+// mayEndBlock reports whether an argument means the same as the last expression of the block around it.
+// There a leading `if` or `match` ends at its brace, and temporaries outlive the block's variables.
+func (t *task) mayEndBlock(value, block run) bool {
+	var hasLocal, mayBorrow bool
+	for i := value.first; i < value.end; i++ {
+		text := t.token(i).text
+		if !t.is(i-1, ".") {
+			hasLocal = hasLocal || word().MatchString(text) && t.isBound(run{block.first, value.first}, text)
+		} else if t.is(i+1, "(", "::") && !valueMethod().MatchString(text) {
+			mayBorrow = true
+		}
+	}
+	return len(t.statements(value)) == 1 && !t.has(value, "&") && !(hasLocal && mayBorrow)
+}
+
+// checkClosure returns an error unless a loop's body means the same in a closure.
+func (t *task) checkClosure(l loop) error {
+	if t.mayLeave(l.body) || t.isConst() {
+		return errors.New("the loop has a jump or a macro, which a closure would change")
+	}
+	// A closure cannot give a variable its first value.
+	for _, i := range t.uses(run{t.body.first, l.keyword}, "let") {
+		if t.is(t.skipTo(i, "=", ";"), ";") {
+			return errors.New("the function declares a variable without a value")
+		}
+	}
+	// Nor can it move out of one, or keep a unique borrow of it. A loop that does so must also assign the variable.
+	for _, i := range t.uses(run{t.keyword, l.keyword}, "mut") {
+		name := t.token(i + 1).text
+		if !t.is(i-1, "&") && (len(t.uses(l.body, name)) > 1 || t.has(l.body, "&")) && t.assigns(l.body, name) && !t.bindsNumber(i+1) {
+			return fmt.Errorf("the loop may move or reborrow `%s`, which a closure cannot", name)
+		}
+	}
+	if t.capturesFields {
+		return nil
+	}
+	for _, i := range t.uses(run{t.body.first, l.keyword}, "let") {
+		for end := min(t.skipTo(i, ";"), l.keyword); i < end; i++ {
+			name := t.token(i).text
+			if !t.is(i-1, ".") && (t.isField(i+1) || t.is(i-1, "=", "*", "&", "mut") && t.is(i+1, ";")) && slices.ContainsFunc(t.uses(l.body, name), func(use int) bool { return t.isField(use + 1) }) {
+				return fmt.Errorf("before edition 2021 a closure borrows all of `%s`, of which a part may be lent", name)
+			}
+		}
+	}
+	return nil
+}
+
+// isField reports whether a token is the dot before a field.
+func (t *task) isField(dot int) bool { return t.is(dot, ".") && !t.is(dot+2, "(", "::") }
+
+// assigns reports whether a run has `=` after a variable or a field of it, alone or in a tuple.
+func (t *task) assigns(r run, name string) bool {
+	return slices.ContainsFunc(t.uses(r, name), func(i int) bool {
+		for t.is(i+1, ".") {
+			i += 2
+		}
+		for t.is(i+1, ",", ")") && t.is(t.token(i).parent, "(") {
+			i = t.token(t.token(i).parent).partner
+		}
+		return t.is(i+1, "=")
+	})
+}
+
+// bindsNumber reports whether the variable that a token declares is plainly a number.
+func (t *task) bindsNumber(name int) bool {
+	rest := run{name + 1, t.skipTo(name, ";", ",")}
+	return numberBinding().MatchString(t.compact(rest)) ||
+		t.is(rest.first, "=") && numberType().MatchString(t.declaredType(t.function, t.compact(run{rest.first + 1, rest.end})))
 }
 
 func (t *task) isConst() bool { return t.has(run{t.head(t.keyword), t.keyword}, "const") }
@@ -210,14 +326,9 @@ func forEach(t *task) (string, error) {
 		return "", err
 	case !t.is(dots, "..="):
 		return "", errors.New("the loop is not over an inclusive range")
-	case t.mayLeave(l.body) || t.isConst():
-		return "", errors.New("the loop has a jump or a macro, which a closure would change")
 	}
-	// A closure cannot give a variable its first value.
-	for _, i := range t.uses(run{t.body.first, l.keyword}, "let") {
-		if t.is(t.skipTo(i, "=", ";"), ";") {
-			return "", errors.New("the function declares a variable without a value")
-		}
+	if err := t.checkClosure(l); err != nil {
+		return "", err
 	}
 	t.replace(run{l.keyword, l.body.first}, "("+t.quote(l.walked)+").for_each(|"+t.quote(l.pattern)+"| {")
 	t.replace(run{l.body.end, l.body.end + 1}, "});")
@@ -228,9 +339,12 @@ const lanes = 8
 
 // sumInLanes keeps partial sums of a loop whose last statement adds to a floating-point variable.
 func sumInLanes(t *task) (string, error) {
+	if _, err := t.loopAt(t.function, t.at); err != nil {
+		return "", err
+	}
 	c, notCounted := t.count()
 	walked := strings.TrimSuffix(t.compact(c.walked), " . iter ( )")
-	if notCounted != nil && (c.keyword == 0 || !sliceType().MatchString(t.declaredType(t.function, walked)) || strings.Contains(t.declaredType(t.function, walked), "mut")) {
+	if notCounted != nil && (!sliceType().MatchString(t.declaredType(t.function, walked)) || strings.Contains(t.declaredType(t.function, walked), "mut")) {
 		return "", notCounted
 	}
 	statements := t.statements(c.body)

@@ -10,18 +10,23 @@ import (
 	"github.com/whyopt/whyopt/internal/testenv"
 )
 
-var language = edittest.Language{
-	File: "main.rs",
-	Editor: func(t *testing.T, path string) rewrite.Editor {
+// inEdition gives a language the editor and the compiler of an edition.
+func inEdition(year string, l edittest.Language) edittest.Language {
+	l.Editor = func(t *testing.T, path string) rewrite.Editor {
 		testenv.Tool(t, "clippy-driver")
-		return &Editor{Crates: []Crate{{path, []string{"--edition=2021"}}}}
-	},
-	Run: func(t *testing.T, path string) testenv.Result {
-		if built := testenv.Try(t, filepath.Dir(path), testenv.Tool(t, "rustc"), "--edition=2021", "-Awarnings", path); built.Status != 0 {
+		return &Editor{Crates: []Crate{{path, []string{"--edition=" + year}}}}
+	}
+	l.Run = func(t *testing.T, path string) testenv.Result {
+		if built := testenv.Try(t, filepath.Dir(path), testenv.Tool(t, "rustc"), "--edition="+year, "-Awarnings", path); built.Status != 0 {
 			return built
 		}
 		return testenv.Try(t, filepath.Dir(path), "./main")
-	},
+	}
+	return l
+}
+
+var language = inEdition("2021", edittest.Language{
+	File:    "main.rs",
 	Prelude: "macro_rules! leave { ($c:expr) => { if $c { return 7; } }; }\n",
 	Main: func(pairs [][2]string) string {
 		text := `fn same(name: &str, a: fn(usize) -> [Option<u64>; 4], b: fn(usize) -> [Option<u64>; 4]) {
@@ -37,9 +42,13 @@ fn main() {
 		}
 		return text + "}\n"
 	},
-}
+})
 
-func TestExamples(t *testing.T) { language.Examples(t, "examples.rs") }
+func TestExamples(t *testing.T) {
+	language.Examples(t, "examples.rs")
+	language.Examples(t, "foreign.rs")
+	inEdition("2018", language).Examples(t, "edition2018.rs")
+}
 
 func randomCase(d edittest.Dice) string {
 	hazard := func() string {

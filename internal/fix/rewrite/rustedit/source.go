@@ -22,9 +22,10 @@ type source struct {
 }
 
 var (
-	lexeme   = pattern.Lazy(`^(?:[bc]?"(?:[^"\\]|\\(?s:.))*"|b?'(?:[^'\\]|\\.[^']*)'|'\w+|\d\w*(?:\.\d\w*)?|(?:r#)?[\w\P{ASCII}]+|\.\.=|\.\.|::|->|=>|&&|\|\||<<=|>>=|[-+*/%^&|=!<>]=|(?s:.))`)
-	rawStart = pattern.Lazy(`^[bc]?r(#*)"`)
-	word     = pattern.Lazy(`^[a-z_][a-z0-9_]*$`)
+	lexeme     = pattern.Lazy(`^(?:[bc]?"(?:[^"\\]|\\(?s:.))*"|b?'(?:[^'\\]|\\.[^']*)'|'\w+|\d\w*(?:\.\d\w*)?|(?:r#)?[\w\P{ASCII}]+|\.\.=|\.\.|::|->|=>|&&|\|\||<<=|>>=|[-+*/%^&|=!<>]=|(?s:.))`)
+	rawStart   = pattern.Lazy(`^[bc]?r(#*)"`)
+	identifier = pattern.Lazy(`^(?:r#)?[\pL_][\pL\d_]*$`)
+	word       = pattern.Lazy(`^[a-z_][a-z0-9_]*$`)
 )
 
 func lex(text string) *source {
@@ -195,18 +196,26 @@ func (s *source) loopAt(f function, at int) (found loop, _ error) {
 	case !s.is(found.keyword-1, ";", "{", "}") || s.has(found.walked, "if", "match", "unsafe", "loop", "|", "||"):
 		return found, errors.New("the loop is no plain statement")
 	}
-	for open := s.token(found.keyword).parent; open > f.keyword; open = s.token(open).parent {
-		if s.is(open-1, "!") && word().MatchString(s.token(open-2).text) {
-			return found, errors.New("the loop is inside a macro")
-		}
+	if s.isInMacro(found.keyword) {
+		return found, errors.New("the loop is inside a macro")
 	}
 	return found, nil
+}
+
+func (s *source) isInMacro(i int) bool {
+	open := s.token(i).parent
+	return open >= 0 && (s.isMacro(open-2) || s.isInMacro(open))
+}
+
+// isMacro reports whether a token names the macro of an invocation.
+func (s *source) isMacro(i int) bool {
+	return s.is(i+1, "!") && s.is(i+2, "(", "[", "{") && identifier().MatchString(s.token(i).text) && !s.is(i, "if", "while", "match", "in", "return")
 }
 
 // mayLeave reports whether a run has a jump, or a macro that might hide one.
 func (s *source) mayLeave(r run) bool {
 	for i := r.first; i < r.end; i++ {
-		if s.is(i, "!") && s.is(i+1, "(", "[", "{") && word().MatchString(s.token(i-1).text) && !s.is(i-1, "if", "while", "match", "in", "return", "debug_assert", "debug_assert_eq") {
+		if s.isMacro(i) && !s.is(i, "debug_assert", "debug_assert_eq") {
 			return true
 		}
 	}
@@ -216,12 +225,31 @@ func (s *source) mayLeave(r run) bool {
 // declaredType returns the type of a parameter, if the name means that and has its first value
 // throughout the function.
 func (s *source) declaredType(f function, name string) string {
+	return s.compact(s.parameterType(f, name))
+}
+
+// parameterType returns the tokens of what declaredType spells.
+func (s *source) parameterType(f function, name string) run {
 	for _, i := range s.uses(f.parameters, name) {
 		if s.is(i-1, "(", ",") && s.is(i+1, ":") && s.token(i).parent == f.parameters.first-1 && !s.isBound(f.body, name) {
-			return s.compact(run{i + 2, s.skipTo(i, ",")})
+			return run{i + 2, s.skipTo(i, ",")}
 		}
 	}
-	return ""
+	return run{}
+}
+
+// hasOwnVec reports whether the file declares a Vec, or imports one that is not the standard library's.
+func (s *source) hasOwnVec() bool {
+	for i := range s.tokens {
+		if s.is(i, "struct", "enum", "type") && s.is(i+1, "Vec") {
+			return true
+		} else if s.is(i, "use") && !s.is(i+1, "<") {
+			if path := (run{i, s.skipTo(i, ";")}); s.has(path, "Vec") && !s.has(path, "std", "alloc") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isBound errs towards yes: it reports whether a run may declare a name, in a pattern of any kind.
@@ -233,7 +261,7 @@ func (s *source) isBound(r run, name string) bool {
 			pattern = run{i, s.skipTo(i, "=", ";")}
 		case s.is(i, "for"):
 			pattern = run{i, s.skipTo(i, "in")}
-		case s.is(i, "|") && s.is(i-1, "(", ",", "=", "move", "{", ";", "return", "=>"):
+		case s.is(i, "|") && !s.endsOperand(i-1):
 			pattern = run{i, s.skipTo(i+1, "|")}
 		case s.is(i, "=>"):
 			for pattern = (run{i, i}); !s.is(pattern.first-1, ",", "{") && pattern.first > r.first; {
@@ -249,6 +277,13 @@ func (s *source) isBound(r run, name string) bool {
 		}
 	}
 	return false
+}
+
+// endsOperand errs towards no: it reports whether an operator after a token is a binary one.
+func (s *source) endsOperand(i int) bool {
+	text := s.token(i).text
+	return s.is(i, ")", "]", "?") || strings.IndexAny(text, "0123456789'\"") == 0 ||
+		identifier().MatchString(text) && !s.is(i, "move", "mut", "async", "return", "break")
 }
 
 // statements returns those that a block holds, each with its semicolon.

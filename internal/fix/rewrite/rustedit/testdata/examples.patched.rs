@@ -100,7 +100,247 @@ fn longest(words: &[String]) -> usize {
     total + 1
 }
 
+fn boxed(out: &mut Vec<Box<dyn std::fmt::Debug>>, n: usize) {
+    out.extend((0..n).map(|i| -> Box<dyn std::fmt::Debug> {
+        Box::new(i)
+    }));
+}
+
+fn widened(bytes: &[u8]) -> Vec<u32> {
+    let mut out = Vec::with_capacity(bytes.len());
+    for i in 0..bytes.len() {
+        out.push(bytes[i].into());
+    }
+    out
+}
+
+fn parsed(words: &[&str], out: &mut Vec<u32>) {
+    out.extend((0..words.len()).map(|i| -> u32 {
+        words[i].parse().unwrap()
+    }));
+}
+
+fn wrapped(out: &mut Vec<usize>, n: usize) {
+    out.extend((0..n).map(|i| {
+        i * 3
+    }));
+    out.reserve(n);
+    for i in 0..n {
+        out.push(if i > 1 { 2 } else { 3 } * i);
+    }
+}
+
+fn locked(shared: &std::sync::Arc<std::sync::Mutex<u8>>, out: &mut Vec<u8>, n: usize) {
+    out.reserve(n);
+    for _ in 0..n {
+        let own = shared.clone();
+        out.push(*own.lock().unwrap() + 1);
+    }
+}
+
+fn late(out: &mut Vec<usize>, n: usize) {
+    let mut square;
+    out.reserve(n);
+    for i in 0..n {
+        square = i * i;
+        out.push(square + 1);
+    }
+}
+
+fn limited(n: usize) -> Option<Vec<usize>> {
+    let mut out = Vec::new();
+    if n > 1000 {
+        return None;
+    }
+    out.reserve(n);
+    for i in 0..n {
+        out.push(i + out.len());
+    }
+    Some(out)
+}
+
+fn sources(n: usize) -> usize {
+    let mut all: Vec<Box<dyn Iterator<Item = usize>>> = Vec::with_capacity(n);
+    for i in 0..n {
+        all.push(Box::new(all.len()..i));
+    }
+    all.len()
+}
+
+fn moved(out: &mut Vec<usize>, n: usize) -> String {
+    let mut text = String::new();
+    out.reserve(n);
+    for i in 0..n {
+        text = text + "a";
+        out.push(i + text.len());
+    }
+    for _ in 1..=n {
+        text = text + "b";
+    }
+    text
+}
+
+fn fill(mut rest: &mut [u8], last: u8) {
+    for value in 1..=last {
+        rest[0] = value;
+        rest = &mut rest[1..];
+    }
+}
+
+fn rounds(state: &mut (u32, u32), seed: u32, last: u32) -> u32 {
+    let mut hash = seed;
+    (1..=last).for_each(|n| {
+        let mut next = state.0;
+        next = next ^ n;
+        state.0 = state.1 ^ next;
+        hash = hash ^ next;
+    });
+    hash
+}
+
+macro_rules! STOP_IF {
+    ($test:expr) => {
+        if $test {
+            return;
+        }
+    };
+}
+
+fn until(seen: &mut u32, last: u32) {
+    for n in 1..=last {
+        STOP_IF!(n == 2);
+        *seen += n;
+    }
+}
+
+fn optional(values: &[f32]) -> f32 {
+    let mut sum = 0.0;
+    #[cfg(any())]
+    for value in values {
+        sum += value;
+    }
+    sum
+}
+
+fn visit(each: &mut dyn FnMut(Vec<u8>)) {
+    each(vec![1, 2, 3])
+}
+
+fn lent(row: &[u8], n: usize) -> u8 {
+    let mut sum = 0;
+    visit(&mut |mut row| {
+        for i in 0..n {
+            row.push(1);
+            sum += row[i];
+        }
+    });
+    sum + row[0]
+}
+
+struct Grid {
+    cells: Vec<usize>,
+    step: usize,
+}
+
+fn mark(grid: &mut Grid, last: usize) {
+    let cells = &mut grid.cells;
+    (0..=last).for_each(|i| {
+        cells[i] += grid.step;
+    });
+}
+
+fn linked(links: &[Option<usize>], weights: &[u8]) -> usize {
+    let mut heavy = 0;
+    if links.len() <= weights.len() {
+        for i in 0..links.len() {
+            if matches!(links[i], Some(i) if weights[i] > 1) {
+                heavy += 1;
+            }
+        }
+    } else {
+        for i in 0..links.len() {
+            if matches!(links[i], Some(i) if weights[i] > 1) {
+                heavy += 1;
+            }
+        }
+    }
+    heavy
+}
+
+fn last_of(cells: &mut [u8], spare: &mut u8, last: usize) {
+    let mut chosen = spare;
+    for i in 0..=last {
+        chosen = &mut cells[i];
+    }
+    *chosen = 1;
+}
+
+fn inferred(values: &[f32]) -> f32 {
+    let mut plain = 0.0;
+    let mut plain_lanes = [0.0; 8];
+    for chunk in values.chunks_exact(8) {
+        for lane in 0..8 {
+            let value = &chunk[lane];
+            plain_lanes[lane] += value;
+        }
+    }
+    for lane in plain_lanes {
+        plain += lane;
+    }
+    for value in values.chunks_exact(8).remainder() {
+        plain += value;
+    }
+    let mut sizes = 0.0;
+    let mut sizes_lanes = [0.0; 8];
+    for chunk in values.chunks_exact(8) {
+        for lane in 0..8 {
+            let value = &chunk[lane];
+            sizes_lanes[lane] += value.abs();
+        }
+    }
+    for lane in sizes_lanes {
+        sizes += lane;
+    }
+    for value in values.chunks_exact(8).remainder() {
+        sizes += value.abs();
+    }
+    let mut weighted: f32 = 0.0;
+    let mut weighted_lanes = [0.0; 8];
+    for chunk in 0..values.len() / 8 {
+        for lane in 0..8 {
+            let i = chunk * 8 + lane;
+            weighted_lanes[lane] += values[i.saturating_sub(1)].abs() * i.pow(2) as f32;
+        }
+    }
+    for lane in weighted_lanes {
+        weighted += lane;
+    }
+    for i in values.len() / 8 * 8..values.len() {
+        weighted += values[i.saturating_sub(1)].abs() * i.pow(2) as f32;
+    }
+    plain + sizes + weighted
+}
+
+fn last_words(text: &[u8], n: usize) {
+    if n <= text.len() {
+        for i in 0..n {
+            if text[i] == 0 {
+                std::process::exit(0);
+            }
+        }
+    } else {
+        for i in 0..n {
+            if text[i] == 0 {
+                std::process::exit(0);
+            }
+        }
+    }
+}
+
 fn main() {
+    let (mut seen, mut state) = (0, (1, 2));
+    until(&mut seen, 3);
+    println!("{seen} {:?} {} {}", limited(usize::MAX), rounds(&mut state, 1, 3), optional(&[1.0]));
     println!("{}", longest(&["a".to_string()]));
     let (mut row, mut out) = ([1, 2, 3], Vec::new());
     add(&mut row, &[1, 1, 1]);
@@ -108,4 +348,7 @@ fn main() {
     let values: Vec<f32> = (0..21).map(|i| i as f32).collect();
     println!("{:?} {:?} {:?}", row, grey(&[2; 8], &mut out, 2), sums(&values, &values));
     println!("{out:?} {} {}", score(u32::MAX - 3, u32::MAX), low(double(hidden(&row, 4) as u32)));
+    println!("{}", lent(&[1], 5));
+    println!("{} {}", linked(&[Some(1), None], &[0, 5]), inferred(&[1.0; 19]));
+    last_words(&[1, 0], 9);
 }

@@ -1,0 +1,25 @@
+struct Grid {
+    cells: Vec<usize>,
+    step: usize,
+}
+
+fn mark(grid: &mut Grid, last: usize) {
+    let cells = &mut grid.cells;
+    /*-for-each before edition 2021*/for i in 0..=last {
+        cells[i] += grid.step;
+    }
+}
+
+fn total(grid: &Grid, last: usize) -> usize {
+    let mut sum = 0;
+    /*+for-each*/for i in 0..=last {
+        sum += grid.cells[i];
+    }
+    sum
+}
+
+fn main() {
+    let mut grid = Grid { cells: vec![1, 2], step: 3 };
+    mark(&mut grid, 1);
+    println!("{}", total(&grid, 1));
+}
