@@ -113,7 +113,9 @@ func (a Action) Assumes() string {
 		return rounding
 	case Extreme:
 		return "the sign of a zero result does not matter, and " + larger
-	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, Interchange, SplitRange, Prefetch:
+	case Interchange:
+		return apart + ", nor do the rows of an array that it indexes as row * stride + column"
+	case MoveStatement, SplitLoop, LoadEarly, ComputeEarly, SplitRange, Prefetch:
 		return apart
 	case AlwaysInline, Peel, AssertType:
 		return larger

@@ -74,7 +74,8 @@ func dialect(file string, gcc bool, flags ...string) edittest.Language {
 
 func TestExamples(t *testing.T) {
 	for name, language := range map[string]edittest.Language{
-		"loops.c": dialect("a.c", false), "copies.c": dialect("a.c", false), "gcc.c": dialect("a.c", true), "classes.cpp": dialect("a.cpp", false, "-std=c++17"),
+		"loops.c": dialect("a.c", false), "copies.c": dialect("a.c", false), "gcc.c": dialect("a.c", true), "corners.c": dialect("a.c", false),
+		"classes.cpp": dialect("a.cpp", false, "-std=c++17"), "library.cpp": dialect("a.cpp", false, "-std=c++17"),
 	} {
 		t.Run(name, func(t *testing.T) { language.Examples(t, name) })
 	}
@@ -155,6 +156,13 @@ func TestAContainersElementIsTheSameByAnyAccessor(t *testing.T) {
 		if _, err := plan(t, "const-ref-local", 5, [2]string{"a.cpp", text}); err == nil || !strings.Contains(err.Error(), "may change") {
 			t.Errorf("a copy of %s: got %v", element, err)
 		}
+	}
+}
+
+func TestNoHelperIsAddedThatAMacroWouldChange(t *testing.T) {
+	_, err := plan(t, "invariant-divisor", 3, [2]string{"a.c", "#define size 100\nvoid f(int *a, int d) {\n  for (int i = 0; i < size; i++) a[i] /= d;\n}\n"})
+	if err == nil || !strings.Contains(err.Error(), "macro `size`") {
+		t.Errorf("got %v", err)
 	}
 }
 

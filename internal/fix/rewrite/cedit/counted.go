@@ -141,7 +141,7 @@ func (u *unit) isDeadAfter(v, loop *node) bool {
 	for around := loop.Around(loopKinds...); around != nil && !partsOf(around).body.Holds(v); around = around.Around(loopKinds...) {
 		from = around
 	}
-	return !slices.ContainsFunc(u.named[v], func(use *node) bool {
+	return !slices.ContainsFunc(slices.Concat(u.named[v], u.hiddenUsesOf(v)), func(use *node) bool {
 		if use.Begin.Offset < from.Begin.Offset || loop.Holds(use) && from == loop || isStored(use) && outside(use).Parent.Op == "=" {
 			return false
 		}

@@ -71,6 +71,9 @@ func randomLoop(d dice) string {
 	bound := d.Pick("n", "n", "s->n", "limit$", "30")
 	header := d.Seldom(4, d.Pick("int i = 4; i < "+bound+"; i++", "i = 4; i < "+bound+"; ++i"),
 		"int i = "+bound+"; i > 4; --i", "int i = 4; i < "+bound+"; i += 2", "i = 4; i <= "+bound+"; i++", "unsigned i = 4; i < 30; i++")
+	if strings.HasSuffix(header, "--i") { // a step back would keep the loop from ending
+		body = strings.ReplaceAll(body, "i += d$", "i -= d$")
+	}
 	return `typedef struct { unsigned e[48], sum, *p; unsigned char *bytes; int n, k; unsigned bits : 5; union { unsigned x[48], y[48]; } u; } S$;
 static unsigned a$[48], b$[48], c$[48], d$[48], count$;
 static int limit$;

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/clangast"
+	"github.com/whyopt/whyopt/internal/program/csource"
 )
 
 // prepareDivisor computes a divisor's reciprocal before the loops that leave it as it is, and has
@@ -39,6 +40,8 @@ func prepareDivisor(t *task) (string, error) {
 		inverse := t.nameFor("inverse "+t.quote(divisor)+")", "value")
 		var declaration string
 		switch {
+		case computed.Class == clangast.Float && slices.ContainsFunc(same, isTruncated):
+			return "", errors.New("the quotient is cut to an integer, which its last bit may change by one")
 		case computed.Class == clangast.Float:
 			declaration, t.plan.Rounds = t.multiplyFloats(same, inverse), true
 		case computed.Class == clangast.Integer && computed.Bits <= 64 && !slices.Contains(t.command.Flags, "-m32") && !outermost(t.function).Has(clangast.Constexpr) && !t.isC89():
@@ -49,6 +52,17 @@ func prepareDivisor(t *task) (string, error) {
 		t.surround(loop, surrounding{before: []string{declaration}, declares: true})
 		return "compute the reciprocal of `" + t.quote(divisor) + "` before the loop, and multiply by it", nil
 	})
+}
+
+func isTruncated(division *node) bool {
+	user := outside(division).Parent
+	for isCast(user, "FloatingCast") {
+		user = outside(user).Parent
+	}
+	if user.Is("CallExpr") && callOf(user).callee != nil {
+		return slices.Contains([]string{"floor", "floorf", "ceil", "ceilf", "trunc", "truncf"}, callOf(user).callee.Name)
+	}
+	return division.Type.Class == clangast.Integer || isCast(user, "FloatingToIntegral")
 }
 
 // outermostKeeping returns the outermost loop around an expression before which that has its value.
@@ -157,6 +171,10 @@ func (t *task) multiplyIntegers(divisions []*node, inverse string) string {
 		}
 		t.replace(division, text)
 	}
+	words := identifier().FindAllString(helpers, -1)
+	if at := slices.IndexFunc(t.source.tokens, func(token csource.Token) bool { return token.Macro && slices.Contains(words, token.Text) }); at >= 0 {
+		t.fail(fmt.Errorf("the macro `%s` would change the functions that the edit adds", t.source.tokens[at].Text))
+	}
 	t.insert(t.source.path, t.beforeDefinition(), strings.ReplaceAll(helpers, "\t", t.source.step(t.offset)))
 	return "const " + wideType + " " + inverse + " = " + invert + "(" + t.argument(divisor) + ");"
 }
@@ -183,12 +201,16 @@ func (t *task) beforeDefinition() int {
 			first = open
 		}
 	}
+	brace := s.token(first).Start
 	for first > 0 && !s.is(first-1, ";", "{") && (!s.is(first-1, "}") || s.is(first, ",", "{")) {
 		if first--; s.token(first).Partner >= 0 {
 			first = min(first, s.token(first).Partner)
 		}
 	}
 	start := s.token(first).Start
+	if s.hasDirectives(start, brace) || start > int(outermost(t.function).At.Offset) {
+		t.fail(errors.New("the function's head has conditional compilation, or declarations of its parameters, in it"))
+	}
 	if !s.startsLine(start) {
 		return start
 	}

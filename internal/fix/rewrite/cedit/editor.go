@@ -197,17 +197,20 @@ func (e *Editor) parse(draft *rewrite.Draft, compile Compile) (*unit, error) {
 		if found = (parsed{key: key, err: err}); err == nil {
 			found.unit = newUnit(tree, compile.Command)
 			parsedFrom := draft.Clone()
-			found.unit.spelling = func(token clangast.Token) string {
-				if token.File == nil {
-					return ""
-				}
-				text, _ := parsedFrom.Text(e.spell(token.File.Path))
-				return text[min(int(token.Offset), len(text)):min(int(token.Offset+token.Length), len(text))]
+			found.unit.sourceOf = func(file *clangast.File) *source {
+				path := e.spell(file.Path)
+				text, _ := parsedFrom.Text(path) // an edit of a file that cannot be read fails when it opens it
+				return e.tokenize(path, text)
 			}
 		}
 	}
 	e.recent = slices.Insert(e.recent, 0, found)
 	return found.unit, found.err
+}
+
+func (e *Editor) tokenize(path, text string) *source {
+	s, _ := e.sources.Get([2]string{path, text}, func() (*source, error) { return newSource(path, text), nil })
+	return s
 }
 
 func realPath(path string) string {

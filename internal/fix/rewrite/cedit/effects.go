@@ -36,7 +36,8 @@ type effects struct {
 	// leaves is the first statement or call by which control may leave the code, but for its end and a
 	// break; breaks and continues are those of the code's outermost loop.
 	leaves, breaks, continues *node
-	// traps is set if it divides integers or converts to them, which not every value allows.
+	// traps is set if it does what not every value allows: it divides integers or converts to them, or calls
+	// a function that may overflow or never end.
 	traps bool
 	// values holds what the code's own expressions come to, and places what its objects are.
 	values map[*node]value
@@ -149,6 +150,26 @@ func (e *effects) cannotFault(made ...access) bool {
 	return e.isPure() && !e.traps && !slices.ContainsFunc(e.accesses, func(a access) bool { return !isValid(a.place, made) })
 }
 
+// mayOverflow reports whether code has arithmetic that not all values allow.
+func mayOverflow(code *node) bool {
+	for n := range code.All() {
+		if isOperator(n, "<<", ">>") && !bare(n.Last()).Is("IntegerLiteral") || n.Type.Class == clangast.Integer && n.Type.Signed && isOperator(n, "+", "-", "*", "<<") && n.Find("DeclRefExpr", "MemberExpr") != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// mayNotEnd reports whether code has a loop or a jump, other than a macro's do and while.
+func mayNotEnd(code *node) bool {
+	for n := range code.All() {
+		if n.Is("GotoStmt") || n.Is(loopKinds...) && !n.Is("CXXForRangeStmt") && !(n.Is("DoStmt") && bare(n.Last()).Op == "0") {
+			return true
+		}
+	}
+	return false
+}
+
 // isValid reports whether a place is sure to exist: it is a member of a variable, of what a
 // reference or this stands for, or of an object that one of the accesses touches.
 func isValid(p place, made []access) bool {
@@ -159,10 +180,16 @@ func isValid(p place, made []access) bool {
 	for n > 0 && p.steps[n-1].kind == member {
 		n--
 	}
-	object := p.prefix(n)
 	if n == 0 || n == 2 && p.steps[1].index.equals(0) && p.steps[0].kind == followed && (p.root == self || p.root.Type.Class == clangast.Reference) {
 		return true
 	}
+	// A program may allocate only as much of a union as the member that it uses.
+	for i := n; i < len(p.steps); i++ {
+		if p.steps[i].field.Parent.Op == "union" {
+			n = i + 1
+		}
+	}
+	object := p.prefix(n)
 	return slices.ContainsFunc(made, func(a access) bool { return a.always && len(a.steps) >= n && a.prefix(n).key() == object.key() })
 }
 

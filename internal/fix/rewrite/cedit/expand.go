@@ -55,11 +55,12 @@ func (t *task) expansion(n *node) (string, bool) {
 	callee := t.Definition(c.callee)
 	value, home := soleStatement(callee.Body()), outermost(t.function)
 	if value.Is("ReturnStmt") && len(value.Inner) == 1 {
-		// It must be an object that is returned with no conversion.
+		// It must be an object that is returned with no conversion. A reference to its value would come to see it change.
 		if value = unwrapped(value.Inner[0]); isCast(value, "LValueToRValue") && value.Type.IsScalar() {
 			value = unwrapped(value.Inner[0])
 		}
-		if !value.Has(clangast.LValue) || !isPrimary(value) || value.Is(castKinds...) || !isSameType(value.Type, n.Type) || !n.Has(clangast.LValue) && !n.Type.IsScalar() {
+		if !value.Has(clangast.LValue) || !isPrimary(value) || value.Is(castKinds...) || !isSameType(value.Type, n.Type) ||
+			!n.Has(clangast.LValue) && (!n.Type.IsScalar() || temporaryOf(n) != nil) {
 			return "", false
 		}
 	} else if value == nil || !stores(value) || !isDiscarded(n) {

@@ -46,6 +46,10 @@ func (t *task) familiesOf(function *node) ([]family, error) {
 			if isOverloadTemplate && (classOf(function) == nil || n.Parent == classOf(function)) {
 				return nil, fmt.Errorf("a template named `%s` might come to be the better match", function.Name)
 			}
+			if classes != nil && n.Is("CXXMethodDecl") && n.Has(clangast.Pattern) && n.IsOwn() && (n.Has(clangast.Virtual) || len(n.Parent.Bases) > 0) &&
+				len(n.Parameters()) == len(function.Parameters()) {
+				return nil, fmt.Errorf("a template has a method `%s`, which may have to match it for some types only", function.Name)
+			}
 			if !n.Is(clangast.FunctionKinds...) || n.Ref != nil || n.Has(clangast.Pattern) || n.At.File == nil {
 				continue
 			}
@@ -56,6 +60,9 @@ func (t *task) familiesOf(function *node) ([]family, error) {
 			if isRelative || t.isSameFunction(n, function.First()) {
 				f.members = append(f.members, n)
 			}
+		}
+		if slices.ContainsFunc(f.declarations(), func(d *node) bool { return d.Child("ConstAttr") != nil }) {
+			return nil, fmt.Errorf("`%s` is declared to read no memory", function.Name)
 		}
 		families = append(families, f)
 	}
@@ -127,6 +134,9 @@ func (f family) definitions() (all []*node) {
 // calls returns those of the family, or an error if a member is named in another way.
 func (f family) calls() (calls []*node, _ error) {
 	for _, member := range f.members {
+		if f.isConverted(lambdaOf(member)) {
+			return nil, errors.New("the lambda may be called through a pointer")
+		}
 		for _, use := range f.named[member] {
 			switch {
 			case use.Function() != nil && use.Function().Has(clangast.Pattern):
@@ -148,6 +158,18 @@ func (f family) calls() (calls []*node, _ error) {
 	return calls, nil
 }
 
+// isConverted reports whether a lambda, which may be nil, is made a pointer to a function.
+func (u *unit) isConverted(lambda *node) bool {
+	if lambda != nil {
+		for n := range lambda.Inner[0].All() {
+			if n.Is("CXXConversionDecl") && len(u.named[n]) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func argumentsOf(call *node) []*node {
 	if call.Is(callKinds...) {
 		return callOf(call).arguments
@@ -155,16 +177,17 @@ func argumentsOf(call *node) []*node {
 	return call.Inner
 }
 
-// checkSeen returns an error if a function's name stands where the syntax tree has no node for it, as
-// in code for another configuration. In C, a call there would no longer compile.
+// checkSeen returns an error if a function's name stands where the syntax tree has no use of it, and a
+// new signature would matter. In C that is anywhere, as in code for another configuration.
 func (t *task) checkSeen(families []family, name string) error {
-	if t.command.CXX {
-		return nil
-	}
-	seen := map[rewrite.Span]bool{}
+	seen, files := map[rewrite.Span]bool{}, map[*clangast.File]bool{}
 	for _, f := range families {
 		for n := range f.Root.All() {
-			if token := max(n.At.Offset, n.End.Offset); n.Name == name && n.End.File != nil && n.End.File.Own {
+			if n.End.File == nil || !n.End.File.Own {
+				continue
+			}
+			if files[n.End.File] = true; n.Name == name {
+				token := n.End.Offset
 				if n.At.File != nil {
 					token = n.At.Offset
 				}
@@ -172,14 +195,37 @@ func (t *task) checkSeen(families []family, name string) error {
 			}
 		}
 	}
-	for span := range seen {
-		for _, token := range t.open(span.File).tokens {
-			if token.Text == name && !seen[rewrite.Span{File: span.File, Start: token.Start}] {
+	for file := range files {
+		s := t.open(t.editor.spell(file.Path))
+		for i, token := range s.tokens {
+			switch {
+			case token.Text != name:
+			case t.command.CXX && s.repeatsSignature(i):
+				return errors.New("`" + name + "` is also named in a `decltype`, a specialization or an explicit instantiation")
+			case !t.command.CXX && !seen[rewrite.Span{File: s.path, Start: token.Start}]:
 				return errors.New("`" + name + "` is also named in code that this build leaves out, or in a macro")
 			}
 		}
 	}
 	return nil
+}
+
+// repeatsSignature reports whether a function's name is in a decltype, or in a declaration that picks
+// one of a template's instantiations by its type.
+func (s *source) repeatsSignature(name int) bool {
+	for open := s.token(name).Parent; s.is(open, "(", "["); open = s.token(open).Parent {
+		if s.is(open-1, "decltype") {
+			return true
+		}
+	}
+	first := name
+	for first > 0 && !s.is(first-1, ";", "{", "}") {
+		first--
+	}
+	if s.is(first, "extern") {
+		first++
+	}
+	return s.is(first, "template") && (!s.is(first+1, "<") || s.is(first+2, ">"))
 }
 
 // dropRepeats removes the edits that several units, or several instantiations, have each made.

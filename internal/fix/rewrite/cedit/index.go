@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/whyopt/whyopt/internal/program/clangast"
+	"github.com/whyopt/whyopt/internal/program/csource"
 )
 
 // widenIndex gives a loop's counter the width of an address. Outside subscripts it keeps its old type.
@@ -136,8 +136,8 @@ func (f *foresight) text(expression *node) string {
 			with[m] = inPlaceOf(m, shifted(v.Name, ahead), false)
 		case !n.loop.Holds(v):
 		case v.Is("VarDecl") && v.Init() != nil && !v.Init().Is("InitListExpr") && f.isImmutable(v) && v.Type.IsScalar() && isLoaded(m) && !names(v.Init(), v):
-			text, isSimple := f.text(v.Init()), isPrimary(v.Init())
-			if !isSameType(bare(v.Init()).Type, v.Type) && v.Type.Class != clangast.Pointer {
+			text, isSimple := f.text(v.Init()), isPrimary(v.Init()) && variableOf(v.Init()) == nil
+			if !isSameType(bare(v.Init()).Type, v.Type) && (v.Type.Class != clangast.Pointer || isCast(v.Init(), "BitCast")) {
 				text, isSimple = f.cast(f.typeName(v.Type), text, isSimple), f.command.CXX
 			}
 			with[m] = inPlaceOf(m, text, isSimple)
@@ -145,5 +145,6 @@ func (f *foresight) text(expression *node) string {
 			f.refusal = errors.New("the address depends on `" + v.Name + "`, which is not known early")
 		}
 	}
-	return strings.Join(strings.Fields(f.rewritten(f.span(expression), with)), " ")
+	early := f.rewritten(f.span(expression), with)
+	return newSource("", early).Line(csource.Span{End: len(early)})
 }

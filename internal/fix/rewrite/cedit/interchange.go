@@ -259,16 +259,6 @@ func (s *swap) headers() (guard string, _ error) {
 	return s.firstTest(outer)
 }
 
-// mayOverflow reports whether an expression has arithmetic that not all values allow.
-func mayOverflow(expression *node) bool {
-	for n := range expression.All() {
-		if isOperator(n, "<<", ">>") && !bare(n.Last()).Is("IntegerLiteral") || n.Type.Class == clangast.Integer && n.Type.Signed && isOperator(n, "+", "-", "*", "<<") && n.Find("DeclRefExpr", "MemberExpr") != nil {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *swap) write(guard string) {
 	outer, inner := s.nest.counted, s.nest.inner
 	swaps := []rewrite.Edit{{Span: s.header(inner.loop), Text: s.innerHeader}}

@@ -30,6 +30,9 @@ func (t *task) lanesOf() (*lanes, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseHidden(t.hiddenIn(n.loop)); err != nil {
+		return nil, err
+	}
 	isSafe := func(a access) bool { return t.isOutOfReach(a.place) }
 	switch {
 	case n.relation != "<" || !n.least.isConstant() || n.least.constant < 0:

@@ -57,7 +57,7 @@ func (t *task) surround(statement *node, around surrounding) {
 	// No jump may pass a declaration.
 	isJumpedOver := parent.Parent.Is("SwitchStmt") || t.function.Body().Find("LabelStmt") != nil
 	needsBlock := !parent.Is("CompoundStmt") || around.guard == "" && (around.scoped || around.declares && (isJumpedOver || t.isC89()))
-	if s.hasDirectives(s.token(first-1).End, start) && (needsBlock || strings.Contains(s.text[s.token(first-1).End:start], "pragma")) {
+	if s.hasDirectives(s.token(first-1).End, start) && (needsBlock || !s.is(first-1, ";", "{", "}", ":") || strings.Contains(s.text[s.token(first-1).End:start], "pragma")) {
 		t.fail(errors.New("conditional compilation stands before the statement"))
 	}
 	end, _ := s.lineEnd(span.End)

@@ -147,6 +147,10 @@ func (z *localizer) candidate(n *node) *slot {
 		if !z.isScalar(n.Type) && !callOf(n).isMethodOf(sequences, "end", "cend") || !n.Type.IsScalar() && !partsOf(z.loop).condition.Holds(n) {
 			return nil
 		}
+		// A variable converts only implicitly, and binds to no rvalue reference.
+		if held := temporaryOf(n); isConversion(n) || held != nil && held.Has(clangast.XValue) && n.Type.IsScalar() {
+			return nil
+		}
 	default:
 		return nil
 	}
@@ -260,6 +264,9 @@ func (z *localizer) admitStores(s *slot) error {
 	case !s.place.isDirect() && !z.isAlwaysStored(s) && s.value.Type.Class == clangast.Float:
 		return fmt.Errorf("not every iteration stores to `%s`", s.text)
 	}
+	if err := refuseHidden(z.hiddenIn(z.loop, identifier().FindAllString(s.text, -1)...)); err != nil {
+		return err
+	}
 	setup := partsOf(z.loop).setup
 	for _, a := range z.all.accesses {
 		if !z.all.meets(a.place, s.place) {
@@ -360,6 +367,9 @@ func copyLocal(t *task) (string, error) {
 		return all.meets(a.place, whole) && (a.root != v || !a.isDirect() || a.inCall && !names(a.at, v))
 	}), slices.ContainsFunc(t.named[v], func(use *node) bool { return use.Function() != t.function }):
 		return "", fmt.Errorf("the loop may reach `%s` in another way", v.Name)
+	}
+	if err := refuseHidden(t.hiddenIn(loop, v.Name)); err != nil {
+		return "", err
 	}
 	name := t.freshName(v.Name + "_copy")
 	around := surrounding{before: []string{t.declaration(v.Type, name, v.Name, v.Type.Const)}, declares: true}

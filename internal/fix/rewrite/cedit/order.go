@@ -26,6 +26,9 @@ const mostPieces = 64
 
 // pieces takes statements apart. With open set, so it does the ifs whose conditions the loop does not change.
 func (t *task) pieces(n *nest, statements []*node, open bool) (all []piece, _ error) {
+	if err := refuseHidden(t.hiddenIn(n.body)); err != nil && (len(statements) > 1 || open) {
+		return nil, err
+	}
 	for i, passage := range t.passages(statements) {
 		s := statements[i]
 		if last := len(all) - 1; last >= 0 && all[last].test == nil && n.needsEarlier(statements[i:]) {
@@ -164,7 +167,7 @@ func reorder(t *task) (string, error) {
 	}
 	var blocks []*node
 	for block := range n.body.All() {
-		if block.Is("CompoundStmt") && block.Around(loopKinds...) == n.loop && block.Function() == t.function && block.Around("SwitchStmt") == n.loop.Around("SwitchStmt") && isPlain(block) {
+		if block.Is("CompoundStmt") && !block.Parent.Is("StmtExpr") && block.Around(loopKinds...) == n.loop && block.Function() == t.function && block.Around("SwitchStmt") == n.loop.Around("SwitchStmt") && isPlain(block) {
 			blocks = append(blocks, block)
 		}
 	}

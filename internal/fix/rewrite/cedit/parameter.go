@@ -133,7 +133,7 @@ func (f family) checkArgument(call *node, index int, calleeWrites bool) error {
 	case source.Has(clangast.XValue) && !f.allRecords(source.Type, clangast.TriviallyCopyable):
 		return fmt.Errorf("a caller moves its argument, and may count on it being left empty")
 	case !calleeWrites && !slices.ContainsFunc(arguments, func(other *node) bool {
-		return other != arguments[index] && other.Find(callKinds...) != nil || other.Find("CompoundAssignOperator") != nil
+		return other != arguments[index] && other.Find(callKinds...) != nil || hasStore(other)
 	}):
 		return nil
 	case call.Function() == nil:

@@ -281,8 +281,11 @@ func (u *unit) isOutOfReach(p place) bool {
 // followsLibraryPointer reports whether a step is to a pointer in one of the standard library's objects, and
 // the place is behind that. Those of one object, such as a vector's start and end, lead into the same memory.
 func (p place) followsLibraryPointer(n int) bool {
-	field := p.steps[n].field
-	return p.baseLength() > n && field != nil && field.InStd() && field.Type.Class == clangast.Pointer
+	return p.baseLength() > n && isLibraryPointer(p.steps[n].field)
+}
+
+func isLibraryPointer(field *node) bool {
+	return field.Is("FieldDecl") && field.InStd() && field.Type.Class == clangast.Pointer
 }
 
 // areSeparate reports whether two different steps from one object lead to different parts of it.

@@ -270,6 +270,9 @@ func (p *pointsTo) resolve(function *node, at place, given map[*node]targets) (f
 		case s.kind == followed:
 			for t := range found {
 				p.pointees(t.object, cellOf(t, last), next)
+				if isLibraryPointer(last) { // code that is not followed knows the pointer only by its object
+					next.include(p.cells[t.object][t.field])
+				}
 			}
 			last = nil
 		case s.kind == member:
@@ -279,13 +282,22 @@ func (p *pointsTo) resolve(function *node, at place, given map[*node]targets) (f
 				}
 				next[t] = true
 			}
-			last = s.field
+			last = cellFor(s.field)
 		default:
 			continue
 		}
 		found = next
 	}
 	return found, last
+}
+
+// cellFor gives one name to the pointers of a record of the standard library, which lead into one block.
+func cellFor(field *node) *node {
+	if !isLibraryPointer(field) {
+		return field
+	}
+	fields := field.Parent.Children("FieldDecl")
+	return fields[slices.IndexFunc(fields, isLibraryPointer)]
 }
 
 func (p *pointsTo) pointees(holder *object, field *node, into targets) {

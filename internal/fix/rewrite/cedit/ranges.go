@@ -134,7 +134,7 @@ func (t *task) splitAtCrossing(n *nest) (string, error) {
 	if !ok || err != nil || !isSameType(bare(falling).Type, n.counter.Type) {
 		return "", errOther
 	}
-	if identifier().FindString(last) != last {
+	if !isPrimary(bare(falling).Inner[0]) {
 		last = "(" + last + ")"
 	}
 	var parts []string

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/program/clangast"
@@ -28,7 +29,7 @@ func (u *unit) isOnlyRead(n *node) bool {
 	case parent.Is("VarDecl") && parent.Has(clangast.Implicit) && parent.Parent.Parent.Is("CXXForRangeStmt"):
 		element := partsOf(parent.Parent.Parent).element.Inner[0]
 		isCopied := element.Type.Class != clangast.Reference && u.isInert(element.Type)
-		return (n.Type.Class == clangast.Array || u.isStandard(n.Type, containers...) && !vectorOfBool().MatchString(n.Type.Plain)) && (isCopied || element.Is("VarDecl") && u.areOnlyRead(element) ||
+		return (n.Type.Class == clangast.Array || u.isStandard(n.Type, containers...) && !vectorOfBool().MatchString(n.Type.Plain)) && (isCopied || element.Is("VarDecl") && u.startsWith(element, "auto") && u.areOnlyRead(element) ||
 			element.Init() != nil && unwrapped(element.Init()).Type.Const)
 	}
 	return false
@@ -55,7 +56,7 @@ func (u *unit) isOnlyReadBy(iterator *node) bool {
 		n = outside(n.Parent)
 	}
 	if v := n.Parent; v.Is("VarDecl") {
-		return u.spelling(v.Begin) == "auto" && len(v.Parent.Inner) == 1 && !slices.ContainsFunc(u.named[v], func(use *node) bool { return !u.isOnlyReadBy(use) })
+		return u.startsWith(v, "auto") && len(v.Parent.Inner) == 1 && !slices.ContainsFunc(u.named[v], func(use *node) bool { return !u.isOnlyReadBy(use) })
 	}
 	if !n.Parent.Is(callKinds...) || callOf(n.Parent).callee == nil || !callOf(n.Parent).callee.InStd() {
 		return false
@@ -67,12 +68,39 @@ func (u *unit) isOnlyReadBy(iterator *node) bool {
 		return u.isOnlyReadThrough(use)
 	case name == "operator++" || name == "operator--":
 		return isDiscarded(use)
-	case !slices.Contains(readers, name) || use.Find("LambdaExpr") != nil:
+	case !slices.Contains(readers, name) || use.Find("LambdaExpr") != nil || u.needsMutable(use, map[*node]bool{}):
 		return false
 	default: // both ends of a range must change together
 		return (use.Type.IsScalar() || u.isOnlyReadBy(use)) && (use.Is("CXXOperatorCallExpr") || len(use.Inner) < 3 ||
 			use.Inner[1].Find("DeclRefExpr") != nil && use.Inner[2].Find("DeclRefExpr") != nil && use.Inner[1].Find("DeclRefExpr").Ref == use.Inner[2].Find("DeclRefExpr").Ref)
 	}
+}
+
+// needsMutable reports whether a call of the library may come to code of the user's that takes no const object.
+func (u *unit) needsMutable(code *node, visited map[*node]bool) bool {
+	for n := range code.All() {
+		switch {
+		case n.Is("DeclRefExpr", "MemberExpr") && n.Ref.Is(clangast.FunctionKinds...):
+			definition := u.Definition(n.Ref)
+			if n.Ref.IsOwn() && takesMutable(n.Ref) {
+				return true
+			} else if definition != nil && !definition.IsOwn() && !visited[definition] {
+				if visited[definition] = true; u.needsMutable(definition, visited) {
+					return true
+				}
+			}
+		case n.Is("DeclRefExpr") && n.Ref != nil && n.Ref.IsOwn() && (strings.Contains(n.Type.Plain, "(*)(") || strings.Contains(n.Type.Plain, "function<")):
+			return true
+		}
+	}
+	return false
+}
+
+func takesMutable(function *node) bool {
+	return function.Is("CXXMethodDecl", "CXXConversionDecl") && function.First().Op != "static" && !isConstMethod(function) ||
+		slices.ContainsFunc(function.Parameters(), func(p *node) bool {
+			return p.Type.Class == clangast.Reference && !strings.HasPrefix(p.Type.Plain, "const ")
+		})
 }
 
 // isOnlyReadThrough is isOnlyRead for what a pointer leads to.
@@ -124,6 +152,9 @@ func (t *task) checkCopy(u *unit, v *node, all *effects) error {
 	case s.hasDirectives(start, end, "pragma"):
 		return errors.New("the function has conditional compilation in it")
 	}
+	if err := refuseHidden(u.hiddenUsesOf(v)); err != nil && !u.command.CXX { // in C++ a reference reads as the copy did
+		return err
+	}
 	// A type that is taken from the variable is in no node.
 	for i := s.tokenFrom(int(function.Begin.Offset)); i < s.tokenFrom(end); i++ {
 		if s.is(i, "decltype", "typeof", "__typeof__", "_Generic") && s.find(i, s.next(i+1), v.Name, "auto") >= 0 {
@@ -173,75 +204,4 @@ func hasTemporaries(object *node) bool {
 		}
 	}
 	return false
-}
-
-// refer makes a declaration one of a reference to const, or in C of a pointer to const.
-func (t *task) refer(u *unit, declaration *node, isConst bool, first, name int) {
-	if declaration.Begin.File == nil || declaration.At.Macro || declaration.Begin.Macro && declaration.Is(variableKinds...) || !declaration.IsOwn() {
-		t.fail(errMacro)
-		return
-	}
-	s, sign := t.open(t.editor.spell(declaration.At.File.Path)), "*"
-	if u.command.CXX {
-		sign = "&"
-	}
-	if !isConst {
-		t.insert(s.path, s.token(first).Start, "const ")
-	}
-	switch end := s.token(name - 1).End; {
-	case s.is(name-1, "...", "(") || s.find(first, name, "register") >= 0:
-		t.fail(errors.New("the declaration is of a form that cannot refer"))
-	case s.hugsTypes():
-		t.insert(s.path, end, sign)
-	case s.is(name, ",", ")", "=") || end == s.token(name).Start:
-		t.insert(s.path, end, " "+sign)
-	default:
-		t.insert(s.path, s.token(name).Start, sign)
-	}
-	t.restsOn(declaration)
-}
-
-// referVariable is refer for a variable or a parameter. In C its uses follow.
-func (t *task) referVariable(u *unit, v *node) {
-	if v.Begin.File == nil || v.At.File == nil {
-		t.fail(errMacro)
-		return
-	}
-	s := t.open(t.editor.spell(v.At.File.Path))
-	t.refer(u, v, v.Type.Const, s.tokenFrom(int(v.Begin.Offset)), s.tokenFrom(int(v.At.Offset)))
-	for _, use := range u.named[v] {
-		if !u.command.CXX {
-			t.dereference(use)
-		}
-	}
-}
-
-// dereference changes the use of a record in C, once its expression is a pointer.
-func (t *task) dereference(use *node) {
-	span := t.span(use)
-	s := t.open(span.File)
-	switch next, parent := s.tokenFrom(span.End), use.Parent; {
-	case !isPlain(use):
-		t.fail(errMacro)
-	case parent.Is("MemberExpr") && s.is(next, "."):
-		t.change(s.between(s.token(next).Start, s.token(next).End), "->")
-	case isOperator(parent, "&") && isPlain(parent):
-		t.change(s.between(int(parent.Begin.Offset), span.Start), "")
-	default:
-		t.insert(s.path, span.Start, "*")
-	}
-}
-
-// takeAddress makes a pointer of an object in C.
-func (t *task) takeAddress(object *node) {
-	span := t.span(object)
-	switch v := variableOf(object); {
-	case !object.Has(clangast.LValue) || v != nil && v.Op == "register":
-		t.fail(errors.New("a record that is passed or returned has no address"))
-	case isOperator(object, "*") && isPlain(object):
-		span.End = span.Start + 1
-		t.change(span, "")
-	default:
-		t.insert(span.File, span.Start, "&")
-	}
 }

@@ -51,7 +51,8 @@ func (t *task) reductionsOf(loop *node) (all []reduction) {
 	var seen []*node
 	for n := range partsOf(loop).body.All() {
 		v := n.Ref
-		if !n.Is("DeclRefExpr") || n.Type.Class != clangast.Float || !isStored(n) || slices.Contains(seen, v) || !t.isSealed(v) || loop.Holds(v) || v.Type.Class != clangast.Float {
+		if !n.Is("DeclRefExpr") || n.Type.Class != clangast.Float || !isStored(n) || slices.Contains(seen, v) || !t.isSealed(v) || loop.Holds(v) || v.Type.Class != clangast.Float ||
+			len(t.hiddenIn(loop, v.Name)) > 0 {
 			continue
 		}
 		seen = append(seen, v)

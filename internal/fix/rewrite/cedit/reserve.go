@@ -72,10 +72,13 @@ func (t *task) reserveBefore(loops []*node, appending *node) (string, error) {
 		return "", all.unknown
 	case jump != nil && !(jump.Is("BreakStmt") && jump.Around(append([]string{"SwitchStmt"}, loopKinds...)...).Is("SwitchStmt") && len(loops) == 1 && outer.Find("ReturnStmt", "GotoStmt") == nil):
 		return "", errors.New(describeJump(jump) + " may end the loop long before its bound")
-	case !t.effectsOf(container).isPure() || namesLocalOf(container, outer) || isGuarded(loops[0], outer) && len(loops) > 1 && loops[0].Around("IfStmt") != outer.Around("IfStmt"):
+	case !t.effectsOf(container).isPure() || namesLocalOf(container, outer):
 		return "", errors.New("the container is not the same in each iteration")
+	case len(loops) > 1 && maySkip(outer, loops[0]):
+		return "", errors.New("the inner loop's bound may not exist where that loop is skipped")
 	}
-	var guards, factors []string
+	var guards []string
+	var factors []factor
 	for _, loop := range slices.Backward(loops) {
 		if err := t.checkLoop(loop); err != nil {
 			return "", err
@@ -95,16 +98,9 @@ func (t *task) reserveBefore(loops []*node, appending *node) (string, error) {
 		}
 	}
 	if appends > 1 {
-		factors = append(factors, fmt.Sprint(appends))
+		factors = append(factors, factor{fmt.Sprint(appends), true})
 	}
-	for i, factor := range factors {
-		if len(factors) > 1 && i == 0 && !strings.HasSuffix(factor, ".size()") {
-			factors[i] = "static_cast<std::size_t>(" + factor + ")"
-		} else if len(factors) > 1 && strings.Contains(factor, " ") {
-			factors[i] = "(" + factor + ")"
-		}
-	}
-	statement := t.operand(container) + map[bool]string{false: ".", true: "->"}[callOf(appending).arrow] + "reserve(" + strings.Join(factors, " * ") + ");"
+	statement := t.operand(container) + map[bool]string{false: ".", true: "->"}[callOf(appending).arrow] + "reserve(" + product(factors) + ");"
 	if len(guards) > 0 {
 		statement = "if (" + strings.Join(guards, " && ") + ") " + statement
 	}
@@ -112,24 +108,60 @@ func (t *task) reserveBefore(loops []*node, appending *node) (string, error) {
 	return "reserve room in `" + t.quote(container) + "` before the loop", nil
 }
 
+// maySkip reports whether an iteration of a loop may pass over one within it.
+func maySkip(outer, inner *node) bool {
+	for n := range outer.All() {
+		if n.Is("ContinueStmt") && !inner.Holds(n) {
+			return true
+		}
+	}
+	return inner.Around("IfStmt", "SwitchStmt") != outer.Around("IfStmt", "SwitchStmt")
+}
+
+// A factor is an expression's text.
+type factor struct {
+	text      string
+	isPrimary bool
+}
+
+// product multiplies in size_t.
+func product(factors []factor) string {
+	var texts []string
+	for i, f := range factors {
+		switch {
+		case len(factors) > 1 && i == 0 && !(f.isPrimary && strings.HasSuffix(f.text, ".size()")):
+			f.text = "static_cast<std::size_t>(" + f.text + ")"
+		case len(factors) > 1 && !f.isPrimary:
+			f.text = "(" + f.text + ")"
+		}
+		texts = append(texts, f.text)
+	}
+	return strings.Join(texts, " * ")
+}
+
 // tripCount returns how often a loop runs, as it can be computed before one around it, and the
 // condition under which that holds.
-func (t *task) tripCount(loop *node, all *effects, outer *node) (guard, count string, _ error) {
+func (t *task) tripCount(loop *node, all *effects, outer *node) (guard string, _ factor, _ error) {
 	errUnknown := errors.New("the number of iterations is not known before the loop")
 	isKnown := func(n *node) bool { return all.keeps(n) && !namesLocalOf(n, outer) }
+	hasInner := partsOf(loop).body.Find(loopKinds...) != nil // whose bound need exist only if this loop runs
 	if loop.Is("CXXForRangeStmt") {
 		walked := loop.Inner[1].Inner[0].Init()
 		if !t.isStandard(walked.Type, append([]string{"span", "basic_string_view"}, containers...)...) || !walked.Has(clangast.LValue) || !isKnown(walked) ||
 			loop != outer && !t.effectsOf(walked).cannotFault() {
-			return "", "", errUnknown
+			return "", factor{}, errUnknown
 		}
-		return "", t.operand(walked) + ".size()", nil
+		if hasInner {
+			guard = t.operand(walked) + ".size() > 0"
+		}
+		return guard, factor{t.operand(walked) + ".size()", true}, nil
 	}
 	c, err := all.counted(loop)
 	if err != nil || c.stride < 0 || c.relation == "!=" || !isKnown(c.start) || !isKnown(c.bound) || !c.least.isConstant() || c.least.constant < 0 {
-		return "", "", errUnknown
+		return "", factor{}, errUnknown
 	}
-	if count = t.argument(c.bound); c.least.constant != 0 {
+	count := t.argument(c.bound)
+	if c.least.constant != 0 {
 		count = t.comparand(c.bound) + " - " + t.operand(c.start)
 	}
 	if c.stride > 1 {
@@ -138,8 +170,8 @@ func (t *task) tripCount(loop *node, all *effects, outer *node) (guard, count st
 	if c.relation == "<=" || c.stride > 1 {
 		count = "(" + count + ") + std::size_t(1)"
 	}
-	if bare(c.bound).Type.Signed || c.least.constant != 0 || partsOf(loop).body.Find(loopKinds...) != nil {
+	if bare(c.bound).Type.Signed || c.least.constant != 0 || hasInner {
 		guard, err = t.firstTest(c)
 	}
-	return guard, count, err
+	return guard, factor{count, count == t.argument(c.bound) && isPrimary(bare(c.bound))}, err
 }

@@ -39,6 +39,7 @@ func selectValue(t *task) (string, error) {
 func (t *task) truth(test *node) string {
 	written := bare(test)
 	switch {
+	case isConversion(written): // it may be explicit
 	case isBinary(written, "&&", "||") && isPlain(written) && t.effectsOf(written.Inner[0]).isPure() && t.canSpeculate(written.Last(), t.effectsOf(written.Inner[0]).accesses):
 		return "(" + t.truth(written.Inner[0]) + ") " + written.Op[:1] + " (" + t.truth(written.Last()) + ")"
 	case isOperator(written, "<", ">", "<=", ">=", "==", "!=", "&&", "||", "!"), written.Type.Bits == 1:

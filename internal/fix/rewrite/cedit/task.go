@@ -59,8 +59,7 @@ func (t *task) restsOn(n *node) {
 func (t *task) open(path string) *source {
 	text, err := t.draft.Text(path)
 	t.fail(err)
-	s, _ := t.editor.sources.Get([2]string{path, text}, func() (*source, error) { return newSource(path, text), nil })
-	return s
+	return t.editor.tokenize(path, text)
 }
 
 // functionsIn returns the instantiations of the innermost function at the anchor.
@@ -173,7 +172,7 @@ func (t *task) firstThat(candidates []*node, none string, change func(*task, *no
 
 // locate returns the text of a node, unless a macro holds only a part of it, or holds more than it.
 func (t *task) locate(n *node) (rewrite.Span, bool) {
-	if n.Begin.File == nil || n.End.File == nil || !n.Begin.File.Own || n.Begin.File.Path != n.End.File.Path {
+	if n.Begin.File == nil || n.End.File == nil || !n.Begin.File.Own || n.Begin.File.Path != n.End.File.Path || isArrow(bare(n)) {
 		return rewrite.Span{}, false
 	}
 	s := t.open(t.editor.spell(n.Begin.File.Path))
@@ -249,7 +248,11 @@ func (t *task) textOf(span rewrite.Span) string { return t.open(span.File).text[
 // quote returns a node's text on one line.
 func (t *task) quote(n *node) string {
 	span := t.span(n)
-	return t.open(span.File).Line(csource.Span{Start: span.Start, End: span.End})
+	s := t.open(span.File)
+	if s.hasDirectives(span.Start, span.End, "pragma") {
+		t.fail(errors.New("the code has conditional compilation in it"))
+	}
+	return s.Line(csource.Span{Start: span.Start, End: span.End})
 }
 
 // operand is quote with the parentheses that the text needs as an operand.
@@ -296,7 +299,15 @@ func (t *task) change(span rewrite.Span, text string) {
 	t.plan.Edits = append(t.plan.Edits, rewrite.Edit{Span: span, Text: text})
 }
 
-func (t *task) replace(n *node, text string) { t.change(t.span(n), text) }
+// replace keeps the new text apart from a word before it, as in return(x).
+func (t *task) replace(n *node, text string) {
+	span := t.span(n)
+	s := t.open(span.File)
+	if before := s.token(s.tokenFrom(span.Start) - 1); before.Word && before.End == span.Start {
+		text = " " + text
+	}
+	t.change(span, text)
+}
 
 func (t *task) insert(path string, offset int, text string) {
 	t.change(rewrite.Span{File: path, Start: offset, End: offset}, text)
@@ -362,7 +373,14 @@ var (
 // typeName returns a type as the function can spell it, less its qualifiers, or "auto".
 func (t *task) typeName(typ *clangast.Type) string {
 	name := builtinAliases.Replace(clangast.Unqualified(typ.Written))
-	if name == "size_t" && len(t.TypesNamed(name)) == 0 {
+	isHidden := false
+	for n := range outermost(t.function).All() {
+		isHidden = isHidden || n.Is(variableKinds...) && n.Name == strings.TrimRight(strings.TrimPrefix(name, "const "), " *")
+	}
+	if isHidden && typ.Class == clangast.Pointer {
+		t.fail(fmt.Errorf("a variable hides the type `%s`", name))
+	}
+	if isHidden || name == "size_t" && len(t.TypesNamed(name)) == 0 {
 		name = typ.Plain
 	}
 	switch {

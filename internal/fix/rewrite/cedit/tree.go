@@ -55,6 +55,15 @@ func isBinary(n *node, operators ...string) bool {
 // stores reports whether an expression assigns to its first operand, or steps it.
 func stores(n *node) bool { return n.Is("CompoundAssignOperator") || isOperator(n, "=", "++", "--") }
 
+func hasStore(code *node) bool {
+	for n := range code.All() {
+		if stores(n) {
+			return true
+		}
+	}
+	return false
+}
+
 // isLoaded reports whether an object is named only for its value.
 func isLoaded(n *node) bool { return isCast(outside(n).Parent, "LValueToRValue") }
 
@@ -234,10 +243,34 @@ func isCopy(n *node) bool {
 
 func isSameType(a, b *clangast.Type) bool { return a.Plain == b.Plain }
 
+// isConversion reports whether an expression is the implicit call of a conversion function, whose text is its object's.
+func isConversion(n *node) bool {
+	return n.Is("CXXMemberCallExpr") && n.Parent.Is("ImplicitCastExpr") && isCast(n.Parent, "UserDefinedConversion")
+}
+
+// isArrow reports whether an expression is the call of an operator->, whose text is no expression.
+func isArrow(n *node) bool {
+	return n.Is("CXXOperatorCallExpr") && callOf(n).callee != nil && callOf(n).callee.Name == "operator->"
+}
+
+// temporaryOf returns the temporary that is made of a value for a reference to bind to, or nil.
+func temporaryOf(value *node) *node {
+	for value = outside(value); isCast(value.Parent, "NoOp"); {
+		value = outside(value.Parent)
+	}
+	if value.Parent.Is("MaterializeTemporaryExpr") {
+		return value.Parent
+	}
+	return nil
+}
+
 // isPrimary reports whether an expression binds as tightly as a name does.
 func isPrimary(n *node) bool {
 	for n.Is("ImplicitCastExpr", "ExprWithCleanups", "MaterializeTemporaryExpr", "ConstantExpr") {
 		n = n.Inner[0]
+	}
+	if isConversion(n) {
+		return isPrimary(callOf(n).object)
 	}
 	if n.Is("CXXOperatorCallExpr") {
 		callee := callOf(n).callee

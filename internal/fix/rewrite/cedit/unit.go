@@ -12,8 +12,8 @@ import (
 type unit struct {
 	*clangast.Unit
 	command clangast.Command
-	// spelling returns a token of the user's files as it is written, or "".
-	spelling func(clangast.Token) string
+	// sourceOf returns a file as it was parsed.
+	sourceOf func(*clangast.File) *source
 	// named holds the places that name each declaration, and methods the methods by their names.
 	named    map[*node][]*node
 	methods  map[string][]*node
@@ -22,12 +22,14 @@ type unit struct {
 	inert map[string]bool
 	// walked holds the effects of some pieces of code.
 	walked map[*node]*effects
+	// hidden holds the answers of hiddenUses.
+	hidden map[*node][]*node
 	// recurring is set while a function is walked for a call of itself.
 	recurring bool
 }
 
 func newUnit(tree *clangast.Unit, command clangast.Command) *unit {
-	u := &unit{Unit: tree, command: command, named: map[*node][]*node{}, methods: map[string][]*node{}, inert: map[string]bool{}, walked: map[*node]*effects{}}
+	u := &unit{Unit: tree, command: command, named: map[*node][]*node{}, methods: map[string][]*node{}, inert: map[string]bool{}, walked: map[*node]*effects{}, hidden: map[*node][]*node{}}
 	for n := range tree.Root.All() {
 		if n.Is("DeclRefExpr", "MemberExpr") && n.Ref != nil {
 			u.named[n.Ref.First()] = append(u.named[n.Ref.First()], n)
@@ -36,6 +38,15 @@ func newUnit(tree *clangast.Unit, command clangast.Command) *unit {
 		}
 	}
 	return u
+}
+
+// startsWith reports whether the first token of a node is written as a word.
+func (u *unit) startsWith(n *node, word string) bool {
+	if n.Begin.File == nil {
+		return false
+	}
+	s := u.sourceOf(n.Begin.File)
+	return s.is(s.tokenFrom(int(n.Begin.Offset)), word)
 }
 
 // isImmutable reports whether a variable keeps its first value.

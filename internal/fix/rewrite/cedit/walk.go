@@ -161,6 +161,8 @@ func (w *walker) follow(p place) place {
 			r, _ := w.relate(nil, place{root: p.root, steps: given.steps}, p)
 			switch {
 			case r == apart:
+			case !given.isRecord && len(given.steps) > 0 && given.steps[0].kind == reinterpreted: // some pointer of the object
+				targets = append(targets, given.target.reinterpret())
 			case r == tangled || len(given.steps) > len(p.steps):
 				targets = append(targets, place{})
 			case !given.isRecord:

@@ -1,0 +1,127 @@
+#define NDEBUG
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct { int a[8], n; } T;
+typedef struct { int *d, len; } Buffer;
+
+// Uses that the tree has no node for.
+static int /*-const-ref named in a type*/sized(T t) {
+  unsigned char bytes[sizeof t];
+  memcpy(bytes, &t, sizeof t);
+  return bytes[4];
+}
+static int /*-const-ref leaves out*/asserted(T t) {
+  assert(t.n > 0);
+  return t.a[t.n];
+}
+static int /*+const-ref*/asserts_another(T t, int k) {
+  assert(k > 0);
+  return t.a[k];
+}
+static void stale(Buffer *b, int *other, int n) {
+  /*-promote leaves out*/for (int i = 0; i < n; i++) { other[i] = b->len++; assert(b->len > i); }
+  /*+promote*/for (int i = 0; i < n; i++) { other[i] = b->len++; assert(i < n); }
+  /*-split-loop leaves out*/for (int i = 1; i < n; i++) { other[i] = other[i - 1]; b->d[i] = i; assert(other[i] <= b->d[i]); }
+}
+static size_t bound(int m[4][4], int n) {
+  int i, j = 0;
+  for (i = 0; i < n; i++)
+    /*-interchange read after*/for (j = 0; j < 3; j++) m[j][i] = 0;
+  char text[j + 1];
+  return sizeof text;
+}
+
+// Calls that only some values allow.
+static int lowest(unsigned x) { int n = 0; while (!(x & 1)) x >>= 1, n++; return n; }
+static int square(int x) { return x * x; }
+static int guarded(const unsigned *in, int *out, int n, unsigned p) {
+  int used = 0, more = 0;
+  for (int i = 0; i < n; i++) {
+    unsigned x = in[i];
+    int y = x;
+    /*+select*/if (x) out[used++] = lowest(x);
+    /*+select*/if (x && __builtin_ctz(x) > 1) more++;
+    /*+select*/if (y < 1000 && square(y) > 50) more++;
+    if (p) out[i] = /*-invariant-divisor may not exist*/out[i] / lowest(p);
+  }
+  return/*+select*/(used > more) ? used : more;
+}
+
+// A node may be allocated without the members that its kind lacks.
+struct Node { int kind; union { int small; struct { int pad[9], scale; } big; } u; };
+static void variant(const struct Node *s, int *out, int n) {
+  /*+hoist-load*/for (int i = 0; i < n; i++) { out[i] = i; if (s->kind == 2) out[i] *= s->u.big.scale; }
+}
+
+// Text that is not what it seems.
+typedef unsigned char byte;
+struct Key { byte value; };
+static void hidden_type(const struct Key *key, char *out, int byte) {
+  /*+hoist-load*/for (int i = 0; i < 4; i++) out[i] = key->value ^ byte;
+}
+static int conditional(int x, int y, int *out, const Buffer *b) {
+  /*-select conditional compilation*/if (x > 0
+#ifdef STRICT
+      && y > 0
+#endif
+      && x < 9) y = 1;
+#ifdef STRICT
+  if (x)
+#endif
+  /*-hoist-load conditional compilation*/for (int i = 0; i < b->len; i++) out[i] = 0;
+  return y;
+}
+#ifdef _WIN32
+__declspec(dllexport)
+#endif
+void exported(int *a, int n, int d) {
+  for (int i = 0; i < n; i++) a[i] = /*-invariant-divisor head*/a[i] / d;
+}
+static void bins(int *a, int n, double width) {
+  for (int i = 0; i < n; i++) /*-invariant-divisor cut to an integer*/a[i] /= width;
+  for (int i = 0; i < n; i++) a[i] = floor(/*-invariant-divisor cut to an integer*/a[i] / width);
+}
+#define LAST n - 1
+static void mirror(int *a, int n) {
+  /*+split-range*/for (int i = 0; i < n; i++) a[i] = a[LAST - i] + 1;
+}
+static int ahead(void **items, const int *order, int n) {
+  int sum = 0;
+  for (int i = 0; i < n; i++) {
+    T *item = items[i];
+    sum += /*+prefetch*/item->n;
+  }
+  for (int i = 0; i < n; i++) {
+    int k = i;
+    sum += /*+prefetch*/order[order[k * 2] // the next
+                 + 1];
+  }
+  return sum;
+}
+
+// A pointer is more than these allow.
+__attribute__((const)) static int /*-const-ref read no memory*/first(T t) { return t.a[0]; }
+struct __attribute__((packed)) Wire { char tag; T t; };
+static int /*-const-ref packed*/second(T t) { return t.a[1]; }
+
+int main(void) {
+  T t = {{1, 2, 3}, 1};
+  int a[8] = {0}, d[8] = {0}, m[4][4];
+  Buffer b = {d, 0};
+  stale(&b, a, 3);
+  printf("%d %d %d %d %zu\n", sized(t), asserted(t), asserts_another(t, 2), b.len, bound(m, 2));
+  printf("%d\n", guarded((unsigned[]){0, 8, 1u << 20}, a, 3, 0));
+  struct Node *small = calloc(1, 8);
+  variant(small, a, 8);
+  free(small);
+  char text[4];
+  hidden_type(&(struct Key){7}, text, 1);
+  mirror(a, 8);
+  printf("%d %d %d %d\n", text[3], a[0], a[7], ahead((void *[]){&t}, d, 1));
+  struct Wire wire = {0, t};
+  printf("%d %d\n", first(t), second(wire.t));
+}

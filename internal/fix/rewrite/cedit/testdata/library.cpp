@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <vector>
+
+struct T { int k, more[20]; };
+
+// Calls that have no text of their own.
+static int implicit(const std::unique_ptr<T> &p, const std::optional<int> &maybe, int *out, int n) {
+    /*-hoist-load no access*/for (int i = 0; i < n; i++) out[i] = p->more[i];
+    /*-hoist-load no access*/for (int i = 0; i < n; i++) if (maybe) out[i] = 1;
+    /*+select*/if (maybe) n++;
+    return n;
+}
+
+// A value that a reference binds to is no object.
+static void put(int *at, size_t &&value) { *at = value; }
+struct Cell {
+    int n = 0;
+    std::vector<int> all;
+    int get() { return n; }
+    int swapped(const int *given) {
+        int sum = 0;
+        /*-expand-accessors no accessor*/for (int i = 0; i < 4; i++) { const int &old = get(); n = given[i]; sum += old; }
+        /*+hoist-load*/for (int i = 0; i < 4; i++) put(&sum, all.size() * n), put(&sum, all.size());
+        return sum;
+    }
+};
+
+// What needs an object that is not const.
+static int /*-const-ref may be changed*/named(std::vector<T> all) { int sum = 0; for (T &t : all) sum += t.k; return sum; }
+static int /*+const-ref*/deduced(std::vector<T> all) { int sum = 0; for (auto &t : all) sum += t.k; return sum; }
+struct Item { int k; bool operator<(const Item &other) { return k < other.k; } };
+static int /*-const-ref may be changed*/largest(std::vector<Item> all) { return std::max_element(all.begin(), all.end())->k; }
+static bool isBig(T &t) { return t.k > 9; }
+static long /*-const-ref may be changed*/big(std::vector<T> all) { return std::count_if(all.begin(), all.end(), isBig); }
+static long /*+const-ref*/sevens(std::vector<int> all) { return std::count(all.begin(), all.end(), 7); }
+constexpr T fixed{};
+static int forms(const std::vector<int> &all) {
+    /*-const-ref-local cannot refer*/std::vector guessed = all;
+    /*-const-ref-local cannot refer*/constexpr T known = fixed;
+    return guessed[0] + known.k;
+}
+
+// Declarations that would not follow a new signature.
+template <class X> int /*-const-ref explicit instantiation*/instantiated(std::vector<X> all) { return all.size(); }
+template int instantiated<int>(std::vector<int>);
+template <class X> struct Visitor { virtual int visit(X) = 0; };
+struct OfRecords : Visitor<T> { int /*-const-ref a template has a method*/visit(T t) override { return t.k; } };
+struct OfNumbers : Visitor<int> { int visit(int n) override { return n; } };
+struct Base { virtual int /*-const-ref a template has a method*/weigh(T t) { return t.k; } };
+template <class X> struct Unused : Base { int weigh(T) override { return 0; } };
+struct Holder { T t; T /*-const-ref-result decltype*/held() const { return t; } };
+template <class X> auto twice(const X &x) -> decltype(x.held()) { auto r = x.held(); r.k *= 2; return r; }
+static int converted() {
+    auto key = [](T t) { return t.k; };
+    int (*pointer)(T) = key;
+    return /*-const-ref through a pointer*/key(fixed) + pointer(fixed);
+}
+static int /*-const-ref may change the original*/beside(T t, int) { return t.k; }
+
+// The library's iterators and pointers lead into their containers.
+static int iterators() {
+    std::vector<int> numbers{8, 4};
+    auto most = std::max_element(numbers.begin(), numbers.end());
+    /*-hoist-load in another way*/for (int &n : numbers) n /= *most;
+    const int &least = *std::min_element(numbers.begin(), numbers.end());
+    /*-hoist-load in another way*/for (int &n : numbers) n += least;
+    std::vector<T> all(2);
+    auto last = all.rbegin();
+    /*-const-ref-local may change*/T t = *last;
+    all[1].k = 5;
+    return t.k + beside(all[0], all[0].k++);
+}
+static int shared() {
+    auto p = std::make_shared<T>();
+    auto q = p;
+    /*-const-ref-local may change*/T t = *p;
+    q->k++;
+    return t.k;
+}
+struct Index {
+    std::vector<T> all = std::vector<T>(2);
+    std::vector<T *> chosen;
+    int change() {
+        chosen.push_back(&all[0]);
+        /*-const-ref-local may change*/T t = *chosen[0];
+        all[0].k = 5;
+        return t.k;
+    }
+};
+
+// An inner bound exists only where its loop is reached.
+static size_t nested(const std::vector<std::vector<int>> &grid, const std::vector<int> *row) {
+    std::vector<int> flat;
+    for (const auto &line : grid)
+        for (size_t j = 0; j < grid[0].size()-1; j++) /*+reserve*/flat.push_back(line[j]);
+    std::vector<int> some;
+    for (int i = 0; i < 3; i++) {
+        if (!row) continue;
+        for (size_t j = 0; j < row->size(); j++) /*-reserve skipped*/some.push_back(j);
+    }
+    return flat.size() + some.size();
+}
+
+int main() {
+    int out[4] = {1, 2, 3, 4};
+    std::printf("%d ", Cell().swapped(out));
+    std::printf("%d %d %ld\n", implicit(std::make_unique<T>(), 1, out, 4), deduced({fixed}), sevens({7, 1}));
+    std::printf("%zu %zu %d\n", nested({}, nullptr), nested({{1, 2}}, nullptr), twice(Holder{}).k + Index().change());
+}
