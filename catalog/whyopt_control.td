@@ -72,8 +72,7 @@ def BlockingCall : Obstacle<"BlockingCall", "the loop calls `%{Callee}`, which i
 def Append : Obstacle<"Append", "`%{Call}` tests the container's capacity and moves its end in every iteration", [CallArg], [{
   Any iteration may have to move the container to a larger block, even after `reserve`. So its end is
   kept in memory, and the place of the next element is not known beforehand.}]> {
-  let Remedies = [InCxx<Remedy<"resize the container before the loop, and store through a pointer or an iterator",
-                         "the number of elements, or a bound on it, is known">>];
+  let Remedies = FillAtOnce;
 }
 
 def IndirectCall : Obstacle<"IndirectCall", "`%{Call}` is an indirect or virtual call, so its target cannot be inlined", [CallArg], [{

@@ -101,6 +101,7 @@ var kindsOfWhyoptControl = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Any iteration may have to move the container to a larger block, even after `reserve`. So its end is kept in memory, and the place of the next element is not known beforehand.",
 		Remedies: []Remedy{
+			{Languages: []string{"rust"}, Message: "`extend` or `collect` from an iterator of known length, such as a `map` over `chunks_exact` or `zip`, in place of `push`", Action: "reserve"},
 			{Languages: []string{"c++"}, Message: "resize the container before the loop, and store through a pointer or an iterator", Assumes: "the number of elements, or a bound on it, is known"},
 		},
 	},

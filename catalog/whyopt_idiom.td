@@ -56,8 +56,7 @@ def IdiomRehash : Idiom<"Rehash", "outgrows its hash table, whose entries are th
 
 def IdiomPush : Idiom<"Push", "tests the capacity and stores the length for each element", ["loop"],
   "Any push may have to move the buffer, so the length stays in memory and the loop cannot be vectorized.",
-  [InRust<Remedy<"`extend` or `collect` from an iterator of known length, such as a `map` over `chunks_exact` or `zip`, in place of `push`">>,
-   InCxx<Remedy<"resize the container before the loop, and store through a pointer or an iterator", "the number of elements, or a bound on it, is known">>]>;
+  FillAtOnce>;
 
 def IdiomShift : Idiom<"Shift", "inserts or removes inside an array, which moves every later element", [],
   "Doing so for each element makes the work grow with the square of the length.",

@@ -140,7 +140,7 @@ var kindsOfWhyoptIdiom = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "Any push may have to move the buffer, so the length stays in memory and the loop cannot be vectorized.",
 		Remedies: []Remedy{
-			{Languages: []string{"rust"}, Message: "`extend` or `collect` from an iterator of known length, such as a `map` over `chunks_exact` or `zip`, in place of `push`"},
+			{Languages: []string{"rust"}, Message: "`extend` or `collect` from an iterator of known length, such as a `map` over `chunks_exact` or `zip`, in place of `push`", Action: "reserve"},
 			{Languages: []string{"c++"}, Message: "resize the container before the loop, and store through a pointer or an iterator", Assumes: "the number of elements, or a bound on it, is known"},
 		},
 	},

@@ -48,6 +48,9 @@ defvar RustInline = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline
 defvar RustLinkTime = InRust<Remedy<"build with -Clto=fat", "a slower link is acceptable", ["-Clto=fat"]>>;
 defvar RustInlineAlways = Given<"own-callee", InRust<Remedy<"mark the callee `#[inline(always)]`", "", [], "always-inline">>>;
 defvar RustAllowInlining = Given<"own-callee", InRust<Remedy<"remove `#[inline(never)]` from the callee", "the reason for it no longer holds">>>;
+defvar FillAtOnce = [
+  InRust<Remedy<"`extend` or `collect` from an iterator of known length, such as a `map` over `chunks_exact` or `zip`, in place of `push`", "", [], "reserve">>,
+  InCxx<Remedy<"resize the container before the loop, and store through a pointer or an iterator", "the number of elements, or a bound on it, is known">>];
 defvar RaiseInlineLimit = Given<"standard-callee", InC<Remedy<"raise the compiler's inlining limit, as %{Callee} is the standard library's",
   "larger code is acceptable", [], "always-inline">>>;
 

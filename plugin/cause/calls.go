@@ -8,6 +8,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/kinds/builder"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 )
@@ -108,7 +109,8 @@ func (l *loop) whyNotInlined(callee llvm.Function, facts analysis.Call) string {
 	name := callee.Name()
 	switch {
 	case hasPrefix(name, "_ZNSt", "_ZNKSt", "_ZSt", "_ZNSo", "_ZNSi"),
-		!callee.HasBody() && (facts.Library || hasPrefix(name, "__", "pthread_") || slices.Contains(otherLibraryFunctions, name)):
+		!callee.HasBody() && (facts.Library || hasPrefix(name, "__", "pthread_") || slices.Contains(otherLibraryFunctions, name)),
+		!callee.HasBody() && language.IsStandardRust(analysis.Demangle(callee)):
 		return "it is a library function"
 	case !callee.HasBody():
 		return "its body is in another file"
@@ -129,13 +131,24 @@ func (l *loop) appends() {
 		if !a.stores() || l.Disabled {
 			continue
 		}
-		at := l.sources.of(a.Value)
-		if !at.viaLibrary {
-			continue
-		}
-		if call, err := at.file().Call(at.pos()); err == nil && hasPrefix(at.file().Text(call.Name), "push_back", "emplace_back") {
+		if at := l.sources.of(a.Value); at.viaLibrary && l.isAppend(at) {
 			l.add(illegal, at, builder.Append{Call: at.call().value()})
 			l.appending = append(l.appending, at.Place())
 		}
 	}
+}
+
+// isAppend knows a call of C++ by its name, and one of Rust by what is inlined of it: it may grow the
+// vector by one, and unlike an insert moves no elements.
+func (l *loop) isAppend(at place) bool {
+	if call, err := at.file().Call(at.pos()); err == nil {
+		return hasPrefix(at.file().Text(call.Name), "push_back", "emplace_back")
+	}
+	leadsTo := func(word string) bool {
+		return slices.ContainsFunc(l.calls, func(call *instruction) bool {
+			callee := call.Called().AsFunction()
+			return !callee.IsNil() && strings.Contains(callee.Name(), word) && l.placeOf(call).Place() == at.Place()
+		})
+	}
+	return leadsTo("grow_one") && !leadsTo("memmove")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/catalog"
 	"github.com/whyopt/whyopt/internal/program/csource"
+	"github.com/whyopt/whyopt/internal/program/language"
 	"github.com/whyopt/whyopt/plugin/internal/llvm"
 	"github.com/whyopt/whyopt/plugin/internal/llvm/analysis"
 	"github.com/whyopt/whyopt/remark"
@@ -204,7 +205,7 @@ const rustHashLength = 17
 
 // callee returns a function's name with its innermost scope, at its definition if that is in the module.
 func (f *function) callee(callee llvm.Function) catalog.IRValue {
-	value := catalog.IRValue{Name: shortName(analysis.Demangle(callee))}
+	value := catalog.IRValue{Name: strings.TrimPrefix(shortName(language.UnescapeRust(analysis.Demangle(callee))), "::")}
 	scopes := strings.Split(value.Name, "::")
 	if last := scopes[len(scopes)-1]; len(scopes) > 1 && len(last) == rustHashLength && strings.TrimRight(last, "0123456789abcdef") == "h" {
 		scopes = scopes[:len(scopes)-1]

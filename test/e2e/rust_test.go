@@ -53,15 +53,18 @@ func TestRustHasRemediesOfItsOwn(t *testing.T) {
 	if built := p.try("build", testenv.Tool(t, "rustc"), "-O", "remedies.rs"); strings.Contains(built.Stderr, "source location only") {
 		t.Skip("this rustc has no plugin")
 	}
-	for function, want := range map[string]string{"gather": "zip their iterators", "positive": "else { 0.0 }", "largest": "if x > m"} {
+	for function, want := range map[string]string{
+		"gather": "zip their iterators", "positive": "else { 0.0 }", "largest": "if x > m",
+		"doubled": "`extend`", "refilled": "a loop of its own",
+	} {
 		var suggested string
 		for _, f := range p.report("report", "remedies", "--function", "remedies::"+function).Hotspots[0].Findings {
 			for _, s := range f.Suggestions {
 				suggested += s.Message + "\n"
 			}
 		}
-		if mustContain(t, suggested, want); strings.Contains(suggested, "C++") {
-			t.Errorf("%s is advised in C++: %s", function, suggested)
+		if mustContain(t, suggested, want); strings.Contains(suggested, "C++") || strings.Contains(suggested, "#[inline") {
+			t.Errorf("%s is advised in C++, or to change the standard library: %s", function, suggested)
 		}
 	}
 }

@@ -33,3 +33,19 @@ func TestOfUnit(t *testing.T) {
 		}
 	}
 }
+
+func TestIsStandardRust(t *testing.T) {
+	for name, want := range map[string]bool{
+		"<alloc::raw_vec::RawVec<u8>>::grow_one":                                           true,
+		"core::fmt::write::h0123456789abcdef":                                              true,
+		"<alloc::string::String as core::clone::Clone>::clone_from":                        true,
+		"_$LT$alloc..string..String$u20$as$u20$core..fmt..Write$GT$::write_str":            true,
+		"<alloc::string::String as palette::Named>::colour":                                false,
+		"_$LT$palette..Colour$u20$as$u20$core..clone..Clone$GT$::clone::h0123456789abcdef": false,
+		"allocator::grow": false,
+	} {
+		if got := IsStandardRust(name); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

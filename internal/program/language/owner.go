@@ -57,3 +57,20 @@ func IsStandardGo(importPath string, modules []string) bool {
 func IsGoRuntime(importPath string) bool {
 	return importPath == "runtime" || strings.HasPrefix(importPath, "internal/runtime/")
 }
+
+var rustEscapes = strings.NewReplacer("_$LT$", "<", "$LT$", "<", "$GT$", ">", "$C$", ",", "$RF$", "&", "$u20$", " ", "..", "::")
+
+// UnescapeRust undoes the escapes of Rust's older mangling, which a demangler for C++ leaves in a name.
+func UnescapeRust(name string) string { return rustEscapes.Replace(name) }
+
+// IsStandardRust judges a function by its demangled name. A method of a trait is the library's only if
+// both the type and the trait are.
+func IsStandardRust(name string) bool {
+	isStandard := func(path string) bool {
+		crate, _, _ := strings.Cut(path, "::")
+		return slices.Contains([]string{"core", "alloc", "std", "__rustc"}, crate)
+	}
+	name, isMethod := strings.CutPrefix(UnescapeRust(name), "<")
+	_, trait, hasTrait := strings.Cut(name, " as ")
+	return isStandard(name) && (!isMethod || !hasTrait || isStandard(trait))
+}

@@ -31,7 +31,23 @@ fn largest(a: &[f32]) -> f32 {
     m
 }
 
+#[inline(never)]
+fn doubled(a: &[u32], out: &mut Vec<u32>) {
+    for &x in a {
+        out.push(2 * x);
+    }
+}
+
+#[inline(never)]
+fn refilled(texts: &mut [String], from: &String) {
+    for text in texts {
+        text.clone_from(from);
+    }
+}
+
 fn main() {
+    doubled(black_box(&[1]), black_box(&mut Vec::new()));
+    refilled(black_box(&mut []), black_box(&String::new()));
     let (numbers, floats): (&[u32], &[f32]) = black_box((&[0], &[1.0]));
     println!("{} {} {}", gather(numbers, numbers, black_box(1)), positive(floats), largest(floats));
 }
