@@ -76,6 +76,7 @@ func TestExamples(t *testing.T) {
 	for name, language := range map[string]edittest.Language{
 		"loops.c": dialect("a.c", false), "copies.c": dialect("a.c", false), "gcc.c": dialect("a.c", true), "corners.c": dialect("a.c", false),
 		"classes.cpp": dialect("a.cpp", false, "-std=c++17"), "library.cpp": dialect("a.cpp", false, "-std=c++17"),
+		"modern.cpp": dialect("a.cpp", false, "-std=c++20"), "inline.cpp": dialect("a.cpp", true, "-std=c++20", "-fPIC"),
 	} {
 		t.Run(name, func(t *testing.T) { language.Examples(t, name) })
 	}

@@ -225,6 +225,14 @@ func (t *task) firstValue(c *counted) string {
 	return t.cast(t.typeName(c.counter.Type), t.quote(c.start), isPrimary(c.start))
 }
 
+// restarted returns a text of some type as it may replace a loop's start, from which the counter may take its own type.
+func (t *task) restarted(c *counted, text, typ string) string {
+	if c.declares() && typ != c.counter.Type.Plain && t.count(c.counter, "auto")+t.count(c.counter, "__auto_type") > 0 {
+		return t.cast(t.typeName(c.counter.Type), text, true)
+	}
+	return text
+}
+
 // comparand is quote with the parentheses that the text needs beside a comparison.
 func (t *task) comparand(n *node) string {
 	if written := bare(n); isBinary(written, "+", "-", "*", "/", "%") || written.Is("UnaryOperator", "CStyleCastExpr") {

@@ -19,8 +19,10 @@ func prepareDivisor(t *task) (string, error) {
 		if division.Is("CompoundAssignOperator") {
 			computed = division.Aux
 		}
-		if t.isConstantExpression(divisor) {
+		if t.isConstantExpression(divisor) || bare(divisor).Parent.Is("SubstNonTypeTemplateParmExpr") || t.command.CXX && bare(divisor).Is("UnaryExprOrTypeTraitExpr") {
 			return "", errors.New("the divisor is a constant")
+		} else if isInConstant(division) {
+			return "", errConstant
 		}
 		loop, err := t.outermostKeeping(divisor)
 		if err != nil {
@@ -30,7 +32,7 @@ func prepareDivisor(t *task) (string, error) {
 		for other := range loop.All() {
 			if isOperator(other, "/", "%", "/=", "%=") && other.Function() == t.function && isSameType(other.Last().Type, divisor.Type) && t.isWritten(other) &&
 				t.isWritten(other.Last()) && t.quote(other.Last()) == t.quote(divisor) && isSameExpression(other.Last(), divisor) &&
-				!slices.ContainsFunc(same, func(known *node) bool { return known.Holds(other) }) && other.Around("UnaryExprOrTypeTraitExpr") == nil {
+				!slices.ContainsFunc(same, func(known *node) bool { return known.Holds(other) }) && other.Around("UnaryExprOrTypeTraitExpr") == nil && !isInConstant(other) {
 				same = append(same, other)
 			}
 		}
@@ -44,7 +46,9 @@ func prepareDivisor(t *task) (string, error) {
 			return "", errors.New("the quotient is cut to an integer, which its last bit may change by one")
 		case computed.Class == clangast.Float:
 			declaration, t.plan.Rounds = t.multiplyFloats(same, inverse), true
-		case computed.Class == clangast.Integer && computed.Bits <= 64 && !slices.Contains(t.command.Flags, "-m32") && !outermost(t.function).Has(clangast.Constexpr) && !t.isC89():
+		case t.mayBeFolded(loop):
+			return "", errConstant
+		case computed.Class == clangast.Integer && computed.Bits <= 64 && !slices.Contains(t.command.Flags, "-m32") && !t.isC89():
 			declaration = t.multiplyIntegers(same, inverse)
 		default:
 			return "", errors.New("the division is of a kind that has no reciprocal")
@@ -193,16 +197,12 @@ func (t *task) beforeDefinition() int {
 	s := t.source
 	first := s.tokenFrom(int(outermost(t.function).Body().Begin.Offset))
 	for open := s.token(first).Parent; open >= 0; open = s.token(open).Parent {
-		head := open
-		for head > 0 && !s.is(head-1, ";", "{", "}") {
-			head--
-		}
-		if s.find(head, open, "namespace") < 0 && !s.is(open-2, "extern") {
+		if !s.opensNamespace(open) {
 			first = open
 		}
 	}
 	brace := s.token(first).Start
-	for first > 0 && !s.is(first-1, ";", "{") && (!s.is(first-1, "}") || s.is(first, ",", "{")) {
+	for first > 0 && !s.is(first-1, ";", "{") && (!s.is(first-1, "}") || s.isWithinHead(first-1)) {
 		if first--; s.token(first).Partner >= 0 {
 			first = min(first, s.token(first).Partner)
 		}
@@ -220,4 +220,14 @@ func (t *task) beforeDefinition() int {
 		return s.lineStart(start) - len(strings.TrimLeft(paragraph, "\r\n"))
 	}
 	return s.lineStart(start)
+}
+
+// isWithinHead reports whether a closing brace is part of a function's head: of an initializer, a
+// template's argument or a constraint.
+func (s *source) isWithinHead(brace int) bool {
+	before := s.token(brace).Partner - 1
+	if s.is(before, ")") {
+		before = s.token(before).Partner - 1
+	}
+	return s.is(before, "requires") || !s.token(brace+1).Word && !s.is(brace+1, "[", "::")
 }

@@ -116,6 +116,7 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, er
 	base.source = base.open(anchor.File)
 	compiles := e.compilesOf(draft, anchor.File)
 	base.isGCC = len(compiles) > 0 && compiles[0].GCC
+	base.isInterposable = slices.ContainsFunc(compiles, func(c Compile) bool { return interposes(c.Flags) })
 	if textual := textualEdit(r.Action, e.Parser.Clang != "" && len(compiles) > 0); textual != nil {
 		return base.run(textual)
 	}

@@ -53,6 +53,9 @@ func (t *task) familiesOf(function *node) ([]family, error) {
 			if !n.Is(clangast.FunctionKinds...) || n.Ref != nil || n.Has(clangast.Pattern) || n.At.File == nil {
 				continue
 			}
+			if n.IsOwn() && (wouldOutrank(n, function) || classes == nil && hidesInherited(n, function)) {
+				return nil, fmt.Errorf("another `%s` might come to match a call as well", function.Name)
+			}
 			isRelative := classOf(n) != nil && slices.Contains(classes, classOf(n).Name) && isSameSignature(n, function)
 			if isRelative && !n.IsOwn() {
 				return nil, fmt.Errorf("a library has fixed the type of `%s`", function.Name)
@@ -81,6 +84,26 @@ func isSameSignature(a, b *node) bool {
 		// A difference of spelling must not hide an overrider, so only the outline of a type counts.
 		return p.Type.Class == q.Type.Class && (p.Type.Class == clangast.Pointer || p.Type.Class == clangast.Reference || p.Type.Name() == q.Type.Name())
 	})
+}
+
+// wouldOutrank reports whether an overload has a reference that ties with a function's copy, but beats a const reference.
+func wouldOutrank(overload, function *node) bool {
+	if a, b := classOf(overload), classOf(function); (a == nil) != (b == nil) || a != nil && a.Name != b.Name || len(overload.Parameters()) != len(function.Parameters()) {
+		return false
+	}
+	for i, p := range overload.Parameters() {
+		if copied := function.Parameters()[i].Type; p.Type.Class == clangast.Reference && copied.Class == clangast.Named && !strings.HasPrefix(p.Type.Plain, "const ") &&
+			slices.Contains([]string{copied.Plain, clangast.Unqualified(copied.Written)}, strings.TrimRight(p.Type.Plain, " &")) {
+			return true
+		}
+	}
+	return false
+}
+
+// hidesInherited reports whether a method has a function's signature, and by that hides one that a using-declaration brings to its class.
+func hidesInherited(method, function *node) bool {
+	return classOf(method) != nil && classOf(function) != nil && isSameSignature(method, function) &&
+		slices.ContainsFunc(classOf(method).Children("UsingDecl"), func(using *node) bool { return strings.HasSuffix(using.Name, "::"+method.Name) })
 }
 
 // relatives returns the names of the classes that are linked to one by inheritance.

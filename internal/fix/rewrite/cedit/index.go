@@ -84,6 +84,9 @@ func prefetch(t *task) (string, error) {
 		if n.stride != 1 || n.relation != "<" || !n.body.Holds(load) || isGuarded(load, loop) || t.count(loop, "__builtin_prefetch") > 0 {
 			return "", errors.New("the load is not made in every iteration of a loop that counts up by one")
 		}
+		if t.mayBeFolded(loop) {
+			return "", errConstant
+		}
 		f := &foresight{task: t, nest: n}
 		address := f.text(load)
 		switch {

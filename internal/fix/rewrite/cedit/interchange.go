@@ -230,6 +230,7 @@ func (s *swap) headers() (guard string, _ error) {
 	outer, inner := s.nest.counted, s.nest.inner
 	s.outerHeader, s.innerHeader = s.textOf(s.header(inner.loop)), s.textOf(s.header(outer.loop))
 	if slices.ContainsFunc(outer.loop.Inner[:4], func(part *node) bool { return hasOther(part, inner.counter) || names(part, inner.counter) }) ||
+		slices.ContainsFunc(s.hiddenIn(inner.loop, outer.counter.Name), func(use *node) bool { return !inner.body.Holds(use) }) ||
 		namesLocalOf(inner.start, outer.body) || namesLocalOf(inner.bound, outer.body) || namesLocalOf(partsOf(inner.loop).step.Last(), outer.body) && partsOf(inner.loop).step.Is("CompoundAssignOperator") {
 		return "", errors.New("the header of one loop names what the other declares")
 	}
@@ -240,7 +241,7 @@ func (s *swap) headers() (guard string, _ error) {
 	switch test := s.quote(outer.test); {
 	case s.nest.keeps(inner.start) && s.nest.keeps(inner.bound):
 	case isTriangle && variableOf(inner.start) == outer.counter && s.nest.keeps(inner.bound):
-		s.outerHeader = s.rewritten(s.header(inner.loop), substitution{inner.start: s.quote(outer.start)})
+		s.outerHeader = s.rewritten(s.header(inner.loop), substitution{inner.start: s.restarted(inner, s.quote(outer.start), bare(outer.start).Type.Plain)})
 		s.innerHeader = s.rewritten(s.header(outer.loop), substitution{outer.test: outer.counter.Name + " <= " + inner.counter.Name + " && " + test})
 		fixed = fixed[1:]
 	case isTriangle && variableOf(inner.bound) == outer.counter && isLiteral(inner.start) && outer.least.constant <= inner.least.constant+1 && isSameType(bare(outer.bound).Type, bare(inner.bound).Type):

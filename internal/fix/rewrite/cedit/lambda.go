@@ -159,11 +159,15 @@ func captureValues(t *task) (string, error) {
 		}
 		uses := namings(lambda.Inner[0], v)
 		uses = slices.DeleteFunc(uses, func(use *node) bool { return use.Function().Has(clangast.Pattern) })
+		// The tree has no use in a type, in an assert that is left out, or in a discarded arm of an if constexpr.
+		areAllSeen := len(t.hiddenIn(lambda, v.Name)) == 0 && !slices.ContainsFunc(namings(lambda.Inner[0], v), func(written *node) bool {
+			return !slices.ContainsFunc(uses, func(use *node) bool { return use.Begin == written.Begin })
+		})
 		item, value := v.Name, v.Name
 		isWritten := v.Is("ParmVarDecl") || v.Init() != nil
 		switch {
 		case capture.Type.IsScalar() && !capture.Type.Ordered && isWritten && !all.changes(all.places[capture]) && !slices.ContainsFunc(uses, func(use *node) bool { return !isLoaded(use) }):
-		case t.isStandard(capture.Type, "vector") && !slices.Contains(t.command.Flags, "-std=c++11") && !all.changes(all.places[capture]) && !slices.ContainsFunc(uses, func(use *node) bool {
+		case t.isStandard(capture.Type, "vector") && areAllSeen && !t.hasStandard("++11", "++0x") && !all.changes(all.places[capture]) && !slices.ContainsFunc(uses, func(use *node) bool {
 			subscript := use.Around(callKinds...)
 			return subscript == nil || !t.indexesContiguous(subscript) || bare(subscript.Inner[1]) != use || !t.effectsOf(subscript).isPure() && t.effectsOf(subscript).leaves != nil
 		}):

@@ -35,6 +35,8 @@ func (t *task) lanesOf() (*lanes, error) {
 	}
 	isSafe := func(a access) bool { return t.isOutOfReach(a.place) }
 	switch {
+	case t.mayBeFolded(n.loop): // before C++20, such code has no array without a value
+		return nil, errConstant
 	case n.relation != "<" || !n.least.isConstant() || n.least.constant < 0:
 		return nil, errors.New("the loop does not count from a constant to below its bound")
 	// The bound comes to be tested less often, so it must stay whatever overlaps.
@@ -140,7 +142,7 @@ func (t *task) extremeOf(statement *node) (e extreme, ok bool) {
 	}
 	// A value that is narrowed when it is assigned would compare differently the next time.
 	return e, e.relation != "" && e.variable != nil && e.variable.Type.Class == clangast.Float && t.isSealed(e.variable) && !names(e.value, e.variable) &&
-		t.effectsOf(e.value).isPure() && (isSameType(bare(e.value).Type, e.variable.Type) || t.isAbsolute(bare(e.value), e.variable.Type))
+		t.effectsOf(e.value).isPure() && !t.deducesOther(e.value) && (isSameType(bare(e.value).Type, e.variable.Type) || t.isAbsolute(bare(e.value), e.variable.Type))
 }
 
 // isAbsolute reports whether an expression is fabs of a value of a type, which thus holds it exactly.

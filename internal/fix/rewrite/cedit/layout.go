@@ -40,6 +40,13 @@ func (t *task) isC89() bool {
 	})
 }
 
+// hasStandard reports whether the unit is built with a -std that has one of some endings.
+func (t *task) hasStandard(endings ...string) bool {
+	return slices.ContainsFunc(t.command.Flags, func(flag string) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(flag, ending) })
+	})
+}
+
 // A surrounding is what goes around a statement. Lines after the first of a text have the
 // statement's indentation already.
 type surrounding struct {

@@ -333,6 +333,9 @@ func computeEarly(t *task) (string, error) {
 		if variableOf(value) != nil || !value.Type.IsScalar() || !n.isSameAtTop(update.Inner[1]) {
 			return "", errors.New("the value needs what the statements before it do")
 		}
+		if t.deducesOther(value) {
+			return "", errors.New("the value is converted to a type that has no name here")
+		}
 		name := t.freshName(variableOf(update.Inner[0]).Name + "_next")
 		t.replace(update.Inner[1], name)
 		t.prepend(n.loop, t.declaration(value.Type, name, t.quote(update.Inner[1]), true))

@@ -87,11 +87,7 @@ func (t *task) checkParameter(families []family, index int) (name string, _ erro
 		for _, definition := range f.definitions() {
 			parameter := definition.Parameters()[index]
 			name, defined[definition.Symbol] = cmp.Or(name, parameter.Name), true
-			code := []*node{definition.Body()}
-			for _, initializer := range definition.Children("CXXCtorInitializer") {
-				code = append(code, initializer.Last())
-			}
-			all := f.effectsOf(code...)
+			all := f.effectsOf(codeOf(definition)...)
 			if err := t.checkCopy(f.unit, parameter, all); err != nil {
 				return name, err
 			}
@@ -126,7 +122,13 @@ func (f family) checkArgument(call *node, index int, calleeWrites bool) error {
 	if index >= len(arguments) {
 		return fmt.Errorf("a call has no argument %d", index+1)
 	}
-	source := sourceOf(arguments[index])
+	given := arguments[index]
+	if given.Is("CXXDefaultArgExpr") && len(given.Inner) > 0 {
+		given = given.Last()
+	} else if given.Is("CXXDefaultArgExpr") && call.Is(callKinds...) {
+		given = cmp.Or(callOf(call).callee.Parameters()[index].Init(), given)
+	}
+	source := sourceOf(given)
 	switch {
 	case source == nil, bare(source).Is("CallExpr", "CXXTemporaryObjectExpr", "CXXConstructExpr", "CXXFunctionalCastExpr") && !bare(source).Has(clangast.LValue|clangast.XValue):
 		return nil

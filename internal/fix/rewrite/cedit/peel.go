@@ -83,7 +83,7 @@ func peel(t *task) (string, error) {
 		t.replace(use, text)
 	}
 	slices.SortFunc(t.plan.Edits, func(a, b rewrite.Edit) int { return a.Start - b.Start })
-	t.replace(n.start, next)
+	t.replace(n.start, t.restarted(n.counted, next, "int"))
 	t.surround(n.loop, surrounding{before: []string{first}})
 	return fmt.Sprintf("run the loop up to %s apart, and in the rest write %s in terms of `%s`", next, rewrite.List(peeled), n.counter.Name), nil
 }

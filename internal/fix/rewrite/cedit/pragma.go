@@ -1,14 +1,12 @@
 package cedit
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
-	"github.com/whyopt/whyopt/internal/program/csource"
 )
 
 const (
@@ -105,76 +103,4 @@ func assumeSafety(t *task) (string, error) {
 		return "", err
 	}
 	return loopPragma(t)
-}
-
-// definitionAt returns the tokens before the name of the function that is defined at the task's offset.
-func (t *task) definitionAt() (first, name int, _ error) {
-	s := t.source
-	at := csource.Pos{Line: s.Pos(t.offset).Line}
-	if t.anchor.Column != 0 {
-		at = s.Pos(s.token(s.tokenFrom(t.offset)).Start)
-	}
-	function, err := s.Function(at)
-	if err != nil {
-		return 0, 0, err
-	}
-	t.plan.Scope = append(t.plan.Scope, rewrite.Span{File: s.path, Start: function.Start, End: function.Name.End})
-	return s.tokenFrom(function.Start), s.tokenFrom(function.Name.Start), nil
-}
-
-// find returns the first token in a range that has one of the spellings, or -1.
-func (s *source) find(first, end int, spellings ...string) int {
-	for i := first; i < end; i++ {
-		if s.is(i, spellings...) {
-			return i
-		}
-	}
-	return -1
-}
-
-func alwaysInline(t *task) (string, error) {
-	s := t.source
-	first, name, err := t.definitionAt()
-	if err != nil {
-		return "", err
-	}
-	if s.find(first, name, "always_inline", "__always_inline__", "noinline", "__noinline__", "weak", "__weak__") >= 0 {
-		return "", errors.New("the function has an attribute that bears on inlining already")
-	}
-	// GCC wants the keyword too, but on a function that is not static it would drop the definition.
-	if static := s.find(first, name, "static"); static >= 0 && s.find(first, name, "inline", "__inline", "__inline__") < 0 {
-		defer t.insert(s.path, s.token(static).End, " inline")
-	}
-	for s.is(first, "[") || s.is(first, "extern") && !s.token(first+1).Word || s.is(first-1, "extern") {
-		first = s.next(first)
-	}
-	t.insert(s.path, s.token(first).Start, "__attribute__((always_inline)) ")
-	return "", nil
-}
-
-func removeNoinline(t *task) (string, error) {
-	s := t.source
-	head, name, err := t.definitionAt()
-	first := s.find(head, name, "noinline", "__noinline__")
-	if err != nil || first < 0 {
-		return "", cmp.Or(err, errors.New("the definition does not spell out the attribute"))
-	}
-	last := first
-	if s.is(first-1, "::") {
-		first -= 2
-	}
-	switch {
-	case s.is(last+1, ","):
-		last++
-	case s.is(first-1, ","):
-		first--
-	case s.is(first-3, "__attribute__"):
-		first, last = first-3, last+2
-	case s.is(first-2, "["):
-		first, last = first-2, last+2
-	default:
-		return "", errors.New("the attribute is in a macro")
-	}
-	t.change(rewrite.Span{File: s.path, Start: s.token(first).Start, End: s.token(last + 1).Start}, "")
-	return "", nil
 }

@@ -170,7 +170,8 @@ func reassociate(t *task) (string, error) {
 func (t *task) soleGuard(u update, loop *node) *node {
 	test := u.statement.Around("IfStmt")
 	if test == nil || !loop.Holds(test) || test.Has(clangast.HasElse|clangast.HasInit|clangast.Constexpr) || soleStatement(test.Last()) != u.statement || !isPlain(test) ||
-		!t.isWritten(u.term) || !t.isWritten(test.Inner[0]) || bare(u.term).Type.Class != clangast.Float || isBinary(bare(u.term), ",") && !isPrimary(u.term) {
+		!t.isWritten(u.term) || !t.isWritten(test.Inner[0]) || bare(u.term).Type.Class != clangast.Float || isConversion(bare(u.term)) ||
+		isBinary(bare(u.term), ",") && !isPrimary(u.term) {
 		return nil
 	}
 	return test

@@ -12,7 +12,7 @@ import (
 
 // restrict qualifies a function's pointer parameters: those that are named, or else all that it follows.
 func restrict(t *task) (string, error) {
-	all := t.effectsOf(t.function.Body())
+	all := t.effectsOf(codeOf(t.function)...)
 	if all.unknown != nil {
 		return "", all.unknown
 	}

@@ -26,6 +26,9 @@ func selectValue(t *task) (string, error) {
 		if arms := t.effectsOf(branch.Inner[1:]...); arms.runsThrough() != nil || branch.Find(loopKinds...) != nil {
 			return "", errors.New("the arms of the branch do more than compute values")
 		}
+		if !t.isGCC && t.mayBeFolded(branch) {
+			return "", errConstant
+		}
 		hint := "__builtin_unpredictable(" + t.truth(test) + ")"
 		if t.isGCC {
 			hint = "__builtin_expect_with_probability(" + t.truth(test) + ", 1, 0.5)"
@@ -39,7 +42,8 @@ func selectValue(t *task) (string, error) {
 func (t *task) truth(test *node) string {
 	written := bare(test)
 	switch {
-	case isConversion(written): // it may be explicit
+	case isConversion(written): // it may be explicit, and the class may have an operator! of its own
+		return t.cast("bool", t.quote(test), true)
 	case isBinary(written, "&&", "||") && isPlain(written) && t.effectsOf(written.Inner[0]).isPure() && t.canSpeculate(written.Last(), t.effectsOf(written.Inner[0]).accesses):
 		return "(" + t.truth(written.Inner[0]) + ") " + written.Op[:1] + " (" + t.truth(written.Last()) + ")"
 	case isOperator(written, "<", ">", "<=", ">=", "==", "!=", "&&", "||", "!"), written.Type.Bits == 1:

@@ -57,6 +57,15 @@ func (s *source) count(word string, start, end int) (n int) {
 	return n
 }
 
+// opensNamespace reports whether a brace is that of a namespace, or of an extern "C".
+func (s *source) opensNamespace(open int) bool {
+	head := open
+	for head > 0 && !s.is(head-1, ";", "{", "}") {
+		head--
+	}
+	return s.find(head, open, "namespace") >= 0 || s.is(open-2, "extern")
+}
+
 func (s *source) lineStart(offset int) int { return strings.LastIndexByte(s.text[:offset], '\n') + 1 }
 
 // indent returns the blanks that start the line of an offset.

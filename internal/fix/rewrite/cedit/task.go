@@ -22,6 +22,8 @@ type task struct {
 	editor *Editor
 	draft  *rewrite.Draft
 	isGCC  bool
+	// isInterposable is set if the unit is built so that another library may replace its functions.
+	isInterposable bool
 	// anchor is the request's location that lies in the function, at offset in source.
 	anchor   remark.Location
 	function *node
@@ -172,7 +174,10 @@ func (t *task) firstThat(candidates []*node, none string, change func(*task, *no
 
 // locate returns the text of a node, unless a macro holds only a part of it, or holds more than it.
 func (t *task) locate(n *node) (rewrite.Span, bool) {
-	if n.Begin.File == nil || n.End.File == nil || !n.Begin.File.Own || n.Begin.File.Path != n.End.File.Path || isArrow(bare(n)) {
+	if n.Parent.Is("CXXRewrittenBinaryOperator") {
+		n = n.Parent
+	}
+	if n.Begin.File == nil || n.End.File == nil || !n.Begin.File.Own || n.Begin.File.Path != n.End.File.Path || isArrow(bare(n)) || isRewritten(n) {
 		return rewrite.Span{}, false
 	}
 	s := t.open(t.editor.spell(n.Begin.File.Path))
@@ -385,7 +390,7 @@ func (t *task) typeName(typ *clangast.Type) string {
 	}
 	switch {
 	case t.command.CXX && (isInstantiation(outermost(t.function)) || isInstantiation(t.function) || !plainType().MatchString(name)):
-		if slices.ContainsFunc(t.command.Flags, func(flag string) bool { return strings.HasSuffix(flag, "++98") || strings.HasSuffix(flag, "++03") }) {
+		if t.hasStandard("++98", "++03") {
 			t.fail(errors.New("the type cannot be written before C++11"))
 		}
 		return "auto"
@@ -393,6 +398,12 @@ func (t *task) typeName(typ *clangast.Type) string {
 		t.fail(fmt.Errorf("the type `%s` has no name", name))
 	}
 	return name
+}
+
+// deducesOther reports whether a variable that is declared for a value would get another type from its text.
+func (t *task) deducesOther(value *node) bool {
+	value = bare(value)
+	return (isConversion(value) || value.Is("InitListExpr")) && t.typeName(value.Type) == "auto"
 }
 
 // declaration returns a local variable's declaration, with its first value.

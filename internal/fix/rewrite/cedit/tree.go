@@ -253,6 +253,28 @@ func isArrow(n *node) bool {
 	return n.Is("CXXOperatorCallExpr") && callOf(n).callee != nil && callOf(n).callee.Name == "operator->"
 }
 
+// isRewritten reports whether an expression is a step by which C++20 gets a comparison from == or <=>, and so has no text.
+func isRewritten(n *node) bool {
+	if comparison := n.Around("CXXRewrittenBinaryOperator"); comparison != nil {
+		for m := range comparison.All() {
+			if m.Is("CXXOperatorCallExpr") && callOf(m).callee != nil && slices.Contains([]string{"operator==", "operator<=>"}, callOf(m).callee.Name) {
+				return m == n || !m.Holds(n)
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// codeOf returns all that a function's definition runs: its body, and a constructor's initializers.
+func codeOf(definition *node) []*node {
+	code := []*node{definition.Body()}
+	for _, initializer := range definition.Children("CXXCtorInitializer") {
+		code = append(code, initializer.Last())
+	}
+	return code
+}
+
 // temporaryOf returns the temporary that is made of a value for a reference to bind to, or nil.
 func temporaryOf(value *node) *node {
 	for value = outside(value); isCast(value.Parent, "NoOp"); {

@@ -10,7 +10,7 @@ struct T { int k, more[20]; };
 static int implicit(const std::unique_ptr<T> &p, const std::optional<int> &maybe, int *out, int n) {
     for (int i = 0; i < n; i++) out[i] = p->more[i];
     for (int i = 0; i < n; i++) if (maybe) out[i] = 1;
-    if (__builtin_unpredictable(!!maybe)) n++;
+    if (__builtin_unpredictable(static_cast<bool>(maybe))) n++;
     return n;
 }
 

@@ -1,0 +1,116 @@
+#include <compare>
+#include <cstdio>
+#include <type_traits>
+#include <vector>
+
+// Code that the compiler evaluates.
+constexpr int zeros[40] = {};
+constexpr int folded(const int *a, const int *at, int n) {
+    int sum = 0;
+    for (int i = 0; i < n; i++) sum += /*-prefetch compile time*/a[at[i]];
+    /*-select compile time*/if (sum > 2) sum = 2;
+    float most = 0;
+    /*-extreme compile time*/for (int i = 0; i < n; i++) if (most < float(a[i])) most = float(a[i]);
+    return sum + int(most);
+}
+static_assert(folded(zeros, zeros, 40) == 0);
+
+constexpr unsigned four() { return 4; }
+template <int N> int constants(int d) {
+    constexpr int wide = /*-select compile time*/N > 2 ? 4 : 8;
+    constexpr int made = [] { int r = 0; /*-select compile time*/if (r < 3) r = 5; return r; }();
+    auto early = [](int r) { /*-select compile time*/if (r < 3) r = 5; return r; };
+    auto late = [](int r) { /*+select*/if (r < 3) r = 5; return r; };
+    static_assert(early(1) == 5);
+    int sum = late(d);
+    for (int i = 0; i < 9; i++) sum += /*-invariant-divisor constant*/i / N;
+    for (int i = 0; i < 9; i++) { constexpr int part = 64 / four(); sum += /*+invariant-divisor*/i / four() + part; }
+    return sum + wide + made;
+}
+
+// Braces in a function's head.
+template <class T, class = std::enable_if_t<std::is_integral<T>{}>> requires requires(T t) { t + 1; }
+int divided(T d) {
+    int sum = 0;
+    for (int i = 0; i < 9; i++) sum += /*+invariant-divisor*/i / d;
+    return sum;
+}
+
+// A counter that takes its type from its start, or from another.
+static int deduced() {
+    int a[8] = {}, b[8][8] = {};
+    unsigned last = 7;
+    /*+peel*/for (auto i = 0u; i < 8; i++) { a[i] = zeros[last] + (i - 4 < 2); last = i; }
+    for (unsigned i = 0; i < 8; i++)
+        /*+interchange*/for (auto j = i; j < 8; j++) b[j][i] = j - 3 < 2;
+    for (int i = 0; i < 8; i++)
+        /*-interchange header*/for (decltype(i) j = 0; j < 8; j++) b[j][i]++;
+    return a[1] + b[1][0];
+}
+
+// Operators that are rewritten, and conversions.
+struct Key {
+    int k;
+    bool operator==(const Key &other) const { return k == other.k; }
+    auto operator<=>(const Key &other) const { return k <=> other.k; }
+    explicit operator bool() const { return k > 0; }
+    bool operator!() const { return k == 0; }
+};
+struct Half {
+    float value;
+    Half(float given = 1) : value(given) {}
+    Half(const Half &) = delete;
+    operator float() const { return value; }
+};
+template <class T> float converted(Key a, Key b, const T *all) {
+    float sum = 0, last = 0, most = 0, out[4];
+    /*+select*/if (a != b) sum += 1;
+    /*+select*/if (a < b) sum += 2;
+    /*+select*/if (a) sum += 4;
+    for (int i = 0; i < 4; i++) if (i & 1) /*+reassociate*/sum += all[i];
+    /*-compute-early converted*/for (int i = 0; i < 4; i++) { out[i] = last; last = all[i]; }
+    /*-extreme keeps no*/for (int i = 0; i < 4; i++) if (all[i] > most) most = all[i];
+    return sum + out[1] + most;
+}
+
+// A lambda that needs more of a vector than its elements.
+#define CHECK(condition) ((void)0)
+static int captured(const std::vector<int> &v, std::vector<int> w) {
+    auto checked = [&] { int sum = 0; /*-capture-values no access*/for (int i = 0; i < 2; i++) { CHECK(i < v.size()); sum += v[i]; } return sum; };
+    auto typed = [&] { decltype(w)::value_type sum = 0; /*-capture-values no access*/for (int i = 0; i < 2; i++) sum += w[i]; return sum; };
+    auto generic = [&](auto sum) {
+        if constexpr (sizeof(sum) > 4) sum = v.size();
+        /*-capture-values no access*/for (int i = 0; i < 2; i++) sum += v[i];
+        return sum;
+    };
+    auto plain = [&] { int sum = 0; /*+capture-values*/for (int i = 0; i < 2; i++) sum += v[i]; return sum; };
+    return checked() + typed() + generic(0) + plain();
+}
+
+// Overloads that a reference would bring into play.
+struct Big { int k, more[20]; };
+static int /*-const-ref come to match*/tied(Big big, long) { return big.k; }
+static int tied(Big &, double) { return 9; }
+struct Base { int /*-const-ref come to match*/hidden(Big big) { return big.k; } };
+struct Derived : Base {
+    using Base::hidden;
+    int hidden(Big) { return 5; }
+};
+
+// A default argument is an original too.
+static Big shared;
+static int /*-const-ref may change*/defaulted(Big big = shared) { shared.k = 5; return big.k; }
+
+// A constructor's initializers are part of the call.
+struct Counter {
+    int first;
+    /*-restrict another way*/Counter(int *a, int *b) : first((*b)++) { for (int i = 0; i < 4; i++) a[i]++; }
+};
+
+int main() {
+    Big big{1};
+    Half halves[4];
+    int counts[4] = {};
+    std::printf("%d %d %d %g ", constants<4>(1), divided(3), deduced(), converted({-1}, {2}, halves));
+    std::printf("%d %d %d\n", captured({1, 2}, {3, 4}), tied(big, 1L) + Derived().hidden(big) + defaulted(), Counter(counts, counts).first);
+}
