@@ -131,7 +131,7 @@ func (z *localizer) candidate(n *node) *slot {
 	switch located, isObject := z.all.places[n]; {
 	case n.Is("DeclRefExpr", "MemberExpr", "ArraySubscriptExpr", "CXXOperatorCallExpr", "CXXMemberCallExpr", "CallExpr") && isObject && z.isScalar(n.Type) ||
 		isOperator(n, "*") && isObject && z.isScalar(n.Type):
-		if s.place = located; z.isFixed(s) && (isLoaded(n) || isStored(n) || z.isPassedByValue(n)) {
+		if s.place = located; z.isFixed(s) && (isLoaded(n) || isStored(n) || isPassedByValue(n)) {
 			break
 		}
 		fallthrough
@@ -171,15 +171,6 @@ func (z *localizer) isFixed(s *slot) bool {
 	}
 	isCaptured := isAutomatic(p.root) && p.root.Function() != z.function
 	return !p.isDirect() || isCaptured || p.root.Is(variableKinds...) && !z.isSealed(p.root) && !p.root.Type.Const && !(len(p.steps) > 0 && s.value.Type.Const)
-}
-
-// isPassedByValue reports whether an object is given to a function that only reads it, as to std::min.
-func (z *localizer) isPassedByValue(n *node) bool {
-	for n = outside(n); n.Parent.Is("ImplicitCastExpr") && isCast(n.Parent, "NoOp"); {
-		n = n.Parent
-	}
-	return n.Type.Const && n.Parent.Is("CallExpr") && callOf(n.Parent).callee != nil && callOf(n.Parent).callee.InStd() && isLoaded(n.Parent) &&
-		slices.Contains([]string{"min", "max", "clamp"}, callOf(n.Parent).callee.Name)
 }
 
 // indexesContiguous reports whether an expression is an element of a container that keeps them in a row.

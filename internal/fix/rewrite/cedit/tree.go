@@ -55,6 +55,18 @@ func isBinary(n *node, operators ...string) bool {
 // stores reports whether an expression assigns to its first operand, or steps it.
 func stores(n *node) bool { return n.Is("CompoundAssignOperator") || isOperator(n, "=", "++", "--") }
 
+// isPassedByValue reports whether an object is given to std::min or its like, whose result is at once read.
+func isPassedByValue(n *node) bool {
+	for n = outside(n); n.Parent.Is("ImplicitCastExpr") && isCast(n.Parent, "NoOp"); {
+		n = n.Parent
+	}
+	if !n.Type.Const || !n.Parent.Is("CallExpr") {
+		return false
+	}
+	callee := callOf(n.Parent).callee
+	return callee != nil && callee.InStd() && slices.Contains([]string{"min", "max", "clamp"}, callee.Name) && (isLoaded(n.Parent) || isPassedByValue(n.Parent))
+}
+
 func hasStore(code *node) bool {
 	for n := range code.All() {
 		if stores(n) {

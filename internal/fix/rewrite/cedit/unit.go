@@ -63,7 +63,7 @@ func (u *unit) isImmutable(v *node) bool {
 func (u *unit) isSealed(v *node) bool {
 	return isAutomatic(v) && v.Child("CleanupAttr") == nil && !slices.ContainsFunc(u.named[v], func(use *node) bool {
 		part := partAround(use)
-		return use.Function() != v.Function() || !isLoaded(part) && !isStored(part) && !outside(part).Parent.Is("UnaryExprOrTypeTraitExpr")
+		return use.Function() != v.Function() || !isLoaded(part) && !isStored(part) && !isPassedByValue(part) && !outside(part).Parent.Is("UnaryExprOrTypeTraitExpr")
 	})
 }
 

@@ -107,8 +107,32 @@ static size_t nested(const std::vector<std::vector<int>> &grid, const std::vecto
     return flat.size() + some.size();
 }
 
+// std::min and std::max keep no reference.
+static float peak(const std::vector<float> &all, int *out, int limit) {
+    float most = 0;
+    {
+        size_t i = 0;
+        float most_lanes[16];
+        for (int lane = 0; lane < 16; lane++) most_lanes[lane] = most;
+        for (; i < all.size() && all.size() - i >= 16; i += 16) {
+            for (int lane = 0; lane < 16; lane++) {
+                const float value = all[i + lane];
+                most_lanes[lane] = value > most_lanes[lane] ? value : most_lanes[lane];
+            }
+        }
+        for (int lane = 0; lane < 16; lane++) most = most_lanes[lane] > most ? most_lanes[lane] : most;
+        for (; i < all.size(); i++) most = std::max(most, all[i]);
+    }
+    for (ptrdiff_t i = 0; i < 4; i++) out[i] = std::min(std::max(static_cast<int>(i), 1), limit);
+    for (int i = 0; i < 4; i++) { const int &kept = std::min(i, limit); out[i] = kept; }
+    return most;
+}
+
 int main() {
     int out[4] = {1, 2, 3, 4};
+    std::vector<float> wave(40, 1);
+    wave[21] = 3;
+    std::printf("%g ", peak(wave, out, 2));
     std::printf("%d ", Cell().swapped(out));
     std::printf("%d %d %ld\n", implicit(std::make_unique<T>(), 1, out, 4), deduced({fixed}), sevens({7, 1}));
     std::printf("%zu %zu %d\n", nested({}, nullptr), nested({{1, 2}}, nullptr), twice(Holder{}).k + Index().change());
