@@ -2,6 +2,7 @@ package cedit
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,9 @@ import (
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
+
+// The optimizer acts on restrict and on pragmas, but seldom around a sanitizer's checks. It takes too long for every run.
+var optimize = flag.Bool("optimize", os.Getenv("WHYOPT_TEST_SWEEP") != "", "also build each program at -O2")
 
 func clang(t *testing.T) string { return testenv.Tool(t, "clang-"+testenv.LLVMVersions()[0]) }
 
@@ -46,8 +50,7 @@ func dialect(file string, gcc bool, flags ...string) edittest.Language {
 		Editor: func(t *testing.T, path string) rewrite.Editor { return editorOf(t, gcc, flags, path) },
 		Run: func(t *testing.T, path string) testenv.Result {
 			builds := [][]string{{"-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_SANITIZE_VECTOR"}}
-			// The optimizer acts on restrict and on pragmas, but seldom around a sanitizer's checks. It takes too long for every run.
-			if os.Getenv("WHYOPT_TEST_SWEEP") != "" {
+			if *optimize {
 				builds = append(builds, []string{"-O2"})
 			}
 			var all testenv.Result

@@ -39,7 +39,7 @@ func TestTheDifferentialTestFailsWithoutAPrecondition(t *testing.T) {
 			dir := t.TempDir()
 			overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {path: testenv.WriteFile(t, dir, p.file, strings.Replace(string(text), p.test, p.removed, 1))}})
 			t.Setenv("WHYOPT_TEST_SWEEP", "100")
-			ran := testenv.Try(t, ".", testenv.Tool(t, "go"), "test", "-vet=off", "-failfast", "-timeout=1h", "-overlay", testenv.WriteFile(t, dir, "overlay.json", string(overlay)), "-run", "TestNoEditChangesWhatCComputes", ".")
+			ran := testenv.Try(t, ".", testenv.Tool(t, "go"), "test", "-vet=off", "-failfast", "-timeout=1h", "-overlay", testenv.WriteFile(t, dir, "overlay.json", string(overlay)), "-run", "TestNoEditChangesWhatCComputes", ".", "-optimize=false")
 			if !strings.Contains(ran.Stdout, "a wrong patch") {
 				t.Errorf("no wrong patch is found:\n%s%s", ran.Stdout, ran.Stderr)
 			}
