@@ -185,6 +185,13 @@ func TestNothingRunsUnlessAllowed(t *testing.T) {
 	}
 }
 
+func TestLeaveToRunAddsThreeTools(t *testing.T) {
+	want := []string{"annotate", "compare", "diff", "explain", "hotspots", "run", "try", "why"}
+	if got := connect(t, t.TempDir(), "--allow-run").tools(); !slices.Equal(got, want) {
+		t.Errorf("tools: %q, want %q", got, want)
+	}
+}
+
 func TestTryGivesAPatchThatApplies(t *testing.T) {
 	dir := t.TempDir()
 	testenv.WriteFile(t, dir, "alias.c", strings.Replace(slowCase(t, "alias.c"), "60001", "20001", 1))

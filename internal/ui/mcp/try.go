@@ -61,7 +61,7 @@ type tryOutput struct {
 	page
 	Flags      []string   `json:"flags,omitempty" jsonschema:"the compiler flags of the fastest change"`
 	Limited    []string   `json:"limited,omitempty" jsonschema:"those of the flags that only some files got, each with its files"`
-	Env        []string   `json:"env,omitempty" jsonschema:"NAME=VALUE pairs that it needs in the program's environment"`
+	Env        []string   `json:"env,omitempty" jsonschema:"what it needs in the program's environment, each as NAME=VALUE"`
 	Keep       []string   `json:"keep,omitempty" jsonschema:"how to make its settings part of the project's build"`
 	Patch      string     `json:"patch,omitempty" jsonschema:"its patch, for git apply in patch_dir"`
 	PatchFile  string     `json:"patch_file,omitempty" jsonschema:"holds a patch that is too long for the reply"`
