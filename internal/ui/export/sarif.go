@@ -59,6 +59,8 @@ func (s *SARIF) Write(out io.Writer, r *result.Report) (cut int, err error) {
 	type identity struct {
 		kind, message string
 		at            remark.Location
+		// function stands for the place of a finding that has no line.
+		function string
 	}
 	seen, rules, twins := map[identity]bool{}, map[string]int{}, map[[sha256.Size]byte]int{}
 	var names []string
@@ -67,7 +69,10 @@ func (s *SARIF) Write(out io.Writer, r *result.Report) (cut int, err error) {
 		for j := range h.Findings {
 			f := &h.Findings[j]
 			own, shown := s.places(h, f)
-			id := identity{f.Kind, f.Message, shown.Location}
+			id := identity{kind: f.Kind, message: f.Message, at: shown.Location}
+			if shown.Location.IsZero() {
+				id.function = h.Function
+			}
 			if seen[id] || !s.Selects(h, f) {
 				continue
 			}

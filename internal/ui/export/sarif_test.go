@@ -120,6 +120,19 @@ func TestSARIFStaysWithinGitHubsLimits(t *testing.T) {
 	checkForGitHub(t, text.String())
 }
 
+func TestSARIFKeepsEachFunctionThatHasNoLines(t *testing.T) {
+	report := &result.Report{}
+	for _, name := range []string{"encode", "decode", "decode"} {
+		report.Hotspots = append(report.Hotspots, result.Hotspot{Function: name, Display: name, Findings: []result.Finding{{Kind: "k", Message: "not optimized"}}})
+	}
+	var text strings.Builder
+	sarif := export.SARIF{Catalog: catalog.Builtin(), Root: t.TempDir(), Input: "app", Selects: func(*result.Hotspot, *result.Finding) bool { return true }}
+	if _, err := sarif.Write(&text, report); err != nil || strings.Count(text.String(), "is in encode") != 1 || strings.Count(text.String(), "is in decode") != 1 {
+		t.Errorf("%v\n%s", err, text.String())
+	}
+	checkForGitHub(t, text.String())
+}
+
 func TestSARIF(t *testing.T) {
 	schema := sarifSchema(t)
 	dir, report := profiled(t)
