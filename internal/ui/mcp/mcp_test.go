@@ -7,10 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,6 +26,7 @@ import (
 type client struct {
 	*testing.T
 	session *sdk.ClientSession
+	server  *exec.Cmd
 	// steps has the messages of progress.
 	steps chan string
 }
@@ -36,7 +41,7 @@ func connect(t *testing.T, dir string, args ...string) client {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { session.Close() })
-	return client{t, session, steps}
+	return client{t, session, cmd, steps}
 }
 
 // call returns a reply's text, which must hold the wanted texts, and fit 8 KB with all that goes with it.
@@ -259,5 +264,45 @@ func TestACallTellsItsProgressAndCanBeCancelled(t *testing.T) {
 		}
 		// The server answers one call at a time, so this shows that the last has ended.
 		c.ask("explain", `{"kind":"llvm/TooCostly"}`)
+	}
+}
+
+func TestAnErrorThatQuotesALongArgumentIsCut(t *testing.T) {
+	c, long := connect(t, t.TempDir()), strings.Repeat("<x", 9000)
+	c.call("explain", fmt.Sprintf(`{"kind":%q}`, long), true, "no kind is called", "whyopt catalog list")
+	c.call("hotspots", fmt.Sprintf(`{"top":%q}`, long), true, "top")
+}
+
+func TestOneRowWithLongPathsFits(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), strings.Repeat("R&D ", 50))
+	build(t, dir, slowCase(t, "two_sites.c"), "app")
+	connect(t, t.TempDir()).ask("why", fmt.Sprintf(`{"binary":%q,"at":"two_sites.c:15"}`, dir+"/app"), `{"summary":`, "structured content")
+}
+
+func TestAServerThatIsTerminatedEndsItsBuild(t *testing.T) {
+	dir := t.TempDir()
+	c := connect(t, dir, "--allow-run")
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		c.session.CallTool(t.Context(), &sdk.CallToolParams{Name: "run", Arguments: json.RawMessage(`{"build":"echo $$ >pid; exec sleep 100","args":["./app"]}`)})
+	}()
+	var pid int
+	for pid == 0 {
+		select {
+		case <-ended:
+			t.Fatal("the build did not start")
+		case <-time.After(10 * time.Millisecond):
+			text, _ := os.ReadFile(filepath.Join(dir, "pid"))
+			pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		}
+	}
+	if err := c.server.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	c.session.Wait()
+	if syscall.Kill(pid, 0) == nil {
+		syscall.Kill(pid, syscall.SIGKILL)
+		t.Error("the build goes on")
 	}
 }

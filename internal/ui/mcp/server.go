@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -70,7 +72,29 @@ func Serve(ctx context.Context, options Options) error {
 		addRunning(s, host, "try", "Test the suggestions for a program's hottest code, or your own patch or flags: recompile, compare the output and time it. "+
 			"Returns the patch and the flags that measured fastest. It runs the compiler and the program, and changes no file.", s.try)
 	}
-	return host.Run(ctx, &sdk.StdioTransport{})
+	if options.AllowRun {
+		// Builds and programs have process groups of their own, so the server must live to end them.
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		defer stop()
+	}
+	host.AddReceivingMiddleware(endWith(ctx), bounded)
+	if err := host.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// endWith cancels the calls when the server's context ends. The SDK would wait for them.
+func endWith(serving context.Context) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(serving, cancel)()
+			return next(ctx, method, request)
+		}
+	}
 }
 
 func readOnly(name, description string) *sdk.Tool {
@@ -123,6 +147,9 @@ func textResult(text string) *sdk.CallToolResult {
 // replyBytes is the most that a result takes on the wire, which leaves room in 8 KB for its envelope.
 const replyBytes = 7600
 
+// resultBytes is the part of that envelope which is within the result, such as its field names.
+const resultBytes = 250
+
 // fit returns the answer with the most rows, from 1 to most, whose reply is small enough.
 func fit[Out any](most int, build func(rows int) Out) Out {
 	for rows := most; ; rows-- {
@@ -130,6 +157,30 @@ func fit[Out any](most int, build func(rows int) Out) Out {
 		if result, _, err := reply(out, nil); rows <= 1 || err != nil || wireBytes(result)+wireBytes(out) <= replyBytes {
 			return out
 		}
+	}
+}
+
+// bounded cuts the text of a result that has no rows left to give up: that of an error, which may
+// quote an argument of any length, or the copy as text of one long row.
+func bounded(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		answer, err := next(ctx, method, request)
+		result, ok := answer.(*sdk.CallToolResult)
+		if !ok || result == nil || len(result.Content) != 1 {
+			return answer, err
+		}
+		if content, ok := result.Content[0].(*sdk.TextContent); ok {
+			whole, mark := content.Text, " … "
+			if result.StructuredContent != nil {
+				mark = " … cut: the structured content has it all … "
+			}
+			// An error ends in its reason, so the middle goes.
+			for kept := min(len(whole), replyBytes) / 2; kept > 0 && wireBytes(result) > replyBytes+resultBytes; {
+				kept = kept * 7 / 8
+				content.Text = strings.ToValidUTF8(whole[:kept]+mark+whole[len(whole)-kept:], "")
+			}
+		}
+		return answer, err
 	}
 }
 
