@@ -93,7 +93,8 @@ func (s *server) texts() map[string]string {
 	return texts
 }
 
-// editOf returns nil for a proposal that changes nothing, or a file outside the workspace.
+// editOf returns nil for a proposal that changes nothing, or a file outside the workspace, or
+// that was made from another text than a file has, since it would undo the difference.
 func (s *server) editOf(p proposal, documents map[string]*document) *protocol.WorkspaceEdit {
 	changes := map[uri.URI][]protocol.TextEdit{}
 	for path, text := range p.texts {
@@ -103,6 +104,9 @@ func (s *server) editOf(p proposal, documents map[string]*document) *protocol.Wo
 		d := documents[path]
 		if d == nil {
 			d = readDocument(path)
+		}
+		if base, known := p.bases[path]; known && base != d.text {
+			return nil
 		}
 		if edits := d.editsTo(text); len(edits) > 0 {
 			changes[d.address] = edits

@@ -19,7 +19,7 @@ const warningShare = 0.05
 
 // The methods in this file need the server's lock.
 
-// mapOf tells where a file's lines now are. It returns nil if the text that was built is not known.
+// mapOf tells where a file's lines now are. It returns nil for one that is not hot, or cannot be read.
 func (s *server) mapOf(path string) *lineMap {
 	if s.shown == nil || s.shown.files[path] == nil {
 		return nil

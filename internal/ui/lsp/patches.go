@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/remedy"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
@@ -20,6 +18,8 @@ import (
 type proposal struct {
 	result.Suggestion
 	texts map[string]string
+	// bases holds the plain texts that those were made from. A tried one has none, as trials.apply checks them.
+	bases map[string]string
 }
 
 // A patcher plans the edits of a snapshot's suggestions on the text as it now is, so that they are
@@ -35,9 +35,9 @@ type patcher struct {
 	planned map[*result.Finding][]proposal
 }
 
-// newPatcher takes what the edits need of the binaries and the sources, and then lets go of the binaries.
-func (s *snapshot) newPatcher(ctx context.Context, w workspace) *patcher {
-	defer s.session.Close()
+// newPatcher reads the sources that the edits need. The function that it returns does the slower rest,
+// once: it takes what they need of the binaries, and then lets go of those.
+func (s *snapshot) newPatcher(ctx context.Context, w workspace) func() *patcher {
 	p := &patcher{changes: map[*result.Finding][]*remedy.Change{}, guessed: map[*result.Finding]string{}}
 	read := databases{}
 	built := remedy.Compiled{Stored: func(name string) string { return name }}
@@ -53,7 +53,20 @@ func (s *snapshot) newPatcher(ctx context.Context, w workspace) *patcher {
 		}
 	}
 	p.planner = remedy.NewPlanner(ctx, s.session, built)
-	for _, h := range s.hotspots {
+	// The planner keeps what it has read, so it is to read the files before the user saves one.
+	draft, _, _ := p.planner.Apply(nil, "")
+	for name := range s.real {
+		draft.Text(name) // one that may not be changed is declined when an edit needs it
+	}
+	return sync.OnceValue(func() *patcher {
+		defer s.session.Close()
+		p.addChanges(s.hotspots)
+		return p
+	})
+}
+
+func (p *patcher) addChanges(hotspots []*hotspot) {
+	for _, h := range hotspots {
 		spot := p.planner.Spot(&h.Hotspot)
 		for i := range h.Findings {
 			f := &h.Findings[i]
@@ -64,12 +77,6 @@ func (s *snapshot) newPatcher(ctx context.Context, w workspace) *patcher {
 			}
 		}
 	}
-	// The planner keeps what it has read, so it is to read the files before the user saves one.
-	draft, _, _ := p.planner.Apply(nil, "")
-	for name := range s.real {
-		draft.Text(name) // one that may not be changed is declined when an edit needs it
-	}
-	return p
 }
 
 // propose returns the patches for a finding. texts are the plain ones of the files that may differ
@@ -84,6 +91,7 @@ func (p *patcher) propose(f *result.Finding, texts map[string]string) []proposal
 		return known
 	}
 	var proposals []proposal
+	built, _, _ := p.planner.Apply(nil, "")
 	for _, change := range p.changes[f] {
 		var before map[string]string
 		typed := &remedy.Change{Edit: func(draft *rewrite.Draft) (rewrite.Summary, error) {
@@ -98,10 +106,14 @@ func (p *patcher) propose(f *result.Finding, texts map[string]string) []proposal
 		if source := p.guessed[f]; source != "" {
 			suggestion.Assumes = joinAssumptions(suggestion.Assumes, fmt.Sprintf("no -D or -I changes what %s means, as it is in no compile_commands.json", source))
 		}
-		made := proposal{suggestion, map[string]string{}}
+		made := proposal{suggestion, map[string]string{}, map[string]string{}}
 		for name, text := range draft.Files() {
-			if text != before[name] {
-				made.texts[realPath(name)] = plain(text)
+			base, typedIn := before[name]
+			if !typedIn {
+				base, _ = built.Text(name) // the draft has read it
+			}
+			if path := realPath(name); text != base {
+				made.texts[path], made.bases[path] = plain(text), plain(base)
 			}
 		}
 		proposals = append(proposals, made)
@@ -121,7 +133,7 @@ func joinAssumptions(first, second string) string {
 func userEdits(draft *rewrite.Draft, texts map[string]string) (edits []rewrite.Edit) {
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if built, err := draft.Text(name); err == nil {
-			for _, e := range udiff.Strings(built, spelt(texts[name], built)) {
+			for _, e := range changesTo(built, texts[name]) {
 				edits = append(edits, rewrite.Edit{Span: rewrite.Span{File: name, Start: e.Start, End: e.End}, Text: e.New})
 			}
 		}

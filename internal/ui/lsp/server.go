@@ -35,10 +35,12 @@ type server struct {
 	Options
 	client protocol.Client
 	// session ends when the editor has gone, and jobs are what runs until then.
-	session context.Context
-	stop    context.CancelFunc
-	jobs    sync.WaitGroup
+	session  context.Context
+	stop     context.CancelFunc
+	jobs     sync.WaitGroup
+	watching sync.Once
 	// These are set when the editor introduces itself.
+	introduced   bool
 	workspace    workspace
 	capabilities protocol.ClientCapabilities
 
@@ -59,13 +61,21 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.session, s.stop = context.WithCancel(ctx)
 	defer s.jobs.Wait()
 	defer s.stop()
-	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(pipes{in, out}), jsonrpc2.WithCodec(codec{}))
+	conn := jsonrpc2.NewConn(lenient{jsonrpc2.NewStream(pipes{in, out})}, jsonrpc2.WithCodec(codec{}))
 	s.client = protocol.ClientDispatcher(conn)
 	// The library's own chain handles all messages at once, so an edit could overtake the one before,
 	// and its cancelling uses a request's context after that has been recycled. Here only the handler
 	// that may be slow lets others pass, and none is cancelled.
 	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	conn.Go(s.session, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		// All but this one request need the workspace, which the watcher reads without the lock.
+		switch introduces := request.Method() == protocol.MethodInitialize; {
+		case !request.IsCall() && request.Method() == protocol.MethodExit:
+		case introduces && s.introduced:
+			return refusal(request, jsonrpc2.InvalidRequest, "the server is initialized already")
+		case !introduces && !s.introduced:
+			return refusal(request, jsonrpc2.Code(protocol.ErrorCodesServerNotInitialized), "send initialize first")
+		}
 		if request.IsCall() {
 			return handle(ctx, request)
 		}
@@ -80,6 +90,29 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		}
 	}
 	return nil
+}
+
+// refusal answers a call with an error, and drops a notification.
+func refusal(request *jsonrpc2.Request, code jsonrpc2.Code, reason string) (any, error) {
+	if !request.IsCall() {
+		return nil, nil
+	}
+	return nil, jsonrpc2.NewError(code, reason)
+}
+
+// A lenient stream answers a malformed message with an error, where the library would hang up.
+type lenient struct{ jsonrpc2.Stream }
+
+func (s lenient) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	for {
+		message, size, err := s.Stream.Read(ctx)
+		if !errors.Is(err, jsonrpc2.ErrParse) && !errors.Is(err, jsonrpc2.ErrInvalidRequest) {
+			return message, size, err
+		}
+		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err != nil {
+			return nil, 0, err
+		}
+	}
 }
 
 type pipes struct {
@@ -131,11 +164,12 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	if s.AllowRun {
 		offered.ExecuteCommandProvider.Commands = []string{tryCommand}
 	}
+	s.introduced = true
 	return &protocol.InitializeResult{Capabilities: offered, ServerInfo: protocol.ServerInfo{Name: "whyopt", Version: protocol.NewOptional(s.Version)}}, nil
 }
 
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
-	s.jobs.Go(s.watch)
+	s.watching.Do(func() { s.jobs.Go(s.watch) })
 	return nil
 }
 

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/whyopt/whyopt/internal/analysis/report"
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/format/pattern"
+	"github.com/whyopt/whyopt/internal/program/source"
 	"github.com/whyopt/whyopt/remark"
 )
 
@@ -31,7 +33,7 @@ type snapshot struct {
 	real     map[string]string
 	binaries map[string]binaryState
 	warnings []string
-	// patcher is made after the first diagnostics have been sent.
+	// patcher is completed after the first diagnostics have been sent.
 	patcher func() *patcher
 }
 
@@ -59,8 +61,9 @@ type hotspot struct {
 	rebuilt bool
 }
 
-// A hotFile is a source that a hotspot or a finding names, and that was still as built when it was read.
+// A hotFile is a source that a hotspot or a finding names.
 type hotFile struct {
+	// built is nil for one that had changed before it was read, so that any of its lines may be edited.
 	built  []string
 	read   stamp
 	onDisk *document
@@ -78,7 +81,9 @@ func (f *hotFile) reread() bool {
 	return true
 }
 
-func newSnapshot(session *report.Session, profile stamp) (*snapshot, error) {
+// newSnapshot takes the stamps that the inputs had before the session was opened, so that a rebuild
+// since then counts as a change.
+func newSnapshot(session *report.Session, profile stamp, inputs []stamp) (*snapshot, error) {
 	s := &snapshot{profile: profile, session: session, files: map[string]*hotFile{}, real: map[string]string{}, binaries: map[string]binaryState{}}
 	r, err := session.Report(report.Query{Top: mostHotspots, MinShare: leastShare})
 	if err != nil {
@@ -92,7 +97,11 @@ func newSnapshot(session *report.Session, profile stamp) (*snapshot, error) {
 		return nil, err
 	}
 	for _, binary := range session.Binaries() {
-		s.binaries[binary.Path()] = binaryState{seen: stampOf(binary.Path())}
+		seen := stampOf(binary.Path())
+		if at := slices.IndexFunc(inputs, func(input stamp) bool { return input.path == seen.path }); at >= 0 {
+			seen = inputs[at]
+		}
+		s.binaries[seen.path] = binaryState{seen: seen}
 	}
 	functions := map[[2]string]*result.Annotation{}
 	for _, described := range r.Hotspots {
@@ -124,9 +133,12 @@ func (s *snapshot) lineOf(location remark.Location) line {
 	if _, known := s.real[location.File]; !known && !location.IsZero() {
 		path := realPath(location.File)
 		s.real[location.File] = path
-		if built, err := s.session.Sources().Lines(location.File); err == nil && s.files[path] == nil {
-			// The text has one more, empty line after its last line end.
-			s.files[path] = &hotFile{built: append(slices.Clip(built), ""), read: stampOf(path), onDisk: readDocument(path)}
+		built, err := s.session.Sources().Lines(location.File)
+		if err == nil {
+			built = append(slices.Clip(built), "") // the text has one more, empty line after its last line end
+		}
+		if s.files[path] == nil && (err == nil || errors.Is(err, source.ErrChanged)) {
+			s.files[path] = &hotFile{built: built, read: stampOf(path), onDisk: readDocument(path)}
 		}
 	}
 	return line{s.real[location.File], location.Line}

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -19,26 +20,39 @@ type document struct {
 	// text has no byte order mark, and its lines end in \n alone.
 	text  string
 	lines []string
+	// lineEnd is how the lines ended before that.
+	lineEnd string
 }
 
 func newDocument(address uri.URI, text string) *document {
-	text = plain(text)
-	return &document{address, text, strings.Split(text, "\n")}
+	d := &document{address: address, text: plain(text), lineEnd: "\n"}
+	if d.lines = strings.Split(d.text, "\n"); strings.Contains(text, "\r\n") {
+		d.lineEnd = "\r\n"
+	}
+	return d
 }
 
 func plain(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
 }
 
-// spelt returns a plain text with the byte order mark and the line ends of a model.
-func spelt(text, model string) string {
-	if strings.Contains(model, "\r\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+// changesTo returns the edits that make a plain text of a saved one, but for its byte order mark and
+// its line ends. None falls between \r and \n, as a draft gives each new \n a \r of its own.
+func changesTo(saved, text string) []udiff.Edit {
+	passed, at := 0, len(saved)-len(strings.TrimPrefix(saved, byteOrderMark))
+	offset := func(inPlain int) int {
+		for ; passed < inPlain; passed, at = passed+1, at+1 {
+			if strings.HasPrefix(saved[at:], "\r\n") {
+				at++
+			}
+		}
+		return at
 	}
-	if strings.HasPrefix(model, byteOrderMark) {
-		text = byteOrderMark + text
+	edits := udiff.Strings(plain(saved), text)
+	for i, e := range edits {
+		edits[i].Start, edits[i].End = offset(e.Start), offset(e.End)
 	}
-	return text
+	return edits
 }
 
 // readDocument returns a file as it is on disk. One that cannot be read has no lines.
@@ -60,19 +74,9 @@ func (d *document) editsTo(text string) (edits []protocol.TextEdit) {
 		return d.position(strings.Count(before, "\n"), offset-strings.LastIndexByte(before, '\n')-1)
 	}
 	for _, e := range udiff.Lines(d.text, text) {
-		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: at(e.Start), End: at(e.End)}, NewText: e.New})
+		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: at(e.Start), End: at(e.End)}, NewText: strings.ReplaceAll(e.New, "\n", d.lineEnd)})
 	}
 	return edits
-}
-
-// gist returns what of a line bears on the code: not its indentation, nor how its file is encoded.
-func gist(line string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf {
-			return -1
-		}
-		return r
-	}, strings.TrimSpace(line))
 }
 
 // isIdle reports whether a line is blank or a comment, so that adding or removing it changes no code.
@@ -91,10 +95,13 @@ type lineMap struct {
 	built []string
 	// now is -1 for a line that was changed or removed.
 	now []int
+	// isUTF8 is unset for a file of another encoding, whose ASCII alone reads as it does in the editor.
+	isUTF8 bool
 }
 
 func newLineMap(built []string, d *document) *lineMap {
-	m := &lineMap{d, built, make([]int, len(built))}
+	isUTF8 := !slices.ContainsFunc(built, func(line string) bool { return strings.ContainsRune(line, utf8.RuneError) })
+	m := &lineMap{d, built, make([]int, len(built)), isUTF8}
 	// Most edits are in one place, so the diff sees only what lies between the first and the last.
 	head, tail := 0, 0
 	for head < min(len(built), len(d.lines)) && built[head] == d.lines[head] {
@@ -105,7 +112,7 @@ func newLineMap(built []string, d *document) *lineMap {
 		m.now[len(built)-1-tail] = len(d.lines) - 1 - tail
 		tail++
 	}
-	before := gists(built[head : len(built)-tail])
+	before := m.gists(built[head : len(built)-tail])
 	from, to, offset := head, head, 0
 	keepUntil := func(end int) {
 		for range strings.Count(before[offset:end], "\n") {
@@ -113,7 +120,7 @@ func newLineMap(built []string, d *document) *lineMap {
 			from, to = from+1, to+1
 		}
 	}
-	for _, e := range udiff.Lines(before, gists(d.lines[head:len(d.lines)-tail])) {
+	for _, e := range udiff.Lines(before, m.gists(d.lines[head:len(d.lines)-tail])) {
 		keepUntil(e.Start)
 		for range strings.Count(before[e.Start:e.End], "\n") {
 			m.now[from] = -1
@@ -125,10 +132,23 @@ func newLineMap(built []string, d *document) *lineMap {
 	return m
 }
 
-func gists(lines []string) string {
+// gist returns what of a line bears on the code: not its indentation, nor how its file is encoded.
+func (m *lineMap) gist(line string) string {
+	if m.isUTF8 {
+		return strings.TrimSpace(line)
+	}
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			return -1
+		}
+		return r
+	}, strings.TrimSpace(line))
+}
+
+func (m *lineMap) gists(lines []string) string {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(gist(line) + "\n")
+		text.WriteString(m.gist(line) + "\n")
 	}
 	return text.String()
 }
@@ -155,7 +175,7 @@ func (m *lineMap) keeps(first, last uint32) bool {
 				kept = append(kept, line)
 			}
 		}
-		return gists(kept)
+		return m.gists(kept)
 	}
 	return code(m.built[first-1:last]) == code(m.lines[start:end+1])
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 func TestEachLineIsFoundAfterEdits(t *testing.T) {
@@ -58,6 +60,39 @@ func TestMessagesStayText(t *testing.T) {
 	} {
 		if got := markdown(message); got != want {
 			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestAnEditOfLettersBeyondASCIIIsAnEdit(t *testing.T) {
+	if m := newLineMap([]string{"sum += α"}, newDocument("", "sum += β")); m.keeps(1, 1) {
+		t.Error(m.now)
+	}
+}
+
+func TestNewLinesEndAsTheOthersDo(t *testing.T) {
+	if edits := newDocument("", "a\r\nc\r\n").editsTo("a\nb\nc\n"); len(edits) != 1 || edits[0].NewText != "b\r\n" {
+		t.Errorf("%+v", edits)
+	}
+}
+
+func TestTypingSplitsNoLineEnd(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	some := func() (text string) {
+		for range random.IntN(12) {
+			text += []string{"\n", "\n", "a", "é", "b;"}[random.IntN(5)]
+		}
+		return text
+	}
+	crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace
+	for range 300 {
+		saved, typed := byteOrderMark+crlf(some()), some()
+		edits := changesTo(saved, typed)
+		for i := range edits {
+			edits[i].New = crlf(edits[i].New)
+		}
+		if got, err := udiff.Apply(saved, edits); err != nil || got != byteOrderMark+crlf(typed) {
+			t.Fatalf("%q to %q gives %q, %v", saved, typed, got, err)
 		}
 	}
 }

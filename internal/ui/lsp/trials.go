@@ -83,7 +83,7 @@ func (t *trials) proposalsFor(h *result.Hotspot, documents map[string]*document)
 		for _, f := range tried.Findings {
 			for _, s := range f.Suggestions {
 				if texts, ok := t.apply(&s, documents); ok {
-					proposals = append(proposals, proposal{s, texts})
+					proposals = append(proposals, proposal{Suggestion: s, texts: texts})
 				}
 			}
 		}

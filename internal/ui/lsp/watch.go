@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -154,7 +153,9 @@ func (w *watcher) load(profile stamp) (_ *snapshot, tried []stamp, _ error) {
 	}
 	var first error
 	for _, inputs.Paths = range choices {
-		tried = append(tried, stampOf(inputs.Paths[0]))
+		for _, path := range inputs.Paths {
+			tried = append(tried, stampOf(path))
+		}
 		session, err := report.Open(inputs)
 		if err != nil {
 			first = cmp.Or(first, err)
@@ -162,13 +163,13 @@ func (w *watcher) load(profile stamp) (_ *snapshot, tried []stamp, _ error) {
 		}
 		var next *snapshot
 		if err = errElsewhere; w.Inputs.Profile != "" || w.workspace.holds(profile.path) || w.workspace.ran(session) {
-			next, err = newSnapshot(session, profile)
+			next, err = newSnapshot(session, profile, tried)
 		}
 		if err != nil {
 			session.Close()
 			return nil, tried, fmt.Errorf("%s: %w", profile.path, err)
 		}
-		next.patcher = sync.OnceValue(func() *patcher { return next.newPatcher(w.session, w.workspace) })
+		next.patcher = next.newPatcher(w.session, w.workspace)
 		return next, tried, nil
 	}
 	return nil, tried, cmp.Or(first, fmt.Errorf("%s has no samples in any file: give the program more work", profile.path))
