@@ -407,7 +407,8 @@ func TestNoEditChangesWhatCComputes(t *testing.T) {
 	loop := withoutLabel(randomLoop)
 	all := slices.Concat(
 		slices.Repeat([]edittest.Generator{loop, loop, loop, loop, randomCrossing, randomNest, randomNest, randomReduction, randomScalar, randomCopyInC}, 20),
-		slices.Repeat([]edittest.Generator{having("invariant-divisor", randomScalar)}, 16))
+		slices.Repeat([]edittest.Generator{having("invariant-divisor", randomScalar)}, 16),
+		slices.Repeat([]edittest.Generator{having("LEAVE(", having("count$ +=", loop))}, 4))
 	language.Differential(t, len(all), all...)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whyopt/whyopt/internal/analysis/result"
 	"github.com/whyopt/whyopt/internal/fix/rewrite"
+	"github.com/whyopt/whyopt/internal/program/csource"
 	"github.com/whyopt/whyopt/internal/testenv"
 	"github.com/whyopt/whyopt/remark"
 )
@@ -28,7 +29,7 @@ func TestARealProgramSurvivesAnEditInEveryFunction(t *testing.T) {
 		return testenv.WriteFile(t, dir, name, string(text))
 	}
 	program := copyIn(testenv.Path(t, "testdata", "workloads", "image.c"), "image.c")
-	editor, project := editorOf(t, false, []string{"-I."}, program), &rewrite.Project{Read: os.ReadFile}
+	editor, project := editorOf(t, true, []string{"-I."}, program), &rewrite.Project{Read: os.ReadFile}
 	loopVerbs := []result.Verb{result.MoveStatement, result.SplitLoop, result.LoadEarly, result.Interchange, result.SplitRange, result.Peel, result.Prefetch, result.HoistLoad, result.WidenIndex}
 	verbs := map[string][]result.Verb{"for": loopVerbs, "while": loopVerbs, "%": {result.InvariantDivisor}, "?": {result.Select}}
 	var edits []rewrite.Edit
@@ -38,7 +39,10 @@ func TestARealProgramSurvivesAnEditInEveryFunction(t *testing.T) {
 		path := copyIn("/usr/include/stb/"+name, "stb/"+name)
 		text, _ := project.Draft().Text(path)
 		s := newSource(path, text)
-		for _, token := range s.tokens {
+		// The loops come first, since nearly every function has a branch.
+		isLoop := func(token csource.Token) bool { return token.Text == "for" || token.Text == "while" }
+		loops := slices.DeleteFunc(slices.Clone(s.tokens), func(token csource.Token) bool { return !isLoop(token) })
+		for _, token := range append(loops, slices.DeleteFunc(slices.Clone(s.tokens), isLoop)...) {
 			for _, verb := range verbs[token.Text] {
 				at := remark.Location{File: path, Line: s.Pos(token.Start).Line, Column: s.Pos(token.Start).Column}
 				plan, err := editor.Plan(project.Draft(), rewrite.Request{Action: result.Action{Verb: verb}, At: at, Loop: at})
