@@ -38,6 +38,13 @@ func (d *Draft) Files() map[string]string {
 	return files
 }
 
+// Overlay returns the texts that a compiler must read in place of the disk's, to see the draft.
+func (d *Draft) Overlay() map[string]string {
+	texts := d.project.outdated()
+	maps.Copy(texts, d.Files())
+	return texts
+}
+
 // Fingerprint is the same for drafts of one text, and empty for the original.
 func (d *Draft) Fingerprint() (print string) {
 	for _, path := range slices.Sorted(maps.Keys(d.changed)) {

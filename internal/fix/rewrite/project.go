@@ -2,7 +2,10 @@ package rewrite
 
 import (
 	"fmt"
+	"maps"
+	"os"
 	"runtime/debug"
+	"slices"
 	"sync"
 )
 
@@ -28,6 +31,18 @@ func (p *Project) text(path string) (string, error) {
 		text, err := p.Read(path)
 		return string(text), err
 	})
+}
+
+// outdated returns the files that were read, and have been saved with another text since.
+func (p *Project) outdated() map[string]string {
+	texts := map[string]string{}
+	for _, path := range p.files.keys() {
+		text, unread := p.text(path)
+		if now, err := os.ReadFile(path); unread == nil && err == nil && string(now) != text {
+			texts[path] = text
+		}
+	}
+	return texts
 }
 
 func (d *Draft) plan(editor Editor, r Request) (Plan, error) {
@@ -71,4 +86,10 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	get := m.values[key]
 	m.mu.Unlock()
 	return get()
+}
+
+func (m *Memo[K, V]) keys() []K {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Keys(m.values))
 }

@@ -163,6 +163,20 @@ func TestAContainersElementIsTheSameByAnyAccessor(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsSavedMeanwhileIsParsedAsItWasRead(t *testing.T) {
+	const text = "void f(char *p, int *n) {\n  for (int i = 0; i < *n; i++) p[i] = 0;\n}\n"
+	dir, draft := t.TempDir(), (&rewrite.Project{Read: os.ReadFile}).Draft()
+	at := remark.Location{File: testenv.WriteFile(t, dir, "a.c", text), Line: 2}
+	if _, err := draft.Text(at.File); err != nil {
+		t.Fatal(err)
+	}
+	testenv.WriteFile(t, dir, "a.c", "int mine;\n"+text)
+	_, err := draft.Make(editorOf(t, false, nil, at.File), rewrite.Request{Action: result.Action{Verb: result.HoistLoad}, At: at, Loop: at})
+	if got := draft.Files()[at.File]; err != nil || !strings.Contains(got, "i < n_local;") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestNoHelperIsAddedThatAMacroWouldChange(t *testing.T) {
 	_, err := plan(t, "invariant-divisor", 3, [2]string{"a.c", "#define size 100\nvoid f(int *a, int d) {\n  for (int i = 0; i < size; i++) a[i] /= d;\n}\n"})
 	if err == nil || !strings.Contains(err.Error(), "macro `size`") {

@@ -194,7 +194,7 @@ func (e *Editor) parse(draft *rewrite.Draft, compile Compile) (*unit, error) {
 		parser.Locate = func(path string) *clangast.File {
 			return &clangast.File{Path: path, Own: language.OwnerOf(filepath.Clean(path)) == language.User && language.OwnerOf(realPath(path)) == language.User}
 		}
-		tree, err := parser.Parse(cmp.Or(e.Context, context.Background()), compile.Command, draft.Files())
+		tree, err := parser.Parse(cmp.Or(e.Context, context.Background()), compile.Command, draft.Overlay())
 		if found = (parsed{key: key, err: err}); err == nil {
 			found.unit = newUnit(tree, compile.Command)
 			parsedFrom := draft.Clone()

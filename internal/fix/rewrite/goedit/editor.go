@@ -70,7 +70,7 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, er
 	}
 	t := &task{path: at.File, argument: r.Argument}
 	t.text, _ = draft.Text(at.File)
-	if t.source, err = e.loaded.Get([2]string{at.File, draft.Fingerprint()}, func() (*source, error) { return e.load(at.File, draft.Files()) }); err != nil {
+	if t.source, err = e.loaded.Get([2]string{at.File, draft.Fingerprint()}, func() (*source, error) { return e.load(at.File, draft.Overlay()) }); err != nil {
 		return rewrite.Plan{}, err
 	}
 	pos := t.file.FileStart + token.Pos(offset)
