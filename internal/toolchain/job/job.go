@@ -68,6 +68,7 @@ func (j *Job) Do(ctx context.Context, parent string) (_ *Result, err error) {
 	}
 	j.Progress("running " + filepath.Base(result.Binary))
 	command := sampler.Command{Args: slices.Concat([]string{result.Binary}, start.Args, j.Args), Dir: start.Dir, Stdin: j.Stdin, Stdout: j.Stderr, Stderr: j.Stderr}
+	command.Detached = j.Stdin == nil // one that may read the terminal must stay in its foreground group
 	if result.Run, err = sampler.Record(ctx, command, j.Sampling); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -304,5 +305,28 @@ func TestAServerThatIsTerminatedEndsItsBuild(t *testing.T) {
 	if syscall.Kill(pid, 0) == nil {
 		syscall.Kill(pid, syscall.SIGKILL)
 		t.Error("the build goes on")
+	}
+}
+
+func TestACancelledRunEndsTheProgramsChildren(t *testing.T) {
+	dir := t.TempDir()
+	pipe := filepath.Join(dir, "alive")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	testenv.WriteFile(t, dir, "forks.c", "#include <fcntl.h>\n#include <unistd.h>\n"+
+		"int main(int n, char **words) { if (!fork()) { int alive = open(words[1], O_WRONLY); sleep(60); return write(alive, \"x\", 1); } pause(); }\n")
+	c := connect(t, dir, "--allow-run")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go c.session.CallTool(ctx, &sdk.CallToolParams{Name: "run", Arguments: json.RawMessage(fmt.Sprintf(`{"compile":["gcc","forks.c"],"args":[%q]}`, pipe))})
+	alive, err := os.Open(pipe) // waits for the child
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer alive.Close()
+	cancel()
+	if written, err := io.ReadAll(alive); err != nil || len(written) > 0 {
+		t.Errorf("the child went on, and wrote %q (%v)", written, err)
 	}
 }
