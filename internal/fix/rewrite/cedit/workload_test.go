@@ -32,8 +32,7 @@ func TestARealProgramSurvivesAnEditInEveryFunction(t *testing.T) {
 	editor, project := editorOf(t, true, []string{"-I."}, program), &rewrite.Project{Read: os.ReadFile}
 	loopVerbs := []result.Verb{result.MoveStatement, result.SplitLoop, result.LoadEarly, result.Interchange, result.SplitRange, result.Peel, result.Prefetch, result.HoistLoad, result.WidenIndex}
 	verbs := map[string][]result.Verb{"for": loopVerbs, "while": loopVerbs, "%": {result.InvariantDivisor}, "?": {result.Select}}
-	var edits []rewrite.Edit
-	var taken []rewrite.Span
+	var rounds [4]round
 	made := map[result.Verb]int{}
 	for _, name := range []string{"stb_image.h", "stb_image_write.h", "stb_image_resize.h"} {
 		path := copyIn("/usr/include/stb/"+name, "stb/"+name)
@@ -49,13 +48,11 @@ func TestARealProgramSurvivesAnEditInEveryFunction(t *testing.T) {
 				if errors.Is(err, ErrNoClang) || err != nil && strings.Contains(err.Error(), "cannot parse") {
 					t.Fatal(err)
 				}
-				// Each plan is of the original, so a function takes one, and a file one set of helpers.
-				key := plan.Scope
-				if verb == result.InvariantDivisor {
-					key = append(key, rewrite.Span{})
+				if verb == result.InvariantDivisor { // a file takes one set of helpers
+					plan.Scope = append(plan.Scope, rewrite.Span{})
 				}
-				if err == nil && !slices.ContainsFunc(key, func(span rewrite.Span) bool { return slices.Contains(taken, span) }) {
-					edits, taken = append(edits, plan.Edits...), append(taken, key...)
+				if free := slices.IndexFunc(rounds[:], func(r round) bool { return r.hasRoom(plan) }); err == nil && free >= 0 {
+					rounds[free] = append(rounds[free], plan)
 					made[verb]++
 				}
 			}
@@ -68,14 +65,30 @@ func TestARealProgramSurvivesAnEditInEveryFunction(t *testing.T) {
 		testenv.Run(t, dir, gcc, "-Og", "-Werror=incompatible-pointer-types", "-Werror=discarded-qualifiers", "-I.", program, "-lm")
 		return testenv.Run(t, dir, "./a.out")
 	}
-	before, draft := output(), project.Draft()
-	if err := draft.Apply(edits); err != nil {
-		t.Fatal(err)
+	before := output()
+	for i, plans := range rounds {
+		draft := project.Draft()
+		var edits []rewrite.Edit
+		for _, plan := range plans {
+			edits = append(edits, plan.Edits...)
+		}
+		if err := draft.Apply(edits); err != nil {
+			t.Fatal(err)
+		}
+		for path, text := range draft.Overlay() {
+			testenv.WriteFile(t, filepath.Dir(path), filepath.Base(path), text)
+		}
+		if after := output(); before != after {
+			t.Errorf("round %d prints %s, not %s", i, after, before)
+		}
 	}
-	for path, text := range draft.Files() {
-		testenv.WriteFile(t, filepath.Dir(path), filepath.Base(path), text)
-	}
-	if after := output(); before != after {
-		t.Errorf("it prints %s, not %s", after, before)
-	}
+}
+
+// A round holds plans that are made together. Each is of the original, so a function takes one.
+type round []rewrite.Plan
+
+func (r round) hasRoom(plan rewrite.Plan) bool {
+	return !slices.ContainsFunc(r, func(other rewrite.Plan) bool {
+		return slices.ContainsFunc(plan.Scope, func(span rewrite.Span) bool { return slices.Contains(other.Scope, span) })
+	})
 }
