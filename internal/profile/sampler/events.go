@@ -21,6 +21,7 @@ type counter struct {
 var (
 	cycles   = counter{"cycles", unix.PERF_TYPE_HARDWARE, unix.PERF_COUNT_HW_CPU_CYCLES}
 	cpuClock = counter{"cpu-clock", unix.PERF_TYPE_SOFTWARE, unix.PERF_COUNT_SW_CPU_CLOCK}
+	idle     = counter{"dummy", unix.PERF_TYPE_SOFTWARE, unix.PERF_COUNT_SW_DUMMY}
 
 	missCounters = []counter{
 		{"branch-misses", unix.PERF_TYPE_HARDWARE, unix.PERF_COUNT_HW_BRANCH_MISSES},
@@ -139,7 +140,20 @@ func (c counter) openOn(attr unix.PerfEventAttr, threads []int, cpu processor) (
 
 var errNoRing = errors.New("no memory may be locked for its buffer")
 
+// anchor keeps our events with the threads that they were opened on. The kernel lets a thread swap
+// its events with a child that inherited them all, and ours would then end with that child, and take
+// no new period. One event that is not inherited prevents it.
+func (e *events) anchor(threads []int) error {
+	attr := unix.PerfEventAttr{Size: e.attr.Size, Bits: unix.PerfBitDisabled | unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv}
+	fds, err := idle.openOn(attr, threads, processor{number: -1})
+	e.others = append(e.others, fds...)
+	return err
+}
+
 func (e *events) open(cpus []processor, threads []int, ringBytes int) error {
+	if err := e.anchor(threads); err != nil {
+		return err
+	}
 	for _, cpu := range cpus {
 		fds, err := e.clock.openOn(e.attr, threads, cpu)
 		if e.clocks = append(e.clocks, fds...); err != nil {

@@ -57,10 +57,12 @@ APART void *bump(void *slot) {
   return 0;
 }
 
-APART void *request(void *unused) {
-  for (volatile int i = 0; i < 150000; i++)
-    ;
-  return unused;
+// About 0.2 ms on any processor, which none can shorten by forwarding stores: each step waits for a product.
+APART void *request(void *seed) {
+  unsigned long x = (unsigned long)seed;
+  for (int i = 0; i < 150000; i++)
+    x = x * x + 1;
+  return (void *)x;
 }
 
 static volatile sig_atomic_t alarms, faults;
