@@ -79,7 +79,7 @@ static void signals(void) {
   guarded = mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   for (int i = 0; i < 4000; i++) {
     mprotect(guarded, 4096, PROT_NONE);
-    for (int j = 0; j < 30; j++)
+    for (int j = 0; j < 300; j++) // a burst starts only in user space
       unforeseeable();
     ++*(volatile char *)guarded;
     unforeseeable();
