@@ -38,6 +38,21 @@ func TestEachLineIsFoundAfterEdits(t *testing.T) {
 	}
 }
 
+func TestCodeInANewBlockCommentIsRemoved(t *testing.T) {
+	built := []string{"/* note */", "a('\"');", "b();", "c();"}
+	for typed, want := range map[string][]int{
+		"/* note */\na('\"');\n/*\nb();\n*/\nc();":       {0, 1, -1, 5},
+		"/* note */\na('\"');\n/*\nb();\nc();":           {0, 1, -1, -1},
+		"/* note\na('\"');\nb();\nc();":                  {-1, -1, -1, -1},
+		"/* note */\na('\"');\n/*\nwhy\n*/\nb();\nc();":  {0, 1, 5, 6},
+		"/* note */\na('\"');\nput(\"/*\");\nb();\nc();": {0, 1, 3, 4},
+	} {
+		if got := newLineMap(built, newDocument("", typed)).now; !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", typed, got, want)
+		}
+	}
+}
+
 func TestAColumnIsCountedInUTF16FromTheNewIndentation(t *testing.T) {
 	const line = `put("🙂é", x);`
 	span, ok := newLineMap([]string{"  " + line}, newDocument("", "\n\t"+line+" ")).span(1, uint32(3+strings.Index(line, "x")))
