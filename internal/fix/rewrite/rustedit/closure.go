@@ -41,16 +41,19 @@ func (t *task) checkClosure(l loop) error {
 // isField reports whether a token is the dot before a field.
 func (t *task) isField(dot int) bool { return t.is(dot, ".") && !t.is(dot+2, "(", "::") }
 
-// assigns reports whether a run has `=` after a variable or a field of it, alone or in a tuple.
+// assigns reports whether a run has `=` after a variable or a field of it, alone, in parentheses or in a tuple.
 func (t *task) assigns(r run, name string) bool {
 	return slices.ContainsFunc(t.uses(r, name), func(i int) bool {
-		for t.is(i+1, ".") {
-			i += 2
+		for {
+			switch {
+			case t.is(i+1, "."):
+				i += 2
+			case t.is(i+1, ",", ")") && t.is(t.token(i).parent, "("):
+				i = t.token(t.token(i).parent).partner
+			default:
+				return t.is(i+1, "=")
+			}
 		}
-		for t.is(i+1, ",", ")") && t.is(t.token(i).parent, "(") {
-			i = t.token(t.token(i).parent).partner
-		}
-		return t.is(i+1, "=")
 	})
 }
 

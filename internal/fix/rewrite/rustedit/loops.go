@@ -34,11 +34,17 @@ type count struct {
 	counter, bound string
 }
 
-func (t *task) count() (c count, err error) {
-	if c.loop, err = t.loopAt(t.function, t.at); err != nil {
-		return c, err
+func (t *task) count() (count, error) {
+	l, err := t.loopAt(t.function, t.at)
+	if err != nil {
+		return count{}, err
 	}
-	c.counter = t.compact(c.pattern)
+	return t.countOf(l)
+}
+
+// countOf returns a count that has its loop, even with an error.
+func (t *task) countOf(l loop) (count, error) {
+	c := count{loop: l, counter: t.compact(l.pattern)}
 	bound, fromZero := strings.CutPrefix(t.compact(c.walked), "0 .. ")
 	slice, isLength := strings.CutSuffix(bound, " . len ( )")
 	if !fromZero || !word().MatchString(c.counter) || t.isBound(c.body, c.counter) ||
@@ -170,10 +176,11 @@ const lanes = 8
 
 // sumInLanes keeps partial sums of a loop whose last statement adds to a floating-point variable.
 func sumInLanes(t *task) (string, error) {
-	if _, err := t.loopAt(t.function, t.at); err != nil {
+	l, err := t.loopAt(t.function, t.at)
+	if err != nil {
 		return "", err
 	}
-	c, notCounted := t.count()
+	c, notCounted := t.countOf(l)
 	walked := strings.TrimSuffix(t.compact(c.walked), " . iter ( )")
 	if notCounted != nil && (!sliceType().MatchString(t.declaredType(t.function, walked)) || strings.Contains(t.declaredType(t.function, walked), "mut")) {
 		return "", notCounted

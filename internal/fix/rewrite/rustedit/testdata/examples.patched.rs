@@ -337,7 +337,17 @@ fn last_words(text: &[u8], n: usize) {
     }
 }
 
+fn rebuilt(n: usize) -> usize {
+    let mut pair = Box::new((String::new(), 1));
+    for _ in 0..=n {
+        let text = (*pair).0;
+        (*pair).0 = text + "a";
+    }
+    pair.0.len()
+}
+
 fn main() {
+    println!("{}", rebuilt(2));
     let (mut seen, mut state) = (0, (1, 2));
     until(&mut seen, 3);
     println!("{seen} {:?} {} {}", limited(usize::MAX), rounds(&mut state, 1, 3), optional(&[1.0]));
