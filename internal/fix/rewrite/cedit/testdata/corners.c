@@ -27,6 +27,23 @@ static void stale(Buffer *b, int *other, int n) {
   /*+promote*/for (int i = 0; i < n; i++) { other[i] = b->len++; assert(i < n); }
   /*-split-loop leaves out*/for (int i = 1; i < n; i++) { other[i] = other[i - 1]; b->d[i] = i; assert(other[i] <= b->d[i]); }
 }
+static float watched(const float *x, int n) {
+  float top = 0;
+  /*-extreme leaves out*/for (int i = 0; i < n; i++) { if (x[i] > top) top = x[i]; assert(top >= x[i]); }
+  /*+extreme*/for (int i = 0; i < n; i++) { if (x[i] > top) top = x[i]; }
+  return top;
+}
+static int counted(int *a, int n) {
+  Buffer b = {a, 0};
+  /*-copy-local:b leaves out*/for (int i = 0; i < n; i++) { b.len += a[i]; assert(b.len >= 0); }
+  /*+copy-local:b*/for (int i = 0; i < n; i++) { b.len += a[i]; assert(i < n); }
+  return b.len;
+}
+// The last statement gives a statement expression its value.
+static void valued(int *a, int *b, int *c, int n) {
+  /*-move-statement*/for (int i = 1; i < n; i++) c[i] = ({ a[i] = b[i - 1] + 1; b[i] = i * 3; });
+  /*+move-statement*/for (int i = 1; i < n; i++) { a[i] = b[i - 1] + 1; b[i] = i * 3; }
+}
 static size_t bound(int m[4][4], int n) {
   int i, j = 0;
   for (i = 0; i < n; i++)
@@ -122,6 +139,9 @@ int main(void) {
   hidden_type(&(struct Key){7}, text, 1);
   mirror(a, 8);
   printf("%d %d %d %d\n", text[3], a[0], a[7], ahead((void *[]){&t}, d, 1));
+  int x[4] = {0}, y[4] = {0}, z[4] = {0};
+  valued(x, y, z, 4);
+  printf("%d %d %g\n", z[3], counted(x, 4), watched((float[]){1, 4, 2}, 3));
   struct Wire wire = {0, t};
   printf("%d %d\n", first(t), second(wire.t));
 }

@@ -31,6 +31,35 @@ static void stale(Buffer *b, int *other, int n) {
   }
   for (int i = 1; i < n; i++) { other[i] = other[i - 1]; b->d[i] = i; assert(other[i] <= b->d[i]); }
 }
+static float watched(const float *x, int n) {
+  float top = 0;
+  for (int i = 0; i < n; i++) { if (x[i] > top) top = x[i]; assert(top >= x[i]); }
+  {
+    int i = 0;
+    float top_lanes[16];
+    for (int lane = 0; lane < 16; lane++) top_lanes[lane] = top;
+    for (; i < n && n - i >= 16; i += 16) {
+      for (int lane = 0; lane < 16; lane++) { const float value = x[i + lane];
+      top_lanes[lane] = value > top_lanes[lane] ? value : top_lanes[lane]; }
+    }
+    for (int lane = 0; lane < 16; lane++) top = top_lanes[lane] > top ? top_lanes[lane] : top;
+    for (; i < n; i++) { if (x[i] > top) top = x[i]; }
+  }
+  return top;
+}
+static int counted(int *a, int n) {
+  Buffer b = {a, 0};
+  for (int i = 0; i < n; i++) { b.len += a[i]; assert(b.len >= 0); }
+  Buffer b_copy = b;
+  for (int i = 0; i < n; i++) { b_copy.len += a[i]; assert(i < n); }
+  b = b_copy;
+  return b.len;
+}
+// The last statement gives a statement expression its value.
+static void valued(int *a, int *b, int *c, int n) {
+  for (int i = 1; i < n; i++) c[i] = ({ a[i] = b[i - 1] + 1; b[i] = i * 3; });
+  for (int i = 1; i < n; i++) { b[i] = i * 3; a[i] = b[i - 1] + 1; }
+}
 static size_t bound(int m[4][4], int n) {
   int i, j = 0;
   for (i = 0; i < n; i++)
@@ -138,6 +167,9 @@ int main(void) {
   hidden_type(&(struct Key){7}, text, 1);
   mirror(a, 8);
   printf("%d %d %d %d\n", text[3], a[0], a[7], ahead((void *[]){&t}, d, 1));
+  int x[4] = {0}, y[4] = {0}, z[4] = {0};
+  valued(x, y, z, 4);
+  printf("%d %d %g\n", z[3], counted(x, 4), watched((float[]){1, 4, 2}, 3));
   struct Wire wire = {0, t};
   printf("%d %d\n", first(t), second(wire.t));
 }

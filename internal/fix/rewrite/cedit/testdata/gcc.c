@@ -1,3 +1,5 @@
+#define NDEBUG
+#include <assert.h>
 #include <stdio.h>
 
 float x[100];
@@ -7,6 +9,17 @@ float dot(const float *a, const float *b, int n)
 	float sum = 0;
 	for (int i = 0; i < n; i++)
 		/*+reassociate*/sum += a[i] * b[i];
+	return sum;
+}
+
+// With assertions on, this one would see no partial sum.
+float watched(const float *a, int n)
+{
+	float sum = 0;
+	for (int i = 0; i < n; i++) {
+		/*-reassociate*/sum += a[i];
+		assert(sum >= a[i]);
+	}
 	return sum;
 }
 
@@ -21,5 +34,5 @@ int main(void)
 	for (int i = 0; i < 100; i++)
 		x[i] = i % 7;
 	move(x, 50, 20);
-	printf("%g\n", dot(x, x, 99));
+	printf("%g %g\n", dot(x, x, 99), watched(x, 99));
 }

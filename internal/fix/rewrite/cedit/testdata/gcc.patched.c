@@ -1,3 +1,5 @@
+#define NDEBUG
+#include <assert.h>
 #include <stdio.h>
 
 float x[100];
@@ -20,6 +22,17 @@ float dot(const float *a, const float *b, int n)
 	return sum;
 }
 
+// With assertions on, this one would see no partial sum.
+float watched(const float *a, int n)
+{
+	float sum = 0;
+	for (int i = 0; i < n; i++) {
+		sum += a[i];
+		assert(sum >= a[i]);
+	}
+	return sum;
+}
+
 void move(float *a, int k, int n)
 {
 #pragma GCC ivdep
@@ -32,5 +45,5 @@ int main(void)
 	for (int i = 0; i < 100; i++)
 		x[i] = i % 7;
 	move(x, 50, 20);
-	printf("%g\n", dot(x, x, 99));
+	printf("%g %g\n", dot(x, x, 99), watched(x, 99));
 }
