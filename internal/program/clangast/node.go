@@ -135,6 +135,11 @@ func (n *Node) Find(kinds ...string) *Node {
 	return nil
 }
 
+// Any reports whether a test holds of n, or of a node below it.
+func (n *Node) Any(test func(*Node) bool) bool {
+	return !n.walk(func(m *Node) bool { return !test(m) })
+}
+
 // Holds reports whether other is n or lies below it.
 func (n *Node) Holds(other *Node) bool {
 	for ; other != nil; other = other.Parent {

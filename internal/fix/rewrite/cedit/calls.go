@@ -41,10 +41,7 @@ func (w *walker) call(n *node) value {
 
 func (w *walker) pass(in *invocation, callee *node) {
 	for i, operand := range in.operands {
-		if operand.Is("CXXDefaultArgExpr") && len(operand.Inner) == 0 && callee != nil && i < len(callee.Parameters()) && callee.Parameters()[i].Init() != nil {
-			operand = callee.Parameters()[i].Init()
-		}
-		in.arguments = append(in.arguments, w.evaluate(operand))
+		in.arguments = append(in.arguments, w.evaluate(argumentFor(callee, i, operand)))
 	}
 }
 

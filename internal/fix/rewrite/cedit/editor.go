@@ -114,10 +114,10 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, er
 		return rewrite.Plan{Scope: []rewrite.Span{{File: anchor.File}}}, err
 	}
 	base.source = base.open(anchor.File)
-	compiles := e.compilesOf(draft, anchor.File)
-	base.isGCC = len(compiles) > 0 && compiles[0].GCC
-	base.isInterposable = slices.ContainsFunc(compiles, func(c Compile) bool { return interposes(c.Flags) })
-	if textual := textualEdit(r.Action, e.Parser.Clang != "" && len(compiles) > 0); textual != nil {
+	base.compiles = e.compilesOf(draft, anchor.File)
+	isCompiled := len(base.compiles) > 0
+	base.isGCC = isCompiled && base.compiles[0].GCC
+	if textual := textualEdit(r.Action, e.Parser.Clang != "" && isCompiled); textual != nil {
 		return base.run(textual)
 	}
 	switch {
@@ -125,19 +125,19 @@ func (e *Editor) Plan(draft *rewrite.Draft, r rewrite.Request) (rewrite.Plan, er
 		return rewrite.Plan{}, fmt.Errorf("there is no edit %q for C or C++", r.Verb)
 	case e.Parser.Clang == "":
 		return rewrite.Plan{}, ErrNoClang
-	case len(compiles) == 0:
+	case !isCompiled:
 		return rewrite.Plan{}, fmt.Errorf("no compile of %s was seen", filepath.Base(anchor.File))
 	}
-	return e.planEverywhere(base, change, compiles)
+	return e.planEverywhere(base, change)
 }
 
 // mostUnits bounds the units that are parsed for one edit.
 const mostUnits = 8
 
 // planEverywhere plans an edit for each instantiation of its function, and takes it if they all agree.
-func (e *Editor) planEverywhere(base task, change edit, compiles []Compile) (plan rewrite.Plan, _ error) {
+func (e *Editor) planEverywhere(base task, change edit) (plan rewrite.Plan, _ error) {
 	planned, errMany := false, fmt.Errorf("the function may be instantiated in more than %d units", mostUnits)
-	for i, compile := range compiles {
+	for i, compile := range base.compiles {
 		if i == mostUnits {
 			return plan, errMany
 		}
@@ -146,7 +146,7 @@ func (e *Editor) planEverywhere(base task, change edit, compiles []Compile) (pla
 			return plan, err
 		}
 		functions := base.functionsIn(u)
-		if len(compiles) > mostUnits && slices.ContainsFunc(functions, isInstantiation) {
+		if len(base.compiles) > mostUnits && slices.ContainsFunc(functions, isInstantiation) {
 			return plan, errMany
 		}
 		for _, function := range functions {

@@ -152,22 +152,16 @@ func (e *effects) cannotFault(made ...access) bool {
 
 // mayOverflow reports whether code has arithmetic that not all values allow.
 func mayOverflow(code *node) bool {
-	for n := range code.All() {
-		if isOperator(n, "<<", ">>") && !bare(n.Last()).Is("IntegerLiteral") || n.Type.Class == clangast.Integer && n.Type.Signed && isOperator(n, "+", "-", "*", "<<") && n.Find("DeclRefExpr", "MemberExpr") != nil {
-			return true
-		}
-	}
-	return false
+	return code.Any(func(n *node) bool {
+		return isOperator(n, "<<", ">>") && !bare(n.Last()).Is("IntegerLiteral") || n.Type.Class == clangast.Integer && n.Type.Signed && isOperator(n, "+", "-", "*", "<<") && n.Find("DeclRefExpr", "MemberExpr") != nil
+	})
 }
 
 // mayNotEnd reports whether code has a loop or a jump, other than a macro's do and while.
 func mayNotEnd(code *node) bool {
-	for n := range code.All() {
-		if n.Is("GotoStmt") || n.Is(loopKinds...) && !n.Is("CXXForRangeStmt") && !(n.Is("DoStmt") && bare(n.Last()).Op == "0") {
-			return true
-		}
-	}
-	return false
+	return code.Any(func(n *node) bool {
+		return n.Is("GotoStmt") || n.Is(loopKinds...) && !n.Is("CXXForRangeStmt") && !(n.Is("DoStmt") && bare(n.Last()).Op == "0")
+	})
 }
 
 // isValid reports whether a place is sure to exist: it is a member of a variable, of what a

@@ -183,14 +183,7 @@ func (f family) calls() (calls []*node, _ error) {
 
 // isConverted reports whether a lambda, which may be nil, is made a pointer to a function.
 func (u *unit) isConverted(lambda *node) bool {
-	if lambda != nil {
-		for n := range lambda.Inner[0].All() {
-			if n.Is("CXXConversionDecl") && len(u.named[n]) > 0 {
-				return true
-			}
-		}
-	}
-	return false
+	return lambda != nil && lambda.Inner[0].Any(func(n *node) bool { return n.Is("CXXConversionDecl") && len(u.named[n]) > 0 })
 }
 
 func argumentsOf(call *node) []*node {
@@ -241,10 +234,7 @@ func (s *source) repeatsSignature(name int) bool {
 			return true
 		}
 	}
-	first := name
-	for first > 0 && !s.is(first-1, ";", "{", "}") {
-		first--
-	}
+	first := s.head(name)
 	if s.is(first, "extern") {
 		first++
 	}

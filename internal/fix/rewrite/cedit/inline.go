@@ -25,16 +25,6 @@ func (t *task) definitionAt() (first, name, body int, _ error) {
 	return s.tokenFrom(function.Start), s.tokenFrom(function.Name.Start), s.tokenFrom(function.Body.Start), nil
 }
 
-// find returns the first token in a range that has one of the spellings, or -1.
-func (s *source) find(first, end int, spellings ...string) int {
-	for i := first; i < end; i++ {
-		if s.is(i, spellings...) {
-			return i
-		}
-	}
-	return -1
-}
-
 func alwaysInline(t *task) (string, error) {
 	s := t.source
 	first, name, body, err := t.definitionAt()
@@ -58,7 +48,7 @@ func alwaysInline(t *task) (string, error) {
 		return "", errors.New("a `requires` clause stands where the attribute would")
 	case t.isGCC && !s.canBeCopied(name, body):
 		return "", errors.New("GCC cannot inline a function that calls itself, or has `va_start`, `setjmp` or a computed `goto`")
-	case t.isGCC && t.isInterposable && static < 0 && !says("inline", "constexpr") && s.isExported(first):
+	case t.isGCC && slices.ContainsFunc(t.compiles, interposes) && static < 0 && !says("inline", "constexpr") && s.isExported(first):
 		return "", errors.New("GCC cannot inline a function that a shared library exports")
 	}
 	// GCC wants the keyword too, but on a function that is not static it would drop the definition.
@@ -96,9 +86,9 @@ func (s *source) isExported(first int) bool {
 	return !s.is(first-1, ">", ">>")
 }
 
-// interposes reports whether flags let another library's function take the place of one that the unit exports.
-func interposes(flags []string) bool {
-	return (slices.Contains(flags, "-fPIC") || slices.Contains(flags, "-fpic")) && !slices.Contains(flags, "-fvisibility=hidden") && !slices.Contains(flags, "-fno-semantic-interposition")
+// interposes reports whether a compile lets another library's function take the place of one that its unit exports.
+func interposes(c Compile) bool {
+	return (slices.Contains(c.Flags, "-fPIC") || slices.Contains(c.Flags, "-fpic")) && !slices.Contains(c.Flags, "-fvisibility=hidden") && !slices.Contains(c.Flags, "-fno-semantic-interposition")
 }
 
 func removeNoinline(t *task) (string, error) {

@@ -26,8 +26,10 @@ const mostPieces = 64
 
 // pieces takes statements apart. With open set, so it does the ifs whose conditions the loop does not change.
 func (t *task) pieces(n *nest, statements []*node, open bool) (all []piece, _ error) {
-	if err := refuseHidden(t.hiddenIn(n.body)); err != nil && (len(statements) > 1 || open) {
-		return nil, err
+	if len(statements) > 1 || open {
+		if err := refuseHidden(t.hiddenIn(n.body)); err != nil {
+			return nil, err
+		}
 	}
 	for i, passage := range t.passages(statements) {
 		s := statements[i]
@@ -83,12 +85,9 @@ func (n *nest) needsEarlier(rest []*node) bool {
 
 // hasOther reports whether a statement uses the name of a variable for something else.
 func hasOther(statement, variable *node) bool {
-	for n := range statement.All() {
-		if n.Is("DeclRefExpr", "MemberExpr") && n.Name == variable.Name && n.Ref != variable && (n.Is("DeclRefExpr") || bare(n.Inner[0]).Has(clangast.Implicit)) {
-			return true
-		}
-	}
-	return false
+	return statement.Any(func(n *node) bool {
+		return n.Is("DeclRefExpr", "MemberExpr") && n.Name == variable.Name && n.Ref != variable && (n.Is("DeclRefExpr") || bare(n.Inner[0]).Has(clangast.Implicit))
+	})
 }
 
 // count returns how often a node's text has a word, other than as a member.

@@ -122,20 +122,18 @@ func (f family) checkArgument(call *node, index int, calleeWrites bool) error {
 	if index >= len(arguments) {
 		return fmt.Errorf("a call has no argument %d", index+1)
 	}
-	given := arguments[index]
-	if given.Is("CXXDefaultArgExpr") && len(given.Inner) > 0 {
-		given = given.Last()
-	} else if given.Is("CXXDefaultArgExpr") && call.Is(callKinds...) {
-		given = cmp.Or(callOf(call).callee.Parameters()[index].Init(), given)
+	var callee *node
+	if call.Is(callKinds...) {
+		callee = callOf(call).callee
 	}
-	source := sourceOf(given)
+	source := sourceOf(argumentFor(callee, index, arguments[index]))
 	switch {
 	case source == nil, bare(source).Is("CallExpr", "CXXTemporaryObjectExpr", "CXXConstructExpr", "CXXFunctionalCastExpr") && !bare(source).Has(clangast.LValue|clangast.XValue):
 		return nil
 	case source.Has(clangast.XValue) && !f.allRecords(source.Type, clangast.TriviallyCopyable):
 		return fmt.Errorf("a caller moves its argument, and may count on it being left empty")
 	case !calleeWrites && !slices.ContainsFunc(arguments, func(other *node) bool {
-		return other != arguments[index] && other.Find(callKinds...) != nil || hasStore(other)
+		return other != arguments[index] && other.Find(callKinds...) != nil || other.Any(stores)
 	}):
 		return nil
 	case call.Function() == nil:

@@ -152,8 +152,10 @@ func (t *task) checkCopy(u *unit, v *node, all *effects) error {
 	case s.hasDirectives(start, end, "pragma"):
 		return errors.New("the function has conditional compilation in it")
 	}
-	if err := refuseHidden(u.hiddenUsesOf(v)); err != nil && !u.command.CXX { // in C++ a reference reads as the copy did
-		return err
+	if !u.command.CXX { // in C++ a reference reads as the copy did
+		if err := refuseHidden(u.hiddenUsesOf(v)); err != nil {
+			return err
+		}
 	}
 	// A type that is taken from the variable is in no node.
 	for i := s.tokenFrom(int(function.Begin.Offset)); i < s.tokenFrom(end); i++ {
@@ -195,13 +197,11 @@ func sourceOf(initial *node) *node {
 
 // hasTemporaries reports whether an object may lie in a temporary. A key that is looked up is none.
 func hasTemporaries(object *node) bool {
-	for n := range object.All() {
-		if n.Is("MaterializeTemporaryExpr", "CompoundLiteralExpr") {
-			lookup := n.Around("CXXMemberCallExpr", "CXXOperatorCallExpr")
-			if !object.Holds(lookup) || callOf(lookup).callee == nil || !callOf(lookup).isMethodOf(containers, "at", "operator[]") || callOf(lookup).object.Holds(n) {
-				return true
-			}
+	return object.Any(func(n *node) bool {
+		if !n.Is("MaterializeTemporaryExpr", "CompoundLiteralExpr") {
+			return false
 		}
-	}
-	return false
+		lookup := n.Around("CXXMemberCallExpr", "CXXOperatorCallExpr")
+		return !object.Holds(lookup) || callOf(lookup).callee == nil || !callOf(lookup).isMethodOf(containers, "at", "operator[]") || callOf(lookup).object.Holds(n)
+	})
 }

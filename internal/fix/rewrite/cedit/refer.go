@@ -82,10 +82,7 @@ func (t *task) takeAddress(object *node) {
 }
 
 func isPacked(object *node) bool {
-	for n := range object.All() {
-		if n.Is("MemberExpr") && n.Ref.Is("FieldDecl") && (n.Ref.Child("PackedAttr") != nil || n.Ref.Parent.Child("PackedAttr", "MaxFieldAlignmentAttr") != nil) {
-			return true
-		}
-	}
-	return false
+	return object.Any(func(n *node) bool {
+		return n.Is("MemberExpr") && n.Ref.Is("FieldDecl") && (n.Ref.Child("PackedAttr") != nil || n.Ref.Parent.Child("PackedAttr", "MaxFieldAlignmentAttr") != nil)
+	})
 }

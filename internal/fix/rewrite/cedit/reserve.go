@@ -110,12 +110,8 @@ func (t *task) reserveBefore(loops []*node, appending *node) (string, error) {
 
 // maySkip reports whether an iteration of a loop may pass over one within it.
 func maySkip(outer, inner *node) bool {
-	for n := range outer.All() {
-		if n.Is("ContinueStmt") && !inner.Holds(n) {
-			return true
-		}
-	}
-	return inner.Around("IfStmt", "SwitchStmt") != outer.Around("IfStmt", "SwitchStmt")
+	return outer.Any(func(n *node) bool { return n.Is("ContinueStmt") && !inner.Holds(n) }) ||
+		inner.Around("IfStmt", "SwitchStmt") != outer.Around("IfStmt", "SwitchStmt")
 }
 
 // A factor is an expression's text.

@@ -57,13 +57,27 @@ func (s *source) count(word string, start, end int) (n int) {
 	return n
 }
 
+// find returns the first token in a range that has one of the spellings, or -1.
+func (s *source) find(first, end int, spellings ...string) int {
+	for i := first; i < end; i++ {
+		if s.is(i, spellings...) {
+			return i
+		}
+	}
+	return -1
+}
+
+// head returns the first token of the declaration or the statement that a token is in.
+func (s *source) head(i int) int {
+	for i > 0 && !s.is(i-1, ";", "{", "}") {
+		i--
+	}
+	return i
+}
+
 // opensNamespace reports whether a brace is that of a namespace, or of an extern "C".
 func (s *source) opensNamespace(open int) bool {
-	head := open
-	for head > 0 && !s.is(head-1, ";", "{", "}") {
-		head--
-	}
-	return s.find(head, open, "namespace") >= 0 || s.is(open-2, "extern")
+	return s.find(s.head(open), open, "namespace") >= 0 || s.is(open-2, "extern")
 }
 
 func (s *source) lineStart(offset int) int { return strings.LastIndexByte(s.text[:offset], '\n') + 1 }

@@ -22,8 +22,8 @@ type task struct {
 	editor *Editor
 	draft  *rewrite.Draft
 	isGCC  bool
-	// isInterposable is set if the unit is built so that another library may replace its functions.
-	isInterposable bool
+	// compiles are those of the units that have the anchor's file.
+	compiles []Compile
 	// anchor is the request's location that lies in the function, at offset in source.
 	anchor   remark.Location
 	function *node
@@ -324,11 +324,11 @@ var identifier = pattern.Lazy(`[A-Za-z_]\w*`)
 func (t *task) freshName(wishes ...string) string {
 	whole := outermost(t.function)
 	isTaken := func(name string) bool {
-		for n := range whole.All() {
-			// A member is not hidden where its object is written out.
-			if n.Name == name && (!n.Is("MemberExpr") || bare(n.Inner[0]).Has(clangast.Implicit)) {
-				return true
-			}
+		// A member is not hidden where its object is written out.
+		if whole.Any(func(n *node) bool {
+			return n.Name == name && (!n.Is("MemberExpr") || bare(n.Inner[0]).Has(clangast.Implicit))
+		}) {
+			return true
 		}
 		for i := t.source.tokenFrom(int(min(whole.Begin.Offset, whole.Body().Begin.Offset))); i <= t.source.tokenFrom(int(whole.End.Offset)); i++ {
 			if t.source.is(i, name) && !t.source.is(i-1, ".", "->") {
@@ -378,10 +378,8 @@ var (
 // typeName returns a type as the function can spell it, less its qualifiers, or "auto".
 func (t *task) typeName(typ *clangast.Type) string {
 	name := builtinAliases.Replace(clangast.Unqualified(typ.Written))
-	isHidden := false
-	for n := range outermost(t.function).All() {
-		isHidden = isHidden || n.Is(variableKinds...) && n.Name == strings.TrimRight(strings.TrimPrefix(name, "const "), " *")
-	}
+	word := strings.TrimRight(strings.TrimPrefix(name, "const "), " *")
+	isHidden := outermost(t.function).Any(func(n *node) bool { return n.Name == word && n.Is(variableKinds...) })
 	if isHidden && typ.Class == clangast.Pointer {
 		t.fail(fmt.Errorf("a variable hides the type `%s`", name))
 	}

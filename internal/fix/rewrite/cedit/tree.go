@@ -1,6 +1,7 @@
 package cedit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -67,15 +68,6 @@ func isPassedByValue(n *node) bool {
 	return callee != nil && callee.InStd() && slices.Contains([]string{"min", "max", "clamp"}, callee.Name) && (isLoaded(n.Parent) || isPassedByValue(n.Parent))
 }
 
-func hasStore(code *node) bool {
-	for n := range code.All() {
-		if stores(n) {
-			return true
-		}
-	}
-	return false
-}
-
 // isLoaded reports whether an object is named only for its value.
 func isLoaded(n *node) bool { return isCast(outside(n).Parent, "LValueToRValue") }
 
@@ -128,12 +120,9 @@ func outermost(n *node) *node {
 
 // mentions reports whether an expression names a declaration of which a test holds.
 func mentions(n *node, test func(declaration *node) bool) bool {
-	for m := range n.All() {
-		if m.Is("DeclRefExpr") && m.Ref != nil && test(m.Ref.First()) {
-			return true
-		}
-	}
-	return false
+	return n.Any(func(m *node) bool {
+		return m.Is("DeclRefExpr") && m.Ref != nil && test(m.Ref.First())
+	})
 }
 
 func names(n, declaration *node) bool {
@@ -176,6 +165,19 @@ type call struct {
 	// arrow is set if the object is given by a pointer.
 	arrow     bool
 	arguments []*node
+}
+
+// argumentFor returns what a callee, which may be nil, is given at an index: the operand, or the default that it stands for.
+func argumentFor(callee *node, index int, operand *node) *node {
+	switch {
+	case !operand.Is("CXXDefaultArgExpr"):
+		return operand
+	case len(operand.Inner) > 0:
+		return operand.Last()
+	case callee != nil && index < len(callee.Parameters()):
+		return cmp.Or(callee.Parameters()[index].Init(), operand)
+	}
+	return operand
 }
 
 func callOf(n *node) call {
