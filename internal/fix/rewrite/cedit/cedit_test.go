@@ -131,6 +131,18 @@ func TestAnotherUnitsInstantiationIsChecked(t *testing.T) {
 	}
 }
 
+func TestAnAttributeInAHeaderKeepsAFunctionFromBeingInlined(t *testing.T) {
+	for prototype, isMade := range map[string]bool{
+		"int f(int);": true, "int f(int) __attribute__((weak));": false, `__attribute__((target("avx2"))) int f(int);`: false,
+		"#define NOINLINE __attribute__((noinline))\nNOINLINE int f(int);": false,
+	} {
+		got, err := plan(t, "always-inline", 2, [2]string{"a.c", "#include \"a.h\"\nint f(int x) { return x; }\n"}, [2]string{"a.h", prototype + "\n"})
+		if (err == nil) != isMade {
+			t.Errorf("%q: got %q, %v", prototype, got, err)
+		}
+	}
+}
+
 func TestPointersThatLeadToManyObjectsMeetAllOthers(t *testing.T) {
 	const user = "static void add(int *p, int *q) {\n  for (int i = 0; i < 99; i++) p[i] += q[i];\n}\nint own[99], *any;\n"
 	for objects, isMade := range map[int]bool{mostTargets / 4: true, 4 * mostTargets: false} {

@@ -25,34 +25,83 @@ func (t *task) definitionAt() (first, name, body int, _ error) {
 	return s.tokenFrom(function.Start), s.tokenFrom(function.Name.Start), s.tokenFrom(function.Body.Start), nil
 }
 
+// A phrase is a range of a file's tokens.
+type phrase struct {
+	*source
+	first, end int
+}
+
+func (p phrase) has(spellings ...string) bool { return p.find(p.first, p.end, spellings...) >= 0 }
+
+// says looks within words, and in either case, since a macro may stand for a keyword or an attribute.
+func (p phrase) says(parts ...string) bool {
+	return slices.ContainsFunc(p.tokens[p.first:p.end], func(token csource.Token) bool {
+		word := strings.ReplaceAll(strings.ToLower(token.Text), "_", "")
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(word, part) })
+	})
+}
+
+func (p phrase) forcesInlining() bool { return p.says("alwaysinline", "forceinline") }
+
+func (p phrase) bearsOnInlining() bool {
+	return p.forcesInlining() || p.says("noinline", "neverinline") || p.has("weak", "__weak__")
+}
+
+func (p phrase) namesTarget() bool {
+	return p.says("attribute", "gnu") && p.has("target", "__target__", "target_clones", "__target_clones__")
+}
+
+// declarationsOf returns what the user's files in the task's unit show of the functions of a name, overloads
+// among them: the words around each prototype and before each definition, and the bodies.
+func (t *task) declarationsOf(name string) (specifiers, bodies []phrase) {
+	paths := []string{t.source.path}
+	if len(t.compiles) > 0 {
+		paths = append(paths, t.editor.closure(t.draft, t.compiles[0])...)
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if text, _ := t.draft.Text(path); !strings.Contains(text, name) {
+			continue
+		}
+		s := t.open(path)
+		for i, token := range s.tokens {
+			if !token.Name || token.Text != name || !s.is(i+1, "(") {
+				continue
+			}
+			before := phrase{s, s.head(i), i}
+			if function, err := s.Function(s.Pos(token.Start)); err != nil {
+				specifiers = append(specifiers, before, phrase{s, s.next(i + 1), max(s.next(i+1), s.find(i, len(s.tokens), ";", "{"))})
+			} else if function.Name == token.Span {
+				specifiers, bodies = append(specifiers, before), append(bodies, phrase{s, s.tokenFrom(function.Body.Start), s.tokenFrom(function.Body.End)})
+			}
+		}
+	}
+	return specifiers, bodies
+}
+
 func alwaysInline(t *task) (string, error) {
 	s := t.source
 	first, name, body, err := t.definitionAt()
 	if err != nil {
 		return "", err
 	}
-	// says looks within words, and in either case, since a macro may stand for the keyword or the attribute.
-	says := func(parts ...string) bool {
-		return slices.ContainsFunc(s.tokens[first:name], func(token csource.Token) bool {
-			word := strings.ReplaceAll(strings.ToLower(token.Text), "_", "")
-			return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(word, part) })
-		})
-	}
-	static := s.find(first, name, "static")
+	own, static := phrase{s, first, name}, s.find(first, name, "static")
+	specifiers, _ := t.declarationsOf(s.token(name).Text)
+	specifiers = append(specifiers, own)
 	switch {
-	case says("alwaysinline", "forceinline", "noinline", "neverinline") || s.find(first, name, "weak", "__weak__") >= 0:
+	case slices.ContainsFunc(specifiers, phrase.bearsOnInlining):
 		return "", errors.New("the function has an attribute that bears on inlining already")
-	case says("attribute", "gnu") && s.find(first, name, "target", "__target__", "target_clones", "__target_clones__") >= 0:
+	case slices.ContainsFunc(specifiers, phrase.namesTarget):
 		return "", errors.New("the function is built for a target that its callers may lack")
 	case s.is(first, "requires"):
 		return "", errors.New("a `requires` clause stands where the attribute would")
-	case t.isGCC && !s.canBeCopied(name, body):
+	case t.isGCC && !t.canBeCopied(s.token(name).Text, phrase{s, body, s.next(body)}):
 		return "", errors.New("GCC cannot inline a function that calls itself, or has `va_start`, `setjmp` or a computed `goto`")
-	case t.isGCC && slices.ContainsFunc(t.compiles, interposes) && static < 0 && !says("inline", "constexpr") && s.isExported(first):
+	case t.isGCC && slices.ContainsFunc(t.compiles, interposes) && static < 0 && !own.says("inline", "constexpr") && s.isExported(first):
 		return "", errors.New("GCC cannot inline a function that a shared library exports")
 	}
 	// GCC wants the keyword too, but on a function that is not static it would drop the definition.
-	if static >= 0 && !says("inline") {
+	if static >= 0 && !own.says("inline") {
 		defer t.insert(s.path, s.token(static).End, " inline")
 	}
 	for s.is(first, "[") || s.is(first, "extern") && !s.token(first+1).Word || s.is(first-1, "extern") {
@@ -63,17 +112,35 @@ func alwaysInline(t *task) (string, error) {
 }
 
 // canBeCopied reports whether a function's body shows nothing for which GCC fails a demand to inline it.
-func (s *source) canBeCopied(name, body int) bool {
-	for s.is(name+1, "::") {
-		name += 2
-	}
-	for i := body; i < s.token(body).Partner; i++ {
-		isOwn := !s.is(i-1, ".", "->", "::") || s.is(i-2, "this")
-		if s.is(i, s.token(name).Text) && s.is(i+1, "(") && isOwn || s.is(i, "va_start", "setjmp", "_setjmp", "sigsetjmp") || s.is(i, "goto") && s.is(i+1, "*") {
+// That includes a call of itself through other functions that must be inlined.
+func (t *task) canBeCopied(name string, body phrase) bool {
+	for i := body.first; i < body.end; i++ {
+		if body.is(i, "va_start", "setjmp", "_setjmp", "sigsetjmp") || body.is(i, "goto") && body.is(i+1, "*") {
 			return false
 		}
 	}
-	return true
+	reached := map[string]bool{}
+	for pending := body.callees(); len(pending) > 0; pending = pending[1:] {
+		if callee := pending[0]; !reached[callee] {
+			reached[callee] = true
+			if specifiers, bodies := t.declarationsOf(callee); slices.ContainsFunc(specifiers, phrase.forcesInlining) {
+				for _, forced := range bodies {
+					pending = append(pending, forced.callees()...)
+				}
+			}
+		}
+	}
+	return !reached[name]
+}
+
+// callees returns the names that code calls, other than on another object or in another scope.
+func (p phrase) callees() (names []string) {
+	for i := p.first; i < p.end; i++ {
+		if p.token(i).Name && p.is(i+1, "(") && (!p.is(i-1, ".", "->", "::") || p.is(i-2, "this")) {
+			names = append(names, p.token(i).Text)
+		}
+	}
+	return names
 }
 
 // isExported reports whether the definition that starts at a token is no template's, and is in no class or unnamed namespace.
