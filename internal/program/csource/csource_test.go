@@ -82,6 +82,9 @@ func TestCall(t *testing.T) {
 		"y = @std::max<int>(a, b);":           "std::max<int>(a, b) | max | a | b",
 		"shapes[i]->@area();":                 "shapes[i]->area() | area",
 		"@table[op](pair<int, int>(1, 2));":   "table[op](pair<int, int>(1, 2)) | ] | pair<int, int>(1, 2)",
+		"std::sort@(k.begin(), k.end());":     "std::sort(k.begin(), k.end()) | sort | k.begin() | k.end()",
+		"y = get<0>@(next());":                "get<0>(next()) | get | next()",
+		"return @(*f)(x);":                    "(*f)(x) | ) | x",
 		"@CHECK(x);":                          "macro",
 		"@a[i] = 1;":                          "none",
 	} {

@@ -44,7 +44,7 @@ type Call struct {
 	Arguments []Span
 }
 
-// Call returns the call that clang puts at pos.
+// Call returns the call that a compiler puts at pos: clang at its callee, and GCC at its parenthesis.
 func (f *File) Call(pos Pos) (Call, error) {
 	i, err := f.tokenAt(pos)
 	if err != nil {
@@ -52,6 +52,9 @@ func (f *File) Call(pos Pos) (Call, error) {
 	}
 	if f.isMacro(i) {
 		return Call{}, ErrMacro
+	}
+	if f.is(i, "(") && (f.isName(i-1) || f.templateStart(i-1) >= 0) {
+		return f.callAt(i)
 	}
 	for open, last := i+1, f.postfixEnd(i); open < last; open = f.next(open) {
 		if f.is(open, "(") {
