@@ -21,10 +21,10 @@ defvar AssumeSafety = Given<"disjoint", InClang<Remedy<"put `#pragma clang loop 
 defvar Restrict = InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>;
 defvar Accumulate = Remedy<"keep the value in a local variable, and store it once after the loop",
   "nothing else reads or writes that address during the loop">;
-defvar SplitSearch = Remedy<"find the last index in a loop of its own, then do the work in a counted loop",
-  "the work does not change the outcome of the exit test">;
-defvar Blocks = Remedy<"test a fixed block of elements with no branch, combining the results with |, and leave only between blocks",
-  "reading to the end of a block stays inside the array">;
+defvar SplitSearch = Given<"own-function", Remedy<"find the last index in a loop of its own, then do the work in a counted loop",
+  "the work does not change the outcome of the exit test">>;
+defvar Blocks = Given<"own-function", Remedy<"test a fixed block of elements with no branch, combining the results with |, and leave only between blocks",
+  "reading to the end of a block stays inside the array">>;
 
 // Memory.
 let Tags = ["loop", "vectorize", "alias", "memory"] in {

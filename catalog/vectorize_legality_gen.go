@@ -375,7 +375,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "A switch is masked only if all of its cases stay in the loop. Several comparisons of one value that end the loop, such as c == 0 || c == ',', are made into such a switch too.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -414,7 +414,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would already have done their stores or calls.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -427,7 +427,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would run something that may write or throw.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -440,7 +440,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would already be in the sum, and the vectorizer cannot take them out.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -453,7 +453,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The lanes after the one that exits would run a division or a call that the scalar loop never reaches.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -467,7 +467,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Explanation: "A vector load reads elements beyond the one that ends the search. That is allowed only when the whole array is known to be readable, as one of fixed size is and a pointer parameter is not.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "call memchr or strlen, if the loop looks for one byte"},
-			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
+			{Premises: []string{"own-function"}, Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
 	{
@@ -480,7 +480,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The load that decides the exit would be done for later iterations too, and those addresses are not known to be readable.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -493,7 +493,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Loads beyond the exit can be made safe only if they read adjacent elements in rising order.",
 		Remedies: []Remedy{
-			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
+			{Premises: []string{"own-function"}, Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
 	{
@@ -519,7 +519,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "An early exit is vectorized only when its block leads straight to the loop's last test. Here more branches follow it, or the last test itself depends on the data.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -532,7 +532,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "An early exit must be a two-way branch. Several comparisons of one value are made into a switch.",
 		Remedies: []Remedy{
-			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
+			{Premises: []string{"own-function"}, Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
 	{
@@ -555,7 +555,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "A loop with stores may exit early only on one loaded element compared with a value that does not change.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -581,7 +581,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The load has to be moved ahead of the loop's stores, which is safe only if every iteration does it.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -594,7 +594,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The exit's load has to be moved ahead of the loop's stores, and one of them may write to the same array.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -607,7 +607,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Run-time overlap checks need to know how far the loop goes, which an early exit hides.",
 		Remedies: []Remedy{
-			{Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
+			{Premises: []string{"own-function"}, Message: "find the last index in a loop of its own, then do the work in a counted loop", Assumes: "the work does not change the outcome of the exit test"},
 		},
 	},
 	{
@@ -630,7 +630,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "Strided accesses with gaps, or a second counted exit, need a scalar epilogue, which an early-exit loop cannot have.",
 		Remedies: []Remedy{
-			{Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
+			{Premises: []string{"own-function"}, Message: "test a fixed block of elements with no branch, combining the results with |, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
 }

@@ -105,9 +105,9 @@ def MispredictedChoice : Misprediction<"Choice", TheBranch, ", and guards only a
 def MispredictedExit : Misprediction<"Exit", "the end of %(the loop with `%{Condition}`%|this loop%)", "%[: its length varies, around %{Trips} iterations%]",
     [RemarkArg<"Trips", "u32">],
   "The loop is short and of another length each time, so the processor guesses its end wrong nearly once for each time that it runs.",
-  [Remedy<"do a fixed amount of work at once, such as a word or a vector, and find the end without a branch, by a mask or a count of zeros",
-          "reading or writing a little past the end is harmless">,
-   Remedy<"make the usual length the same each time: by a larger table, by padding, or by grouping items of equal length", "the layout is yours to change">]>;
+  [Given<"own-function", Remedy<"do a fixed amount of work at once, such as a word or a vector, and find the end without a branch, by a mask or a count of zeros",
+          "reading or writing a little past the end is harmless">>,
+   Given<"own-function", Remedy<"make the usual length the same each time: by a larger table, by padding, or by grouping items of equal length", "the layout is yours to change">>]>;
 
 def MispredictedTarget : Misprediction<"Target", "the target of %(`%{Condition}`%|this jump or call%)", "%[, among %{Targets} targets%]",
     [RemarkArg<"Targets", "u32">],

@@ -193,8 +193,8 @@ var kindsOfWhyoptBehaviour = []Kind{
 		Rule:        Rule{Anchor: "instruction", Decides: false},
 		Explanation: "The loop is short and of another length each time, so the processor guesses its end wrong nearly once for each time that it runs.",
 		Remedies: []Remedy{
-			{Message: "do a fixed amount of work at once, such as a word or a vector, and find the end without a branch, by a mask or a count of zeros", Assumes: "reading or writing a little past the end is harmless"},
-			{Message: "make the usual length the same each time: by a larger table, by padding, or by grouping items of equal length", Assumes: "the layout is yours to change"},
+			{Premises: []string{"own-function"}, Message: "do a fixed amount of work at once, such as a word or a vector, and find the end without a branch, by a mask or a count of zeros", Assumes: "reading or writing a little past the end is harmless"},
+			{Premises: []string{"own-function"}, Message: "make the usual length the same each time: by a larger table, by padding, or by grouping items of equal length", Assumes: "the layout is yours to change"},
 		},
 	},
 	{

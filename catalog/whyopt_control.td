@@ -25,8 +25,8 @@ def EarlyExit : Obstacle<"EarlyExit",
     Given<"counted-index", If<"Handler", "bounds_check", RustReslice>>,
     RemedyIf<"Handler", "", "check the condition before the loop, or gather it into a flag and test that afterwards",
              "the iterations after a failure do no harm">,
-    Remedy<"test a block of elements at a time with no branch, and leave only between blocks",
-           "reading to the end of a block stays inside the array">];
+    Given<"own-function", Remedy<"test a block of elements at a time with no branch, and leave only between blocks",
+           "reading to the end of a block stays inside the array">>];
 }
 
 def UnknownTripCount : Obstacle<"UnknownTripCount",

@@ -24,7 +24,7 @@ var kindsOfWhyoptControl = []Kind{
 			{Flags: []string{"-DNDEBUG"}, Languages: []string{"c", "c++"}, Message: "compile with -DNDEBUG", Assumes: "the assertions hold, and have no side effects", IfKey: "Handler", IfContains: "assert"},
 			{Languages: []string{"rust"}, Premises: []string{"counted-index"}, Message: "before the loop, cut the slices to one length, or zip their iterators", Action: "reslice", IfKey: "Handler", IfContains: "bounds_check"},
 			{Message: "check the condition before the loop, or gather it into a flag and test that afterwards", Assumes: "the iterations after a failure do no harm", IfKey: "Handler"},
-			{Message: "test a block of elements at a time with no branch, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
+			{Premises: []string{"own-function"}, Message: "test a block of elements at a time with no branch, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
 	{

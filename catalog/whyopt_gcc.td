@@ -26,8 +26,8 @@ def CodeOverlap : FromCode<"Overlap", "%(the store to `%{Store}`%|a store%) may 
 
 def CodeEarlyExit : FromCode<"EarlyExit", "the loop ends on a test of the data that it reads%[, `%{Condition}`%]", [RemarkArg<"Condition", "value">], ["control-flow"],
   "The number of iterations is not known when the loop starts, and a vector would read elements beyond the last.",
-  [Remedy<"use memchr, strlen or their like, or test a block of elements at a time with no branch, and leave only between blocks",
-          "reading to the end of a block stays inside the array">]>;
+  [Given<"own-function", Remedy<"use memchr, strlen or their like, or test a block of elements at a time with no branch, and leave only between blocks",
+          "reading to the end of a block stays inside the array">>]>;
 
 def CodeFailingExit : FromCode<"FailingExit", "a check in the loop can leave it, for %{Callee}", [RemarkArg<"Callee", "function">], ["control-flow"],
   "An assertion or a range check is a second way out of the loop.",

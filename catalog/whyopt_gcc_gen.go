@@ -34,7 +34,7 @@ var kindsOfWhyoptGcc = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The number of iterations is not known when the loop starts, and a vector would read elements beyond the last.",
 		Remedies: []Remedy{
-			{Message: "use memchr, strlen or their like, or test a block of elements at a time with no branch, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
+			{Premises: []string{"own-function"}, Message: "use memchr, strlen or their like, or test a block of elements at a time with no branch, and leave only between blocks", Assumes: "reading to the end of a block stays inside the array"},
 		},
 	},
 	{

@@ -133,6 +133,12 @@ def IdiomSort : Idiom<"Sort", "sorts through an indirect call for each compariso
   [InGo<Remedy<"use `slices.Sort`, or `slices.SortFunc`, in place of package sort">>,
    InC<Remedy<"use a sort into which the comparison is inlined, such as C++'s `std::sort`, or a radix sort for integers">>]>;
 
+def IdiomOrdering : Idiom<"Ordering", "orders its elements by comparing them, each many times", [], [{
+  The loop is the library's, and what counts is how often it compares and what a comparison costs. Each
+  compares afresh two elements that were seen before, and on unordered data its outcome is hard to foretell.}],
+  [Remedy<"compute each element's key once and sort by the stored keys; if they are numbers, by a radix sort", "a key does not change during the sort">,
+   Remedy<"order less: only the first few elements that are needed, or only those that changed since the last time">]>;
+
 // Threads and linking.
 
 def IdiomLock : Idiom<"Lock", "takes or releases a lock", ["atomic"],

@@ -395,6 +395,23 @@ var kindsOfWhyoptIdiom = []Kind{
 		},
 	},
 	{
+		Name: "whyopt/Idiom/Ordering", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Idiom/Ordering",
+		Template: "%(`%{Code}`%|this line%) orders its elements by comparing them, each many times (%{Percent}%% of this hotspot's time%[, in %{Callee}%])",
+		Args: []Arg{
+			{Key: "Code", Type: "value", Doc: "the user's expression"},
+			{Key: "Percent", Type: "u8", Doc: "the part of the hotspot's time"},
+			{Key: "Callee", Type: "function", Doc: "the library's routine that has most of it"},
+		},
+		Passes: []string{"whyopt-report"}, Fallback: false, Versions: []int{},
+		Scope: "instruction", Layer: "machine", Weight: "cause", Tags: []string{"library"},
+		Rule:        Rule{Anchor: "instruction", Decides: false},
+		Explanation: "The loop is the library's, and what counts is how often it compares and what a comparison costs. Each compares afresh two elements that were seen before, and on unordered data its outcome is hard to foretell.",
+		Remedies: []Remedy{
+			{Message: "compute each element's key once and sort by the stored keys; if they are numbers, by a radix sort", Assumes: "a key does not change during the sort"},
+			{Message: "order less: only the first few elements that are needed, or only those that changed since the last time"},
+		},
+	},
+	{
 		Name: "whyopt/Idiom/Lock", Outcome: "missed", Producer: "llvm", RemarkName: "whyopt/Idiom/Lock",
 		Template: "%(`%{Code}`%|this line%) takes or releases a lock (%{Percent}%% of this hotspot's time%[, in %{Callee}%])",
 		Args: []Arg{

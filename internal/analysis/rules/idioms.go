@@ -35,6 +35,9 @@ type treatment struct {
 	weight weight
 	// obstructs marks an idiom that also keeps its loop scalar.
 	obstructs bool
+	// callsBack marks an idiom whose loops run code of the user's. That code serves it too, but a call
+	// that was not inlined has a cause of its own.
+	callsBack bool
 }
 
 // isWaste reports whether the idiom's time can go altogether, so that what it waits for is beside the point.
@@ -83,6 +86,7 @@ var treatments = [routine.IdiomCount]treatment{
 	routine.WideDivision:   {kind: as[builder.IdiomWideDivision], weight: measured},
 	routine.Random:         {kind: as[builder.IdiomRandom], weight: measured},
 	routine.Clock:          {kind: as[builder.IdiomClock], weight: measured},
+	routine.Ordering:       {kind: as[builder.IdiomOrdering], weight: measured, callsBack: true},
 }
 
 // A use is the idiom that an instruction serves, and the user's expression that asks for it.
@@ -116,8 +120,10 @@ func (s *study) idioms(waste bool) (drafts []*draft) {
 		if !present[routine.Idiom(idiom)] || t.isWaste() != waste {
 			continue
 		}
+		// What the library's own loop waits for, the user can mend only by another use of it.
+		ownsWaits := t.callsBack && !s.burdened
 		serves := func(in *code.Instruction) bool {
-			return uses[in].idiom == routine.Idiom(idiom) && !s.explained[in.Address] && (uses[in].idiom == routine.Growth || !isPaid(in))
+			return uses[in].idiom == routine.Idiom(idiom) && (ownsWaits || !s.explained[in.Address]) && (uses[in].idiom == routine.Growth || !isPaid(in))
 		}
 		if d := s.idiom(t, serves); d != nil {
 			drafts = append(drafts, d)
@@ -218,6 +224,7 @@ func (s *study) uses() map[*code.Instruction]use {
 	h := s.hotspot
 	s.used = map[*code.Instruction]use{}
 	known := map[join.Frame]use{}
+	var host use
 	for in := range h.Instructions(h.Ranges) {
 		frame := h.FrameOf(in)
 		u, ok := known[frame]
@@ -227,8 +234,17 @@ func (s *study) uses() map[*code.Instruction]use {
 				known[frame] = u
 			}
 		}
-		if u.idiom != 0 {
-			s.used[in] = u
+		if treatments[u.idiom].callsBack && isStandard(h.Origin.Location) {
+			host = u
+		}
+		s.used[in] = u
+	}
+	for in, u := range s.used {
+		if u.idiom == 0 {
+			u = host
+		}
+		if s.used[in] = u; u.idiom == 0 || treatments[u.idiom].callsBack && in.IsCall() {
+			delete(s.used, in)
 		}
 	}
 	return s.used

@@ -71,7 +71,9 @@ func (s *study) mayHold(p premise.Name, record *remark.Record) bool {
 	case premise.FixedDivisor:
 		return h == nil || s.divisorMayBeFixed()
 	case premise.OwnLoop:
-		return h == nil || h.Origin == h.Frame
+		return h == nil || !isStandard(h.Origin.Location)
+	case premise.OwnFunction:
+		return h == nil || !isStandard(h.Frame.Location)
 	case premise.OwnStatement: // a sum in a function that the user passes to the library's loop is the user's own
 		return s.mayHold(premise.OwnLoop, record) || slices.ContainsFunc(record.InlinedAt, isStandard)
 	}

@@ -651,6 +651,34 @@ func (b IdiomSort) Record() remark.Record {
 	}
 }
 
+// IdiomOrdering builds the remark whyopt/Idiom/Ordering:
+//
+//	"%(`%{Code}`%|this line%) orders its elements by comparing them, each many times (%{Percent}%% of this hotspot's time%[, in %{Callee}%])"
+type IdiomOrdering struct {
+	// the user's expression
+	Code *catalog.IRValue
+	// the part of the hotspot's time
+	Percent uint8
+	// the library's routine that has most of it
+	Callee *catalog.IRValue
+}
+
+// Record returns the remark, for the caller to give a function and a location.
+func (b IdiomOrdering) Record() remark.Record {
+	values := make([]remark.Arg, 0, 3)
+	if b.Code != nil {
+		values = append(values, catalog.ValueArg("Code", *b.Code))
+	}
+	values = append(values, catalog.ScalarArg("Percent", b.Percent))
+	if b.Callee != nil {
+		values = append(values, catalog.ValueArg("Callee", *b.Callee))
+	}
+	return remark.Record{
+		Producer: "llvm", Pass: "whyopt-report", Name: "whyopt/Idiom/Ordering", Outcome: "missed",
+		Args: catalog.Expand("%(`%{Code}`%|this line%) orders its elements by comparing them, each many times (%{Percent}%% of this hotspot's time%[, in %{Callee}%])", values...),
+	}
+}
+
 // IdiomLock builds the remark whyopt/Idiom/Lock:
 //
 //	"%(`%{Code}`%|this line%) takes or releases a lock (%{Percent}%% of this hotspot's time%[, in %{Callee}%])"

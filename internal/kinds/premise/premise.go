@@ -20,6 +20,7 @@ var (
 	OwnCallee      = declare("own-callee")
 	StandardCallee = declare("standard-callee")
 	NotRecursive   = declare("not-recursive")
+	OwnFunction    = declare("own-function")
 	OwnLoop        = declare("own-loop")
 	OwnStatement   = declare("own-statement")
 	Disjoint       = declare("disjoint")

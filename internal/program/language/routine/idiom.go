@@ -56,6 +56,7 @@ const (
 	WideDivision
 	Random
 	Clock
+	Ordering
 
 	// IdiomCount is above every Idiom.
 	IdiomCount
@@ -173,6 +174,11 @@ var signs = []sign{
 	{idiom: WideDivision, callees: "__udivti3 __umodti3 __divti3 __modti3 __udivmodti4"},
 	{idiom: Random, callees: "rand random drand48 lrand48"},
 	{idiom: Clock, callees: "clock_gettime gettimeofday clock std::chrono::*_clock::now time.Now time.Since std::time::Instant::now"},
+	{
+		idiom: Ordering,
+		frames: "bits/stl_algo.h#__unguarded_* bits/stl_algo.h#__intro* bits/stl_algo.h#__*_sort* bits/stl_algo.h#__move_me* bits/stl_algo.h#__merge_* " +
+			"__algorithm/*sort.h#* __algorithm/nth_element.h#* core/src/slice/sort*#*",
+	},
 }
 
 // mathNames lists the costly functions of libm, in each precision.

@@ -18,6 +18,8 @@ func TestIdiomOf(t *testing.T) {
 		"the loop within collect": {Trail{Frames: []Frame{collect}}, 0},
 		"the cause of a copy":     {Trail{Frames: []Frame{vector}, Callees: []string{"memcpy"}, Calls: Copy}, Concatenation},
 		"an inclusive range":      {Trail{Frames: step, Line: "for i in 1..=n {"}, InclusiveRange},
+		"a sort":                  {Trail{Frames: []Frame{{cxx + "bits/stl_algo.h", "__unguarded_partition<int *>"}}}, Ordering},
+		"another algorithm":       {Trail{Frames: []Frame{{cxx + "bits/stl_algo.h", "transform<int *>"}}}, 0},
 		"a plain range":           {Trail{Frames: step, Line: "for i in 1..n {"}, 0},
 	} {
 		if got := IdiomOf(c.trail); got != c.want {
