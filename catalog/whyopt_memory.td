@@ -140,7 +140,8 @@ def AllocationInLoop : Cost<"AllocationInLoop",
   let Remedies = [
     RemedyIf<"Release", "", "allocate once before the loop and reuse the memory", "no iteration keeps the memory, or relies on its being fresh">,
     InCxx<RemedyIf<"When", "temporary", "make the string once, before the loop, or let the callee take a `std::string_view`", "the callee does not keep the text">>,
-    RemedyIf<"When", "some", "reserve the final size before the loop", "that size can be estimated">,
+    Given<"varying-size", RemedyIf<"When", "some", "reserve the final size before the loop", "that size can be estimated">>,
+    Given<"fixed-size", RemedyIf<"When", "some", "keep the objects in one array, or reuse freed ones from a pool", "they may move, or are all of one size">>,
     RemedyIf<"When", "every", "take the memory from one block that is allocated before the loop", "the objects can be freed together">];
 }
 

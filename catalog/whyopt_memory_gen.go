@@ -186,7 +186,8 @@ var kindsOfWhyoptMemory = []Kind{
 		Remedies: []Remedy{
 			{Message: "allocate once before the loop and reuse the memory", Assumes: "no iteration keeps the memory, or relies on its being fresh", IfKey: "Release"},
 			{Languages: []string{"c++"}, Message: "make the string once, before the loop, or let the callee take a `std::string_view`", Assumes: "the callee does not keep the text", IfKey: "When", IfContains: "temporary"},
-			{Message: "reserve the final size before the loop", Assumes: "that size can be estimated", IfKey: "When", IfContains: "some"},
+			{Premises: []string{"varying-size"}, Message: "reserve the final size before the loop", Assumes: "that size can be estimated", IfKey: "When", IfContains: "some"},
+			{Premises: []string{"fixed-size"}, Message: "keep the objects in one array, or reuse freed ones from a pool", Assumes: "they may move, or are all of one size", IfKey: "When", IfContains: "some"},
 			{Message: "take the memory from one block that is allocated before the loop", Assumes: "the objects can be freed together", IfKey: "When", IfContains: "every"},
 		},
 	},

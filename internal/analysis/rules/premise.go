@@ -57,6 +57,9 @@ func (s *study) mayHold(p premise.Name, record *remark.Record) bool {
 		return h == nil || s.indexIsCounted(record) == (p == premise.CountedIndex)
 	case premise.RangeCopy, premise.OtherCopy:
 		return s.Sources.IsRangeLoop(record.Location) == (p == premise.RangeCopy)
+	case premise.FixedSize, premise.VaryingSize:
+		_, isFixed := record.Arg("Bytes")
+		return isFixed == (p == premise.FixedSize)
 	case premise.CheapModel, premise.FullModel:
 		return s.hasCheapModel() == (p == premise.CheapModel)
 	case premise.ForSize:

@@ -35,6 +35,8 @@ var (
 	ComputedIndex  = declare("computed-index")
 	RangeCopy      = declare("range-copy")
 	OtherCopy      = declare("other-copy")
+	FixedSize      = declare("fixed-size")
+	VaryingSize    = declare("varying-size")
 	CheapModel     = declare("cheap-model")
 	FullModel      = declare("full-model")
 	ForSize        = declare("for-size")
