@@ -170,6 +170,9 @@ func isValid(p place, made []access) bool {
 	if !p.isExact() || p.root.Child("WeakAttr") != nil {
 		return false
 	}
+	if isPunned(p) {
+		return slices.ContainsFunc(made, func(a access) bool { return a.always && a.key() == p.key() })
+	}
 	n := len(p.steps)
 	for n > 0 && p.steps[n-1].kind == member {
 		n--
@@ -185,6 +188,19 @@ func isValid(p place, made []access) bool {
 	}
 	object := p.prefix(n)
 	return slices.ContainsFunc(made, func(a access) bool { return a.always && len(a.steps) >= n && a.prefix(n).key() == object.key() })
+}
+
+// isPunned reports whether a place is a bool or an enumeration in a union. Another member's bytes
+// need be no value of that type, and would not survive a load and a store.
+func isPunned(p place) bool {
+	var last *node
+	isShared := false
+	for _, s := range p.steps[p.baseLength():] {
+		if s.kind == member {
+			last, isShared = s.field, isShared || s.field.Parent.Op == "union"
+		}
+	}
+	return isShared && (last.Type.Bits == 1 || last.Type.Class == clangast.Named)
 }
 
 func describeCall(n *node) string {
