@@ -52,6 +52,7 @@ func (w *walker) address(n *node) place {
 	case stores(n):
 		return w.store(n)
 	case isCast(n, "NoOp", "DerivedToBase", "UncheckedDerivedToBase", "BaseToDerived"):
+		w.traps = w.traps || n.Op == "BaseToDerived"
 		return w.locate(n.Inner[0])
 	case isCast(n, "LValueBitCast"):
 		return w.locate(n.Inner[0]).reinterpret()
@@ -303,6 +304,7 @@ func (w *walker) convert(n *node) value {
 	v := w.evaluate(operand)
 	switch n.Op {
 	case "NoOp", "DerivedToBase", "UncheckedDerivedToBase", "BaseToDerived", "ConstructorConversion", "UserDefinedConversion", "FunctionToPointerDecay":
+		w.traps = w.traps || n.Op == "BaseToDerived"
 		return v
 	case "BitCast":
 		if v.isPlace {

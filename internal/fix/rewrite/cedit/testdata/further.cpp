@@ -1,0 +1,20 @@
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+// An object has a derived class's members only when its kind says so.
+struct Shape { int kind; };
+struct Ball : Shape { int centre[3], radius; };
+static int downcast(const Shape &shape, const Shape *other, int *out) {
+    /*+hoist-load*/for (int i = 0; i < 4; i++) out[i] = shape.kind == 1 ? static_cast<const Ball &>(shape).radius : 0;
+    /*>hoist-load*/for (int i = 0; i < 4; i++) out[i] += other->kind == 1 ? static_cast<const Ball *>(other)->radius : 1;
+    for (int i = 0; i < 4; i++) if (shape.kind == 1) out[i] = /*-invariant-divisor may not exist*/i / static_cast<const Ball &>(shape).radius;
+    return out[3];
+}
+
+int main() {
+    int out[4];
+    Shape plain{0};
+    std::printf("%d\n", downcast(plain, &plain, out));
+    return 0;
+}
