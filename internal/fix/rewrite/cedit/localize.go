@@ -157,6 +157,10 @@ func (z *localizer) candidate(n *node) *slot {
 	if !isPlain(s.value) || !z.isWritten(s.value) || namesLocalOf(s.value, z.loop) {
 		return nil
 	}
+	// A pointer or an iterator may lead into a temporary, which would end with the local's declaration.
+	if class := s.value.Type.Class; class != clangast.Integer && class != clangast.Float && hasTemporaries(s.value) {
+		return nil
+	}
 	s.text = z.quote(s.value)
 	return s
 }

@@ -14,9 +14,19 @@ static int downcast(const Shape &shape, const Shape *other, int *out) {
     return out[3];
 }
 
+// A pointer into a temporary ends with its statement.
+struct Point { int e[3]; const int *data() const { return e; } };
+struct Ray { Point from; Point origin() const { return from; } };
+static int axis(const int *e, int i) { return e[i % 3]; }
+static int fleeting(const Ray &ray, int *out) {
+    for (int i = 0; i < 4; i++) out[i] = axis(ray.origin().data(), i);
+    return out[2];
+}
+
 int main() {
     int out[4];
     Shape plain{0};
     std::printf("%d\n", downcast(plain, &plain, out));
+    std::printf("%d\n", fleeting({{{1, 2, 3}}}, out));
     return 0;
 }
