@@ -59,7 +59,7 @@ func (t *task) expansion(n *node) (string, bool) {
 		if value = unwrapped(value.Inner[0]); isCast(value, "LValueToRValue") && value.Type.IsScalar() {
 			value = unwrapped(value.Inner[0])
 		}
-		if !value.Has(clangast.LValue) || !isPrimary(value) || value.Is(castKinds...) || !isSameType(value.Type, n.Type) ||
+		if !value.Has(clangast.LValue) || !isPrimary(value) || value.Is(castKinds...) || !isSameType(value.Type, n.Type) || isBitField(value) ||
 			!n.Has(clangast.LValue) && (!n.Type.IsScalar() || temporaryOf(n) != nil) {
 			return "", false
 		}
@@ -97,9 +97,26 @@ func (t *task) expansion(n *node) (string, bool) {
 	if slices.ContainsFunc(c.arguments, func(argument *node) bool { return !writes.keeps(argument) }) {
 		return "", false
 	}
+	if hasStore(value) && t.isUnsequenced(n, writes) {
+		return "", false
+	}
 	span := t.span(value)
 	t.restsOn(callee)
 	return t.rewritten(span, with), !t.open(span.File).hasDirectives(span.Start, span.End)
+}
+
+// isUnsequenced reports whether the expression around a call also touches what the call writes. Only
+// as a call is it sure to run wholly before or after that.
+func (t *task) isUnsequenced(call *node, own *effects) bool {
+	whole := call
+	for whole.Parent.Type.Plain != "" && !whole.Parent.Is(variableKinds...) {
+		whole = whole.Parent
+	}
+	all := t.effectsOf(whole)
+	return slices.ContainsFunc(all.accesses, func(a access) bool {
+		isOrdered := call.Holds(a.at) || a.inCall && a.at.Holds(call)
+		return !isOrdered && slices.ContainsFunc(own.writes(), func(b access) bool { return all.meets(a.place, b.place) })
+	})
 }
 
 // argumentText returns an argument as it may stand for a use of its parameter, with the conversion
@@ -113,14 +130,16 @@ func (t *task) argumentText(argument, use *node) (string, bool) {
 	if parameter.Type.Class == clangast.Reference {
 		return text, argument.Has(clangast.LValue) && written.Has(clangast.LValue) && isSameType(written.Type, use.Type) && written.Type.Const == use.Type.Const
 	}
-	isBitField := written.Is("MemberExpr") && written.Ref.Has(clangast.BitField)
 	switch {
 	case !isLoaded(use) || !parameter.Type.IsScalar():
 		return "", false
-	case isSameType(written.Type, parameter.Type) && !isBitField:
+	case isSameType(written.Type, parameter.Type) && !isBitField(written):
 		return text, true
 	case parameter.Type.Class == clangast.Pointer: // in C, const makes no difference to what is read
 		return text, !t.command.CXX && parameter.Type.Plain == "const "+written.Type.Plain
 	}
 	return t.cast(t.typeName(parameter.Type), t.quote(argument), isPrimary(argument)), true
 }
+
+// isBitField reports whether an expression is one, and so is promoted by its width and not by its type.
+func isBitField(n *node) bool { return n.Is("MemberExpr") && n.Ref.Has(clangast.BitField) }

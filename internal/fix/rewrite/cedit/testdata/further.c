@@ -7,8 +7,22 @@ static long toggle(char *out) {
   return accumulator.as.number;
 }
 
+// A call converts its result, and orders its stores.
+static struct { unsigned state : 3; } machine;
+static unsigned state(void) { return machine.state; }
+static int stack[8] = {1, 2, 3, 4, 5, 6}, depth = 6;
+static int pop(void) { return stack[--depth]; }
+static long accessors(void) {
+  long sum = 0;
+  /*-expand-accessors no accessor*/for (int i = 0; i < 4; i++) { sum += (state() - 1) / 2; machine.state++; }
+  /*-expand-accessors no accessor*/for (int i = 0; i < 2; i++) sum += pop() * pop();
+  /*+expand-accessors*/for (int i = 0; i < 2; i++) sum += pop();
+  return sum;
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
+  printf("%ld\n", accessors());
   return 0;
 }
