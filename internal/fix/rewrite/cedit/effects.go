@@ -36,6 +36,8 @@ type effects struct {
 	// leaves is the first statement or call by which control may leave the code, but for its end and a
 	// break; breaks and continues are those of the code's outermost loop.
 	leaves, breaks, continues *node
+	// quits is the first throw or call by which the user's code, at any depth, is seen to give up.
+	quits *node
 	// traps is set if it does what not every value allows: it divides integers or converts to them, casts to a
 	// derived class, or calls a function that may overflow or never end.
 	traps bool

@@ -229,6 +229,7 @@ func (w *walker) compute(n *node) value {
 		for _, thrown := range n.Inner {
 			w.leak(w.evaluate(thrown))
 		}
+		w.quit(n)
 		w.exit(n)
 		return number(erratic())
 	}

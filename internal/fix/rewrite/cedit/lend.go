@@ -15,6 +15,10 @@ func (w *walker) lend(in invocation, callee *node) value {
 	if callee == nil || !isNoReturn(w.unit, callee) {
 		w.unseen = cmp.Or(w.unseen, w.site, in.site)
 	}
+	// In C++ a noexcept may follow the attribute. A reserved name is behind assert and its like.
+	if callee != nil && (isNoReturn(w.unit, callee) || strings.Contains(callee.Type.Plain, "((noreturn))")) && !strings.HasPrefix(callee.Name, "__") {
+		w.quit(in.site)
+	}
 	var lent []place
 	give := func(operand *node, v value, isConst bool) {
 		if !v.isPlace {

@@ -87,6 +87,10 @@ func (t *task) reserveBefore(loops []*node, appending *node) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		// A count from bad input may be more than any memory holds, which a container's size is not.
+		if all.quits != nil && !strings.HasSuffix(count.text, ".size()") {
+			return "", errors.New(describeJump(all.quits) + " may end the loop long before its bound")
+		}
 		if factors = append(factors, count); guard != "" {
 			guards = append(guards, guard)
 		}

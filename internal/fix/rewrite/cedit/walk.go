@@ -340,6 +340,13 @@ func (w *walker) exit(n *node) {
 	}
 }
 
+// quit notes a throw, or a call that never comes back, unless it is one of a library's own checks.
+func (w *walker) quit(n *node) {
+	if w.callee == nil || w.callee.IsOwn() {
+		w.quits = cmp.Or(w.quits, w.site, n)
+	}
+}
+
 func (w *walker) declare(v *node) {
 	initial := v.Init()
 	switch {

@@ -21,10 +21,29 @@ static int fleeting(const Ray &ray, int *out) {
     return out[2];
 }
 
+// A count that the input claims may be far more than it has.
+struct Reader {
+    const char *at, *end;
+    char next() { if (at == end) throw 1; return *at++; }
+    char nextOrExit() { if (at == end) std::exit(1); return *at++; }
+};
+static size_t claimed(Reader &reader, size_t count, const std::vector<int> &wanted) {
+    std::vector<char> known;
+    for (size_t i = 0; i < wanted.size(); i++) /*+reserve*/known.push_back(reader.next());
+    std::vector<char> thrown;
+    for (size_t i = 0; i < count; i++) /*-reserve long before*/thrown.push_back(reader.next());
+    std::vector<char> exited;
+    for (size_t i = 0; i < count; i++) /*-reserve long before*/exited.push_back(reader.nextOrExit());
+    return known.size() + thrown.size() + exited.size();
+}
+
 int main() {
     int out[4];
     Shape plain{0};
     std::printf("%d\n", downcast(plain, &plain, out));
     std::printf("%d\n", fleeting({{{1, 2, 3}}}, out));
+    const char *text = "ab";
+    Reader reader{text, text + 2};
+    try { claimed(reader, ~size_t(0), {1}); } catch (int) { std::puts("cut short"); }
     return 0;
 }
