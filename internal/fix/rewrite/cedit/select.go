@@ -46,6 +46,7 @@ func (t *task) truth(test *node) string {
 		return t.cast("bool", t.quote(test), true)
 	case isBinary(written, "&&", "||") && isPlain(written) && t.effectsOf(written.Inner[0]).isPure() && t.canSpeculate(written.Last(), t.effectsOf(written.Inner[0]).accesses):
 		return "(" + t.truth(written.Inner[0]) + ") " + written.Op[:1] + " (" + t.truth(written.Last()) + ")"
+	case isBinary(written, ","): // it needs the parentheses below
 	case isOperator(written, "<", ">", "<=", ">=", "==", "!=", "&&", "||", "!"), written.Type.Bits == 1:
 		if t.isWritten(written) {
 			return t.quote(written)

@@ -37,6 +37,13 @@ static size_t claimed(Reader &reader, size_t count, const std::vector<int> &want
     return known.size() + thrown.size() + exited.size();
 }
 
+// A comma would part the hint's arguments.
+static int comma(int x, int y) {
+    int sum;
+    /*+select*/if (sum = x + y, sum > 2) x = sum;
+    return x;
+}
+
 int main() {
     int out[4];
     Shape plain{0};
@@ -45,5 +52,6 @@ int main() {
     const char *text = "ab";
     Reader reader{text, text + 2};
     try { claimed(reader, ~size_t(0), {1}); } catch (int) { std::puts("cut short"); }
+    std::printf("%d\n", comma(1, 2));
     return 0;
 }
