@@ -74,8 +74,12 @@ func (t *task) takeAddress(object *node) {
 	case isPacked(object):
 		t.fail(errors.New("a member of a packed record may not be aligned"))
 	case isOperator(object, "*") && isPlain(object):
+		s, gap := t.open(span.File), ""
+		if before := s.token(s.tokenFrom(span.Start) - 1); before.Word && before.End == span.Start { // return*p
+			gap = " "
+		}
 		span.End = span.Start + 1
-		t.change(span, "")
+		t.change(span, gap)
 	default:
 		t.insert(span.File, span.Start, "&")
 	}

@@ -91,6 +91,11 @@ func (t *task) referResult(u *unit, declaration *node) {
 	if s.find(first, name, "auto", ",") >= 0 && s.find(first, name, "<") < 0 || s.is(name-1, "::", ")") || first >= name {
 		t.fail(errors.New("the result's type is not written before the function's name"))
 	}
+	if slices.ContainsFunc(declaration.Parent.Inner, func(other *node) bool {
+		return other != declaration && other.Is("FunctionDecl", "CXXMethodDecl", "VarDecl", "FieldDecl") && other.Begin == declaration.Begin
+	}) {
+		t.fail(errors.New("the result's type is shared with another declaration"))
+	}
 	t.refer(u, declaration, s.is(first, "const") || s.is(name-1, "const"), first, name)
 }
 

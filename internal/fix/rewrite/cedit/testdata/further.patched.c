@@ -21,9 +21,18 @@ static long accessors(void) {
   return sum;
 }
 
+// The text around a result's type and value.
+typedef struct { int cells[9]; } Row;
+static Row rows[2] = {{{1}}, {{2}}};
+static Row first(void), second(void);
+static Row first(void) { return rows[0]; }
+static Row second(void) { return rows[1]; }
+static const Row *pointed(Row *p) { return p; }
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
   printf("%ld\n", accessors());
+  printf("%d\n", first().cells[0] + second().cells[0] + pointed(rows)->cells[0]);
   return 0;
 }
