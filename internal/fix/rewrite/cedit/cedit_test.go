@@ -197,6 +197,15 @@ func TestNoHelperIsAddedThatAMacroWouldChange(t *testing.T) {
 	}
 }
 
+func TestNoHelperTakesTheNameOfOneInAHeader(t *testing.T) {
+	got, err := plan(t, "invariant-divisor", 3,
+		[2]string{"a.c", "#include \"t.h\"\nvoid f(int *a, int d) {\n  for (int i = 0; i < 99; i++) a[i] /= d;\n}\n"},
+		[2]string{"t.h", "static inline unsigned long long inverse_int(int d) { return d; }\n"})
+	if err != nil || strings.Contains(got["a.c"], "inverse_int(") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestWithoutClangOnlyPragmasAndAttributesAreMade(t *testing.T) {
 	path := testenv.WriteFile(t, t.TempDir(), "a.c", "static void f(int *p, int *n) {\n  for (int i = 0; i < *n; i++) p[i] = 0;\n}\n")
 	editor := editorOf(t, true, nil, path)

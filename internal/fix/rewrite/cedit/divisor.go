@@ -142,9 +142,13 @@ func (t *task) multiplyIntegers(divisions []*node, inverse string) string {
 	}
 	suffix := strings.NewReplacer("unsigned ", "u", " ", "_").Replace(typ.Plain)
 	names, helpers := map[string]string{}, ""
+	// An earlier patch may have put its helpers into another file of the unit.
+	isTaken := func(name string) bool {
+		return t.source.count(name, 0, len(t.source.text)) > 0 || slices.ContainsFunc(t.Functions, func(f *node) bool { return f.Name == name })
+	}
 	define := func(kind, comment, result, parameters, body string) string {
 		if names[kind] == "" {
-			for names[kind] = kind + "_" + suffix; t.source.count(names[kind], 0, len(t.source.text)) > 0; {
+			for names[kind] = kind + "_" + suffix; isTaken(names[kind]); {
 				names[kind] += "_"
 			}
 			helpers += fmt.Sprintf("/* %s */\n%s%s %s(%s) {\n%s}\n\n", comment, keywords, result, names[kind], parameters, body)
