@@ -41,6 +41,9 @@ type effects struct {
 	// traps is set if it does what not every value allows: it divides integers or converts to them, casts to a
 	// derived class, or calls a function that may overflow or never end.
 	traps bool
+	// indexesScratch is set if it has a varying subscript into a variable or a temporary of its own, which
+	// thus stays in memory.
+	indexesScratch bool
 	// values holds what the code's own expressions come to, and places what its objects are.
 	values map[*node]value
 	places map[*node]place

@@ -147,6 +147,11 @@ func (p place) baseLength() int {
 // isDirect reports whether the place lies within its root.
 func (p place) isDirect() bool { return p.root != nil && p.baseLength() == 0 }
 
+// isIndexed reports whether a subscript on the way to the place is no constant.
+func (p place) isIndexed() bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return !s.index.isConstant() })
+}
+
 func (p place) prefix(n int) place { return place{root: p.root, steps: p.steps[:n:n]} }
 
 // pointers returns the places of the pointers that are followed on the way.

@@ -14,7 +14,11 @@ const (
 	reassociatePragma = "clang fp reassociate(on)"
 )
 
-var errHasPragma = errors.New("the loop has a pragma for that already")
+var (
+	errHasPragma = errors.New("the loop has a pragma for that already")
+	// Each iteration has an array of its own in the source, but the compiler gives them all one slot of the stack.
+	errScratch = errors.New("the iterations index a local array, which the lanes of a vector would share")
+)
 
 // textualEdit returns the edit for an action that tokens can decide, or nil. With a syntax tree, a
 // promise to the compiler is first checked against the code.
@@ -85,6 +89,9 @@ func assumeSafety(t *task) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if n.indexesScratch {
+		return "", errScratch
+	}
 	for _, pair := range n.carried() {
 		a, b := pair[0], pair[1]
 		r, subscripts := t.relate(t.function, a.place, b.place)
@@ -95,7 +102,9 @@ func assumeSafety(t *task) (string, error) {
 		})
 		// A scatter alone keeps its order in a vector too.
 		isScatter := a.at == b.at && b.write && !a.inCall && r == aligned && slices.ContainsFunc(subscripts, func(pair [2]sum) bool { return n.varies(pair[0], n.counter) })
-		if !isOpen && !isScatter && !t.isOutOfReach(a.place) {
+		// The pragma does not bear on registers, in which no indexed array is.
+		isInRegister := t.isOutOfReach(a.place) && !a.isIndexed() && !b.isIndexed()
+		if !isOpen && !isScatter && !isInRegister {
 			return "", errors.New("one iteration may touch what another writes")
 		}
 	}

@@ -129,6 +129,9 @@ func (t *task) splitAtCrossing(n *nest) (string, error) {
 	if falling == nil || !n.least.isConstant() || n.least.constant < 0 {
 		return "", errOther
 	}
+	if n.indexesScratch {
+		return "", errScratch
+	}
 	last, ok := t.withoutCounter(bare(falling), n.counter)
 	pragma, err := t.spellPragma(noOverlap)
 	if !ok || err != nil || !isSameType(bare(falling).Type, n.counter.Type) {

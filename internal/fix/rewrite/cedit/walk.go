@@ -109,6 +109,7 @@ func (w *walker) touch(p place, at *node, write bool) {
 		w.refuse("the code has a volatile or atomic access")
 	}
 	for _, option := range p.options() {
+		w.indexesScratch = w.indexesScratch || option.isDirect() && option.isIndexed() && w.isPrivate(option.root)
 		if !option.isDirect() || !w.isTemporary(option.root) {
 			always := w.guards == 0 && !w.jumped && len(p.among) == 0
 			w.accesses = append(w.accesses, access{option, write, cmp.Or(w.site, at), w.site != nil, always})

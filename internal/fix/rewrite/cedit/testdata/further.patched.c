@@ -29,6 +29,20 @@ static Row first(void) { return rows[0]; }
 static Row second(void) { return rows[1]; }
 static const Row *pointed(Row *p) { return p; }
 
+// A local array that is indexed lies in memory, and in one place for all iterations.
+static int pick(int x) { int both[2] = {x * 3, x * x}; return both[x & 1]; }
+int scratch(const int *in, int *out, int n) {
+  int counts[64] = {0}, sums[2] = {0};
+  for (int i = 0; i < n; i++) counts[in[i] & 63]++;
+  for (int i = 2; i < n; i++) counts[i] = counts[i - 2] + in[i];
+#pragma clang loop vectorize(assume_safety)
+  for (int i = 0; i < n; i++) sums[0] += out[i] = in[i];
+  for (int i = 0; i < n; i++) { int both[2] = {i, -i}; out[i] = both[in[i] & 1]; }
+  for (int i = 0; i < n; i++) out[i] = pick(in[i]);
+  for (int i = 0; i < n; i++) out[i] = pick(out[n - 1 - i]);
+  return counts[1] + sums[0];
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
