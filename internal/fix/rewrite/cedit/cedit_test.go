@@ -80,7 +80,7 @@ func TestExamples(t *testing.T) {
 		"loops.c": dialect("a.c", false), "copies.c": dialect("a.c", false), "gcc.c": dialect("a.c", true), "corners.c": dialect("a.c", false),
 		"classes.cpp": dialect("a.cpp", false, "-std=c++17"), "library.cpp": dialect("a.cpp", false, "-std=c++17"),
 		"modern.cpp": dialect("a.cpp", false, "-std=c++20"), "inline.cpp": dialect("a.cpp", true, "-std=c++20", "-fPIC"),
-		"further.c": dialect("a.c", false), "further.cpp": dialect("a.cpp", false, "-std=c++17"),
+		"systems.c": dialect("a.c", false), "systems.cpp": dialect("a.cpp", false, "-std=c++17"),
 	} {
 		t.Run(name, func(t *testing.T) { language.Examples(t, name) })
 	}

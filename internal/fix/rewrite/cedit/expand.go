@@ -97,7 +97,7 @@ func (t *task) expansion(n *node) (string, bool) {
 	if slices.ContainsFunc(c.arguments, func(argument *node) bool { return !writes.keeps(argument) }) {
 		return "", false
 	}
-	if hasStore(value) && t.isUnsequenced(n, writes) {
+	if value.Any(stores) && t.isUnsequenced(n, writes) {
 		return "", false
 	}
 	span := t.span(value)
