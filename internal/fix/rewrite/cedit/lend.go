@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whyopt/whyopt/internal/format/pattern"
 	"github.com/whyopt/whyopt/internal/program/clangast"
 )
 
@@ -14,9 +15,7 @@ func (w *walker) lend(in invocation, callee *node) value {
 	// Nothing that a function does is seen by the code, if it never comes back.
 	if callee == nil || !isNoReturn(w.unit, callee) {
 		w.unseen = cmp.Or(w.unseen, w.site, in.site)
-	}
-	// In C++ a noexcept may follow the attribute. A reserved name is behind assert and its like.
-	if callee != nil && (isNoReturn(w.unit, callee) || strings.Contains(callee.Type.Plain, "((noreturn))")) && !strings.HasPrefix(callee.Name, "__") {
+	} else if !strings.HasPrefix(callee.Name, "__") { // a reserved name is behind assert and its like
 		w.quit(in.site)
 	}
 	var lent []place
@@ -190,8 +189,10 @@ func isConstOperand(operand *node) bool {
 	return operand.Type.Class == clangast.Pointer && (strings.HasSuffix(pointee, "const") || strings.HasPrefix(pointee, "const ") && !strings.HasSuffix(pointee, "*"))
 }
 
+var noReturnType = pattern.Lazy(`\(\(noreturn\)\)(?: noexcept(?:\(true\))?| throw\(\))?$`)
+
 func isNoReturn(u *unit, callee *node) bool {
 	return slices.ContainsFunc(u.Declarations(callee), func(declaration *node) bool {
-		return strings.HasSuffix(declaration.Type.Plain, "__attribute__((noreturn))") || declaration.Child("NoReturnAttr", "CXX11NoReturnAttr", "C11NoReturnAttr") != nil
+		return noReturnType().MatchString(declaration.Type.Plain) || declaration.Child("NoReturnAttr", "CXX11NoReturnAttr", "C11NoReturnAttr") != nil
 	})
 }
