@@ -251,13 +251,24 @@ func (s *swap) headers() (guard string, _ error) {
 	default:
 		return "", errors.New("the bounds of the inner loop depend on the outer one")
 	}
-	if s.effectsOf(fixed...).cannotFault(slices.Concat(s.nest.within(outer.start), s.nest.within(outer.bound))...) && !slices.ContainsFunc(fixed, mayOverflow) {
+	if s.effectsOf(fixed...).cannotFault(slices.Concat(s.nest.within(outer.start), s.nest.within(outer.bound))...) && !slices.ContainsFunc(fixed, mayOverflow) && !mayRunAway(inner, fixed) {
 		return "", nil
 	}
 	if s.guard != nil {
 		return "", errors.New("the inner loop's bound may not exist where its condition fails")
 	}
 	return s.firstTest(outer)
+}
+
+// mayRunAway reports whether a loop that is meant to be empty may instead run through all its counter's
+// values: it starts past a bound that it must meet, or one of some limits wraps around below zero.
+func mayRunAway(c *counted, limits []*node) bool {
+	wraps := func(n *node) bool {
+		return n.Type.Class == clangast.Integer && !n.Type.Signed && n.Find("DeclRefExpr", "MemberExpr") != nil &&
+			(isOperator(n, "-") || isCast(n, "IntegralCast") && n.Last().Type.Signed)
+	}
+	return c.relation == "!=" && (c.counter.Type.Signed || c.stride < 0 || !c.least.equals(0)) ||
+		slices.ContainsFunc(limits, func(limit *node) bool { return limit.Any(wraps) })
 }
 
 func (s *swap) write(guard string) {

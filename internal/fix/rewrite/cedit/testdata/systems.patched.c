@@ -43,10 +43,27 @@ int scratch(const int *in, int *out, int n) {
   return counts[1] + sums[0];
 }
 
+// An empty nest may have an inner loop that, on its own, runs through all its counter's values.
+static int grid[8][8];
+static int empty(size_t n, int m) {
+  if (n > 0) {
+    for (size_t j = 0; j < n - 1; j++) for (size_t i = 0; i < n; i++) grid[j][i]++;
+  }
+  if (m > 0) {
+    for (int j = 1; j != m; j++) for (int i = 0; i < m; i++) grid[j][i]++;
+  }
+  if (m > 0) {
+    for (size_t j = 0; j < m; j++) for (int i = 0; i < m; i++) grid[j][i]++;
+  }
+  for (int i = 0; i < 8; i++) if (n > 0) for (size_t j = 0; j <= n - 1; j++) grid[j][i]++;
+  return grid[1][1];
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
   printf("%ld\n", accessors());
   printf("%d\n", first().cells[0] + second().cells[0] + pointed(rows)->cells[0]);
+  printf("%d\n", empty(0, -1) + empty(4, 4));
   return 0;
 }
