@@ -137,7 +137,7 @@ func (t *task) splitAtCrossing(n *nest) (string, error) {
 	if !ok || err != nil || !isSameType(bare(falling).Type, n.counter.Type) {
 		return "", errOther
 	}
-	if !isPrimary(bare(falling).Inner[0]) {
+	if whole := bare(falling); !isPrimary(whole.Inner[0]) || variableOf(whole.Inner[1]) != n.counter {
 		last = "(" + last + ")"
 	}
 	var parts []string

@@ -59,11 +59,25 @@ static int empty(size_t n, int m) {
   return grid[1][1];
 }
 
+// The middle is half of all that stands beside the counter.
+void mirror(int *a, int n) {
+  {
+    int i = 0;
+#pragma clang loop vectorize(assume_safety)
+    for (; i < n && i <= (n - 1) / 2; i++) a[i] = a[(n - i) - 1] + i;
+#pragma clang loop vectorize(assume_safety)
+    for (; i < n; i++) a[i] = a[(n - i) - 1] + i;
+  }
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
   printf("%ld\n", accessors());
   printf("%d\n", first().cells[0] + second().cells[0] + pointed(rows)->cells[0]);
   printf("%d\n", empty(0, -1) + empty(4, 4));
+  int line[62] = {0};
+  mirror(line, 62);
+  printf("%d\n", line[31]);
   return 0;
 }
