@@ -140,7 +140,7 @@ func (f *foresight) text(expression *node) string {
 		case !n.loop.Holds(v):
 		case v.Is("VarDecl") && v.Init() != nil && !v.Init().Is("InitListExpr") && f.isImmutable(v) && v.Type.IsScalar() && isLoaded(m) && !names(v.Init(), v):
 			text, isSimple := f.text(v.Init()), isPrimary(v.Init()) && variableOf(v.Init()) == nil
-			if !isSameType(bare(v.Init()).Type, v.Type) && (v.Type.Class != clangast.Pointer || isCast(v.Init(), "BitCast")) {
+			if (!isSameType(bare(v.Init()).Type, v.Type) || isBitField(bare(v.Init()))) && (v.Type.Class != clangast.Pointer || isCast(v.Init(), "BitCast")) {
 				text, isSimple = f.cast(f.typeName(v.Type), text, isSimple), f.command.CXX
 			}
 			with[m] = inPlaceOf(m, text, isSimple)

@@ -292,7 +292,7 @@ func loadEarly(t *task) (string, error) {
 			d := n.distance(load, store)
 			return !d.never && d.known[0] && d.steps[0] > 0
 		})
-		if load.write || load.inCall || !load.always || !isLate || !isLoaded(load.at) || !load.at.Type.IsScalar() || !isPlain(load.at) || !n.isSameAtTop(outside(load.at).Parent) {
+		if load.write || load.inCall || !load.always || !isLate || !isLoaded(load.at) || !load.at.Type.IsScalar() || !isPlain(load.at) || isBitField(bare(load.at)) || !n.isSameAtTop(outside(load.at).Parent) {
 			continue
 		}
 		text := t.quote(load.at)

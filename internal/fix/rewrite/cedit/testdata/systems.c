@@ -56,6 +56,14 @@ void mirror(int *a, int n) {
   /*+split-range*/for (int i = 0; i < n; i++) a[i] = a[(n - i) - 1] + i;
 }
 
+// A narrow bit-field is promoted to int, but a variable of its type is not.
+static struct { unsigned level : 3; } cells[33];
+static int promoted(int *out, const int *next) {
+  /*-load-early no load*/for (int i = 0; i < 32; i++) { cells[i].level = i; out[i] = (cells[i + 1].level - 5) / 2; }
+  for (int i = 0; i < 32; i++) { const unsigned level = cells[i].level; out[i] += /*+prefetch*/next[next[(level - 1) % 8]]; }
+  return out[0];
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
@@ -65,5 +73,6 @@ int main(void) {
   int line[62] = {0};
   mirror(line, 62);
   printf("%d\n", line[31]);
+  printf("%d\n", promoted(line, grid[7]));
   return 0;
 }
