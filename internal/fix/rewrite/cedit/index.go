@@ -31,6 +31,10 @@ func widenIndex(t *task) (string, error) {
 	if old.Bits != narrow || !c.declares() || c.counter.At.Macro || c.stride < 0 || c.relation == "!=" || !fits(c.start) || !fits(c.bound) || t.count(loop, "decltype")+t.count(loop, "typeof") > 0 {
 		return "", errors.New("the loop does not declare a 32-bit counter that rises between bounds of its own type")
 	}
+	// Once it is wider than an unsigned bound, a negative counter is no longer above that.
+	if old.Signed && !bare(c.bound).Type.Signed && (!c.least.isConstant() || c.least.constant < 0) {
+		return "", errors.New("the counter may be negative, and is compared as unsigned")
+	}
 	wide := map[bool]string{false: "size_t", true: "ptrdiff_t"}[old.Signed]
 	if !slices.ContainsFunc(t.TypesNamed(wide), func(alias *node) bool {
 		return alias.Around("NamespaceDecl", "CXXRecordDecl", "ClassTemplateSpecializationDecl") == nil

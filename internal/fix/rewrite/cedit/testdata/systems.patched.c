@@ -78,6 +78,12 @@ static int promoted(int *out, const int *next) {
   return out[0];
 }
 
+// A negative int is above an unsigned bound, and a negative long below it.
+void compared(int *a, int from) {
+  for (int i = from; i < 10u; i++) a[i] = 7;
+  for (long i = 0; i < 10u; i++) a[i] = 7;
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
@@ -88,5 +94,6 @@ int main(void) {
   mirror(line, 62);
   printf("%d\n", line[31]);
   printf("%d\n", promoted(line, grid[7]));
+  compared(line, -2);
   return 0;
 }
