@@ -17,7 +17,8 @@ const (
 var (
 	errHasPragma = errors.New("the loop has a pragma for that already")
 	// Each iteration has an array of its own in the source, but the compiler gives them all one slot of the stack.
-	errScratch = errors.New("the iterations index a local array, which the lanes of a vector would share")
+	errScratch   = errors.New("the iterations index a local array, which the lanes of a vector would share")
+	errRegrouped = errors.New("an iteration comes back to a part of an element that it has stored, which clang would reorder")
 )
 
 // textualEdit returns the edit for an action that tokens can decide, or nil. With a syntax tree, a
@@ -78,6 +79,58 @@ func loopPragma(t *task) (string, error) {
 	return "put `#pragma " + pragma + "` before the loop", nil
 }
 
+// checkPromise returns an error if the compiler, told that the iterations are independent, may get a single one wrong.
+func (t *task) checkPromise(n *nest) error {
+	if n.indexesScratch {
+		return errScratch
+	}
+	if !t.isGCC && n.mayRegroup() {
+		return errRegrouped
+	}
+	return nil
+}
+
+// mayRegroup reports whether clang may swap a store with a later access to its place in the same iteration.
+// It makes one access of those to neighbouring parts of an element, at the first load or at the last store,
+// and under the pragma it looks for no dependence that is in the way.
+func (n *nest) mayRegroup() bool {
+	inside := slices.DeleteFunc(n.within(n.body), func(a access) bool { return n.isOutOfReach(a.place) })
+	hasNeighbour := func(a access, among []access) bool {
+		return n.leavesGaps(a) && slices.ContainsFunc(among, func(b access) bool { return b.write == a.write && b.root == a.root && !b.isSame(a.place) })
+	}
+	for i, store := range inside {
+		if !store.write {
+			continue
+		}
+		// A load of just what was stored is gone by then, unless a store between them seems to overlap.
+		isForwarded, sinks := store.always && store.isExact(), hasNeighbour(store, inside[i+1:])
+		for j := i + 1; j < len(inside); j++ {
+			later := inside[j]
+			isSame := later.isSame(store.place) && later.isExact()
+			if n.distance(store, later).mayBe(0, 0) && !(isSame && (later.write || isForwarded)) &&
+				(sinks && hasNeighbour(store, inside[j+1:]) || !later.write && hasNeighbour(later, inside[:i])) {
+				return true
+			}
+			if later.write && isForwarded {
+				r, pairs := n.relate(n.function, store.place, later.place)
+				isForwarded = r == apart || r == aligned && !slices.ContainsFunc(pairs, func(pair [2]sum) bool { return !pair[0].minus(pair[1]).isConstant() })
+			}
+		}
+	}
+	return false
+}
+
+// leavesGaps reports whether an access moves by a fixed step that is more than its own size.
+func (n *nest) leavesGaps(a access) bool {
+	for i, s := range a.steps {
+		if stride, _ := s.index.split(n.counter); i >= a.baseLength() && stride.isConstant() && stride.constant != 0 {
+			by := stride.constant * n.stride
+			return i < len(a.steps)-1 || max(by, -by) > 1
+		}
+	}
+	return false
+}
+
 // assumeSafety tells the compiler that a loop's iterations are independent, unless the code shows
 // that they are not, or leaves that to its data.
 func assumeSafety(t *task) (string, error) {
@@ -89,8 +142,8 @@ func assumeSafety(t *task) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if n.indexesScratch {
-		return "", errScratch
+	if err := t.checkPromise(n); err != nil {
+		return "", err
 	}
 	for _, pair := range n.carried() {
 		a, b := pair[0], pair[1]

@@ -129,8 +129,8 @@ func (t *task) splitAtCrossing(n *nest) (string, error) {
 	if falling == nil || !n.least.isConstant() || n.least.constant < 0 {
 		return "", errOther
 	}
-	if n.indexesScratch {
-		return "", errScratch
+	if err := t.checkPromise(n); err != nil {
+		return "", err
 	}
 	last, ok := t.withoutCounter(bare(falling), n.counter)
 	pragma, err := t.spellPragma(noOverlap)

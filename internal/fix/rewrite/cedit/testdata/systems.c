@@ -70,6 +70,15 @@ void compared(int *a, int from) {
   /*+widen-index*/for (int i = 0; i < 10u; i++) a[i] = 7;
 }
 
+// Clang loads an element's parts together, and under the pragma even past a store to one of them.
+typedef struct { int re, im; } Pair;
+void regrouped(Pair *z, int *out, int k, int n) {
+  /*-loop-pragma:vectorize(assume_safety) reorder*/for (int i = 0; i < n; i++) { z[i].im = z[i].re * 3; out[i] = i; z[i].re = z[i].im + 1; }
+  /*-split-range reorder*/for (int i = 0; i < n; i++) { z[i].im = z[i].re * 3; out[i] = out[n - 1 - i]; z[i].re = z[i].im + 1; }
+  /*-loop-pragma:vectorize(assume_safety) reorder*/for (int i = 0; i < n; i++) { out[2 * i + k] = out[2 * i] * 3; z[i].re = out[2 * i + 1]; }
+  /*+loop-pragma:vectorize(assume_safety)*/for (int i = 0; i < n; i++) { z[i].im += z[i].re + out[i]; z[i].re += z[i].im * 2; }
+}
+
 int main(void) {
   char out[4];
   printf("%ld\n", toggle(out));
@@ -81,5 +90,8 @@ int main(void) {
   printf("%d\n", line[31]);
   printf("%d\n", promoted(line, grid[7]));
   compared(line, -2);
+  Pair pairs[30] = {{1, 2}};
+  regrouped(pairs, line, 1, 30);
+  printf("%d\n", pairs[0].re);
   return 0;
 }
