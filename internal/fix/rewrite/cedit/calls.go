@@ -29,7 +29,9 @@ func (w *walker) call(n *node) value {
 	if c.callee != nil && c.callee.Name == "__builtin_constant_p" {
 		return number(erratic())
 	}
-	w.pass(&in, c.callee)
+	if w.pass(&in, c.callee); c.callee != nil && c.isMethodOf(containers, "at") { // the user has asked for this check
+		w.quit(n)
+	}
 	if c.callee == nil || c.object != nil && w.isVirtual(c.callee) {
 		return w.callAny(in, c.callee)
 	}

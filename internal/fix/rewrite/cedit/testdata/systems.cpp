@@ -34,7 +34,9 @@ static size_t claimed(Reader &reader, size_t count, const std::vector<int> &want
     for (size_t i = 0; i < count; i++) /*-reserve long before*/thrown.push_back(reader.next());
     std::vector<char> exited;
     for (size_t i = 0; i < count; i++) /*-reserve long before*/exited.push_back(reader.nextOrExit());
-    return known.size() + thrown.size() + exited.size();
+    std::vector<int> checked;
+    for (size_t i = 0; i < count; i++) /*-reserve long before*/checked.push_back(wanted.at(i));
+    return known.size() + thrown.size() + exited.size() + checked.size();
 }
 
 // A comma would part the hint's arguments.
