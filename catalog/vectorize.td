@@ -195,7 +195,7 @@ def CantReorderMemOps : LLVMRemark<"CantReorderMemOps", Analysis,
   let Headline = "not vectorized: its arrays may overlap, and checking them at run time would cost too much";
   let Remedies = [InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>,
                   Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-                         "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">>>];
+                         "no iteration touches memory that another writes, or that it has itself written through another pointer", [], "loop-pragma:vectorize(assume_safety)">>>];
 }
 
 def TooManyMemoryRuntimeChecks : LLVMRemark<"TooManyMemoryRuntimeChecks", Analysis,

@@ -246,7 +246,7 @@ var kindsOfVectorize = []Kind{
 		Explanation: "The loop's arrays may overlap, and checking that at run time would cost more than vectorizing gains: there are too many pairs of them, or too few iterations.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes, or that it has itself written through another pointer", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{
@@ -259,7 +259,7 @@ var kindsOfVectorize = []Kind{
 		Explanation: "Each array that is written must be checked against each other one, and this loop needs over 128 such checks.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare the pointer parameters `restrict`", Assumes: "the arrays do not overlap", Action: "restrict"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes, or that it has itself written through another pointer", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{

@@ -17,7 +17,7 @@ class Blocker<string name, string message, string headline, string explanation, 
 }
 
 defvar AssumeSafety = Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-  "no iteration touches memory that another writes", [], "loop-pragma:vectorize(assume_safety)">>>;
+  "no iteration touches memory that another writes, or that it has itself written through another pointer", [], "loop-pragma:vectorize(assume_safety)">>>;
 defvar Restrict = InC<Remedy<"declare the pointer parameters `restrict`", "the arrays do not overlap", [], "restrict">>;
 defvar Accumulate = Remedy<"keep the value in a local variable, and store it once after the loop",
   "nothing else reads or writes that address during the loop">;

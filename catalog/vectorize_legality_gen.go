@@ -25,7 +25,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Explanation: "Two accesses, one of them a store, may touch one address in different iterations, and a vector loop would change their order. Backward: an iteration uses what an earlier one stored, as in a[i] = a[i-1] + x. Unknown: the distance between them cannot be worked out. Indirect: an address comes from another load, as in a[index[i]]. Where store-to-load forwarding is named, the vector loop would be correct but would stall.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "split the loop, so that the statements outside the dependence are vectorized: `#pragma clang loop distribute(enable)`", Assumes: "the loop has work that is no part of the dependence", Action: "loop-pragma:distribute(enable)", IfKey: "Dependence", IfContains: "Backward"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "Unknown"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes, or that it has itself written through another pointer", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "Unknown"},
 			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no index occurs twice", Action: "loop-pragma:vectorize(assume_safety)", IfKey: "Dependence", IfContains: "indirect"},
 		},
 	},
@@ -53,7 +53,7 @@ var kindsOfVectorizeLegality = []Kind{
 		Preamble:    "not vectorized: ",
 		Explanation: "The distance between two accesses to one object is not a constant, and the range of one of them cannot be computed before the loop either.",
 		Remedies: []Remedy{
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes, or that it has itself written through another pointer", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{

@@ -127,7 +127,7 @@ def UnknownBounds : Obstacle<"UnknownBounds",
   let Headline = "not vectorized: `%{Access}` may alias `%{Other}`, and its range is not known before the loop";
   let Notes = [Note<"Other", "`%{Other}` may overlap it">];
   let Remedies = [RestrictPointer, Given<"disjoint", InClang<Remedy<"put `#pragma clang loop vectorize(assume_safety)` before the loop",
-                                          "no iteration touches memory that another writes", [], NoOverlap>>>];
+                                          "no iteration touches memory that another writes, or that it has itself written through another pointer", [], NoOverlap>>>];
 }
 
 def ChosenAddress : Obstacle<"ChosenAddress",

@@ -227,7 +227,7 @@ var kindsOfWhyoptDependence = []Kind{
 		Explanation: "The vectorizer guards accesses that may overlap by comparing their first and last addresses. For an index that is loaded or computed, such as table[x[i]], it cannot know those.",
 		Remedies: []Remedy{
 			{Languages: []string{"c", "c++"}, Message: "declare `%{Pointer}` restrict", Assumes: "what the function reaches through `%{Pointer}`, it reaches in no other way", Action: "restrict:%{Pointer}", IfKey: "Pointer"},
-			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes", Action: "loop-pragma:vectorize(assume_safety)"},
+			{Languages: []string{"c", "c++"}, Compilers: []string{"clang"}, Premises: []string{"disjoint"}, Message: "put `#pragma clang loop vectorize(assume_safety)` before the loop", Assumes: "no iteration touches memory that another writes, or that it has itself written through another pointer", Action: "loop-pragma:vectorize(assume_safety)"},
 		},
 	},
 	{

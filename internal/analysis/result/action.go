@@ -102,7 +102,7 @@ func (a Action) Assumes() string {
 		// To demand vectors of clang is also to let it reorder a reduction.
 		switch option, value, _ := strings.Cut(a.Argument, "("); {
 		case value == "assume_safety)":
-			return "no iteration touches memory that another writes, and " + rounding
+			return "no iteration touches memory that another writes, or that it has itself written through another pointer, and " + rounding
 		case value == "disable)" || value == "1)":
 			return ""
 		case strings.HasPrefix(option, "vectorize") || option == "interleave":
