@@ -263,7 +263,13 @@ func (s *swap) headers() (guard string, _ error) {
 // mayRunAway reports whether a loop that is meant to be empty may instead run through all its counter's
 // values: it starts past a bound that it must meet, or one of some limits wraps around below zero.
 func mayRunAway(c *counted, limits []*node) bool {
-	wraps := func(n *node) bool {
+	var wraps func(n *node) bool
+	seen := map[*node]bool{}
+	wraps = func(n *node) bool {
+		if v := n.Ref; n.Is("DeclRefExpr") && v.Is("VarDecl") && isAutomatic(v) && v.Init() != nil && v.Type.Class == clangast.Integer && !seen[v] {
+			seen[v] = true
+			return v.Init().Any(wraps)
+		}
 		return n.Type.Class == clangast.Integer && !n.Type.Signed && n.Find("DeclRefExpr", "MemberExpr") != nil &&
 			(isOperator(n, "-") || isCast(n, "IntegralCast") && n.Last().Type.Signed)
 	}

@@ -48,6 +48,8 @@ static int empty(size_t n, int m) {
   for (int i = 0; i < m; i++) /*+interchange*/for (int j = 1; j != m; j++) grid[j][i]++;
   for (int i = 0; i < m; i++) /*+interchange*/for (size_t j = 0; j < m; j++) grid[j][i]++;
   for (int i = 0; i < 8; i++) if (n > 0) /*-interchange may not exist*/for (size_t j = 0; j <= n - 1; j++) grid[j][i]++;
+  const size_t last = n - 1;
+  for (size_t i = 0; i < n; i++) /*+interchange*/for (size_t j = 0; j < last; j++) grid[j][i]++;
   return grid[1][1];
 }
 

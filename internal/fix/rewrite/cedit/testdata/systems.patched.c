@@ -56,6 +56,10 @@ static int empty(size_t n, int m) {
     for (size_t j = 0; j < m; j++) for (int i = 0; i < m; i++) grid[j][i]++;
   }
   for (int i = 0; i < 8; i++) if (n > 0) for (size_t j = 0; j <= n - 1; j++) grid[j][i]++;
+  const size_t last = n - 1;
+  if (n > 0) {
+    for (size_t j = 0; j < last; j++) for (size_t i = 0; i < n; i++) grid[j][i]++;
+  }
   return grid[1][1];
 }
 
