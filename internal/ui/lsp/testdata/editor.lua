@@ -87,8 +87,13 @@ local function await_warning()
   return found
 end
 
+--- Waits until nothing is said of the loop or its callers. A few samples may make main's own loop a
+--- hotspot, which no edit here touches.
 local function await_none()
-  await("waiting for the diagnostics to go", function() return #vim.diagnostic.get(0) == 0 end)
+  await("waiting for the diagnostics to go", function()
+    local main = line_of("int main")
+    return #vim.tbl_filter(function(diagnostic) return diagnostic.lnum < main end, vim.diagnostic.get(0)) == 0
+  end)
 end
 
 ---@param line integer
