@@ -73,13 +73,14 @@ func TestWhatIsSoAlreadyOrLeavesTheHotCodeCostsNoBuild(t *testing.T) {
 }
 
 const (
-	// These make a hot loop in one file that calls and branches in another, and allocates.
+	// These make a hot loop in one file that calls and branches in another, and allocates. Levers go by
+	// samples, so it runs long enough for each of the three to get some.
 	branchingMain = `#include <stdio.h>
 #include <stdlib.h>
 int step(int);
 void *volatile kept;
 int main(int argc, char **argv) {
-  int x = 27, rounds = argc > 1 ? atoi(argv[1]) : 1000000;
+  int x = 27, rounds = argc > 1 ? atoi(argv[1]) : 10000000;
   for (int i = 0; i < rounds; i++) { x = step(step(step(x))) + (i & 7); kept = malloc(16 + i % 64); free(kept); }
   printf("%d\n", x);
   return rounds < 0;
